@@ -1,0 +1,21 @@
+# The toolchain that scripts/build creates in .toolchain/.
+name: sandboxd
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # V8 14.6 with ICU, as lib/libnode.so.147 and include/node/. Also runs the build's npm steps.
+  - nodejs=26
+  - gxx_linux-64=15
+  - sysroot_linux-64=2.34
+  - cmake=4
+  - ninja=1
+  - libboost-devel=1.91
+  - libseccomp=2.6
+  - fmt=12
+  - cli11=2
+  - tomlplusplus=3
+  - libsqlite=3
+  - doctest=2
+  - clang-tools=22
+  - shellcheck=0.11

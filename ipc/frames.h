@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "ipc/json/scanner.h"
+#include "policy/errors.h"
+#include "policy/limits.h"
+
+// The protocol between the supervisor and a worker, on a stream socket. A frame is a FrameHeader, the fixed
+// part that its kind names below, and then text. Both ends come from one build, so the parts are plain
+// structs.
+namespace sandboxd {
+
+enum class FrameKind : std::uint32_t {
+  // From the worker.
+  Ready,        // ReadyPart. It is confined and warm.
+  SetupFailed,  // Text: the step and its errno.
+  Log,          // LogPart, then the text of the entry's kind and message.
+  ToolCall,     // ToolCallPart, then a JSON array of arguments.
+  Waiting,      // It has nothing to do until a timer fires or a reply comes.
+  Resumed,      // A timer ended the wait.
+  Value,        // Usage, then the job's value as JSON.
+  Failure,      // FailurePart, then a JSON object with the error's details.
+
+  // From the supervisor.
+  Job,    // JobPart, then the texts whose sizes it gives, in that order.
+  Reply,  // ReplyPart, then JSON: the value, or an object that describes the error.
+};
+
+struct FrameHeader {
+  FrameKind kind;
+  // Of the text alone.
+  std::uint32_t text_bytes;
+};
+
+struct NoPart {};
+
+// Totals since the worker was forked, from getrusage.
+struct Usage {
+  std::int64_t cpu_us;
+  std::int64_t peak_rss_kb;
+  // Negative where it could not be measured.
+  std::int64_t heap_bytes;
+};
+
+struct ReadyPart {
+  std::int64_t peak_rss_kb;
+};
+
+enum class EntryLevel : std::uint32_t { Log, Info, Warn, Error, Debug, Status };
+
+struct LogPart {
+  EntryLevel level;
+  // Only a status has a kind.
+  std::uint32_t kind_bytes;
+};
+
+struct ToolCallPart {
+  // The worker counts its calls, and the Reply names one.
+  std::uint32_t call;
+  // An index into the job's `tools`.
+  std::uint32_t tool;
+};
+
+// All that a worker may claim. None is a system error.
+enum class Fault : std::uint32_t { Syntax, Runtime, Memory, OutputTooLarge };
+
+struct FailurePart {
+  Usage usage;
+  Fault fault;
+};
+
+constexpr std::uint32_t kLargestFailureText = 256 * kKiB;
+
+struct JobPart {
+  Limits limits;
+  std::int64_t max_tool_arguments_bytes;
+  std::int64_t max_depth;
+  // A JSON string, as the client sent it.
+  std::uint32_t code_bytes;
+  // A JSON object with whichever of `language`, `form` and `tools` were sent; or nothing.
+  std::uint32_t options_bytes;
+  // Each is JSON, or nothing.
+  std::uint32_t globals_bytes;
+  std::uint32_t data_bytes;
+  JsonFacts globals_facts;
+  JsonFacts data_facts;
+};
+
+struct ReplyPart {
+  std::uint32_t call;
+  std::uint32_t is_error;
+  JsonFacts facts;
+};
+
+template <typename T>
+  requires std::is_trivially_copyable_v<T>
+std::string_view bytes_of(const T& part) {
+  return {reinterpret_cast<const char*>(&part), std::is_empty_v<T> ? 0 : sizeof part};
+}
+
+// `bytes` must be at least as long as T.
+template <typename T>
+  requires std::is_trivially_copyable_v<T>
+T from_bytes(std::string_view bytes) {
+  T part;
+  std::memcpy(&part, bytes.data(), sizeof part);
+  return part;
+}
+
+// All of a frame that comes before its text.
+template <typename Part>
+std::string frame_head(FrameKind kind, const Part& part, std::size_t text_bytes) {
+  std::string head(bytes_of(FrameHeader{kind, static_cast<std::uint32_t>(text_bytes)}));
+  return head += bytes_of(part);
+}
+
+}  // namespace sandboxd

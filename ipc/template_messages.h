@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "policy/units.h"
+
+// The protocol between the supervisor and a template, on a SOCK_SEQPACKET socket. No job's bytes travel here:
+// later workers would inherit them.
+//
+// The supervisor asks for a worker with a packet of one byte. It carries the worker's end of a stream socket,
+// and then the entrances of its cgroup. The template answers each in order, with Forked or ForkFailed.
+namespace sandboxd {
+
+// The template finds its socket under this number.
+constexpr int kTemplateSocket = 3;
+
+constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
+
+enum class TemplateEvent : std::int32_t {
+  // Text: a JSON object with `v8`, and `namespacesMissing` where they are not in force.
+  Ready,
+  // Text: why. The template then exits.
+  Failed,
+  // `value` is the worker's pid.
+  Forked,
+  // `value` is errno.
+  ForkFailed,
+};
+
+// Starts every packet from the template; text follows.
+struct TemplatePacket {
+  TemplateEvent event;
+  std::int32_t value;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "policy/limits.h"
+#include "policy/units.h"
+
+namespace sandboxd {
+
+// Whether a layer of confinement must be there, is used where the host allows, or is left out.
+enum class LayerMode : std::uint8_t { Required, Auto, Off };
+
+enum class LogLevel : std::uint8_t { Debug, Info, Warning, Error };
+
+enum class LogFormat : std::uint8_t { Text, Json };
+
+// The daemon's settings. policy/config/keys.cc says what each one means. The members without a value here
+// follow the host, and load_config fills them in.
+struct Config {
+  struct Socket {
+    std::string path;
+    std::string group;
+    std::int64_t max_connections = 1024;
+    std::int64_t max_buffered_bytes = 0;
+  } socket;
+
+  struct Pool {
+    std::int64_t warm = 0;
+    std::int64_t max_active = 0;
+    std::int64_t max_busy = 0;
+    std::int64_t memory_budget_bytes = 0;
+    std::int64_t queue_limit = 4096;
+    std::int64_t queue_timeout_ms = 30 * kSecondMs;
+    std::int64_t start_timeout_ms = 30 * kSecondMs;
+    std::int64_t template_lifetime_ms = kHourMs;
+    std::int64_t drain_timeout_ms = 30 * kSecondMs;
+    std::string worker_program;
+  } pool;
+
+  Limits limits;
+  Limits ceilings = kDefaultCeilings;
+
+  struct Input {
+    std::int64_t max_code_bytes = 512 * kKiB;
+    std::int64_t max_request_bytes = 64 * kMiB;
+    std::int64_t max_tool_arguments_bytes = 5 * kMiB;
+    std::int64_t max_depth = 1000;
+  } input;
+
+  struct Confinement {
+    LayerMode cgroups = LayerMode::Auto;
+    LayerMode namespaces = LayerMode::Auto;
+    std::string user = "65534";
+    std::int64_t cpu_percent = 100;
+  } confinement;
+
+  struct Log {
+    LogLevel level = LogLevel::Info;
+    LogFormat format = LogFormat::Text;
+  } log;
+
+  std::string state_dir;
+};
+
+}  // namespace sandboxd

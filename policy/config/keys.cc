@@ -1,0 +1,151 @@
+#include "policy/config/keys.h"
+
+#include <vector>
+
+#include "policy/config/codecs.h"
+#include "policy/strings.h"
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a path of members.
+#define FIELD(path) \
+  [](Config& config, [[maybe_unused]] const std::string& entry) -> auto& { return config.path; }
+
+namespace sandboxd {
+namespace {
+
+using codecs::choice;
+using codecs::Field;
+using codecs::string;
+
+constexpr std::int64_t kMostWorkers = 4096;
+constexpr std::int64_t kLargestSize = 1024 * kKiB * kGiB;
+
+Codec count(const Field<std::int64_t>& field, std::int64_t minimum, std::int64_t maximum = 1'000'000) {
+  return codecs::quantity(field, Quantity::Count, minimum, maximum);
+}
+
+Codec duration(const Field<std::int64_t>& field, std::int64_t minimum) {
+  return codecs::quantity(field, Quantity::Milliseconds, minimum, 3650 * kDayMs);
+}
+
+Codec size(const Field<std::int64_t>& field, std::int64_t minimum, std::int64_t maximum = kLargestSize) {
+  return codecs::quantity(field, Quantity::Bytes, minimum, maximum);
+}
+
+Codec layer(const Field<LayerMode>& field) {
+  return choice(field, {"required", "auto", "off"});
+}
+
+void add_limits(std::vector<ConfigKey>& keys, std::string_view table, const Field<Limits>& limits,
+                std::string_view role) {
+  for (const LimitKind& kind : limit_kinds()) {
+    const auto field = [limits, &kind](Config& config, const std::string& entry) -> auto& {
+      return limits(config, entry).*kind.field;
+    };
+    keys.push_back({text("{}.{}", table, kind.key),
+                    codecs::quantity(field, kind.quantity, kind.minimum, kind.maximum),
+                    text("{} `{}`: {}.", role, kind.name, kind.meaning)});
+  }
+}
+
+std::vector<ConfigKey> make_keys() {
+  std::vector<ConfigKey> keys{
+      {"state_dir", string(FIELD(state_dir)), "The folder for what the daemon stores.",
+       "`$STATE_DIRECTORY`; `/var/lib/sandboxd` for root; else `sandboxd` in the user's state folder",
+       Applies::OnStart},
+      {"socket.path", string(FIELD(socket.path)), "The Unix socket to listen on.",
+       "`$XDG_RUNTIME_DIR/sandboxd.sock`, else `/run/sandboxd/sandboxd.sock`", Applies::OnStart},
+      {"socket.group",
+       string(FIELD(socket.group)),
+       "A group whose members may connect, beside the socket's owner.",
+       {},
+       Applies::OnStart},
+      {"socket.max_connections", count(FIELD(socket.max_connections), 1), "The most open connections."},
+      {"socket.max_buffered", size(FIELD(socket.max_buffered_bytes), 64 * kKiB),
+       "The most bytes held for all clients: unfinished requests, queued jobs and unread answers.",
+       "an eighth of the memory, from 128MB to 2GB"},
+      {"pool.warm", count(FIELD(pool.warm), 0, kMostWorkers), "Workers kept ready.",
+       "4 a core, from 8 to 64"},
+      {"pool.max_active", count(FIELD(pool.max_active), 1, kMostWorkers), "The most jobs that run at once.",
+       "as many as `pool.memory_budget` holds at the default memory limit, up to 1024"},
+      {"pool.max_busy", count(FIELD(pool.max_busy), 1, kMostWorkers),
+       "No job starts while this many compute. A job that waits on a timer or a tool does not count.",
+       "`pool.max_active` where that is set; else 4 a core, and at least 8"},
+      {"pool.memory_budget", size(FIELD(pool.memory_budget_bytes), 64 * kMiB),
+       "The most memory promised to workers at once: each one's `memoryMb` and headroom.",
+       "three quarters of the memory"},
+      {"pool.queue_limit", count(FIELD(pool.queue_limit), 0), "The most jobs that wait for a free slot."},
+      {"pool.queue_timeout", duration(FIELD(pool.queue_timeout_ms), 1),
+       "How long a job may wait in the queue."},
+      {"pool.start_timeout", duration(FIELD(pool.start_timeout_ms), 1),
+       "A template or worker that is not ready by then is replaced."},
+      {"pool.template_lifetime", duration(FIELD(pool.template_lifetime_ms), 0),
+       "Templates are replaced this often, which renews the address layout and hash seed that workers share. "
+       "0 keeps them."},
+      {"pool.drain_timeout", duration(FIELD(pool.drain_timeout_ms), 0),
+       "After SIGTERM, how long accepted jobs have to finish."},
+      {"pool.worker_program", string(FIELD(pool.worker_program)), "The program that templates run.",
+       "`sandboxd-worker` beside `sandboxd`"},
+      {"input.max_code", size(FIELD(input.max_code_bytes), 1, 64 * kMiB), "The largest `code`, as UTF-8."},
+      {"input.max_request", size(FIELD(input.max_request_bytes), kKiB, 500 * kMiB), "The largest request."},
+      {"input.max_tool_arguments", size(FIELD(input.max_tool_arguments_bytes), 2, 500 * kMiB),
+       "The largest arguments of one tool call, as JSON."},
+      {"input.max_depth", count(FIELD(input.max_depth), 1, 2000), "The deepest nesting of data and results."},
+      {"confinement.cgroups",
+       layer(FIELD(confinement.cgroups)),
+       "`required`, `auto` or `off`: memory, pids and CPU caps from the kernel.",
+       {},
+       Applies::OnStart},
+      {"confinement.namespaces",
+       layer(FIELD(confinement.namespaces)),
+       "`required`, `auto` or `off`: user, mount, network, IPC and UTS namespaces, with an empty root.",
+       {},
+       Applies::OnStart},
+      {"confinement.user",
+       string(FIELD(confinement.user)),
+       "The user, by name or number, that workers become when the daemon is root.",
+       {},
+       Applies::OnStart},
+      {"confinement.cpu_percent",
+       count(FIELD(confinement.cpu_percent), 1, 100),
+       "The share of one core that a worker's cgroup allows.",
+       {},
+       Applies::OnStart},
+      {"log.level", choice<LogLevel>(FIELD(log.level), {"debug", "info", "warning", "error"}),
+       "`debug`, `info` (a line for every job), `warning` or `error`."},
+      {"log.format", choice<LogFormat>(FIELD(log.format), {"text", "json"}),
+       "`text` or `json`; one record a line."},
+  };
+  add_limits(keys, "limits", FIELD(limits), "The default");
+  add_limits(keys, "ceilings", FIELD(ceilings), "The highest");
+  return keys;
+}
+
+// The name that the key would have, were its `*` the second part of `name`.
+std::pair<std::string, std::string> instantiate(const ConfigKey& key, std::string_view name) {
+  const auto star = key.name.find('*');
+  if (star == std::string::npos) return {key.name, ""};
+  const auto parts = split(name, ".");
+  const std::string entry(parts.size() > 2 ? parts[1] : "NAME");
+  return {std::string(key.name).replace(star, 1, entry), entry};
+}
+
+}  // namespace
+
+std::span<const ConfigKey> config_keys() {
+  static const std::vector<ConfigKey> keys = make_keys();
+  return keys;
+}
+
+Result<FoundKey> find_config_key(std::string_view name) {
+  std::vector<std::string> names;
+  for (const ConfigKey& key : config_keys()) {
+    auto [candidate, entry] = instantiate(key, name);
+    if (candidate == name) return FoundKey{&key, std::move(entry)};
+    names.push_back(std::move(candidate));
+  }
+  const std::vector<std::string_view> candidates(names.begin(), names.end());
+  return failure("unknown key \"{}\"; the nearest is \"{}\"", printable(name),
+                 printable(nearest_name(name, candidates)));
+}
+
+}  // namespace sandboxd

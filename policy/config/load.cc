@@ -1,0 +1,118 @@
+#include "policy/config/load.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "policy/config/keys.h"
+#include "policy/os/files.h"
+#include "policy/socket_paths.h"
+#include "policy/strings.h"
+
+namespace sandboxd {
+namespace {
+
+// For each key that was set, where.
+using Origins = std::map<std::string, std::string, std::less<>>;
+
+std::string default_state_dir() {
+  const auto folder_in = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return std::string(value != nullptr && value[0] == '/' ? value : "");
+  };
+  if (auto given = folder_in("STATE_DIRECTORY"); !given.empty()) return given;
+  if (::geteuid() != 0) {
+    if (const auto state = folder_in("XDG_STATE_HOME"); !state.empty()) return state + "/sandboxd";
+    if (const auto home = folder_in("HOME"); !home.empty()) return home + "/.local/state/sandboxd";
+  }
+  return "/var/lib/sandboxd";
+}
+
+Result<> apply(const Setting& setting, Config& config) {
+  const auto found = find_config_key(setting.name);
+  if (!found) return failure("{}: {}", setting.origin, found.error());
+  const Codec& codec = found->key->codec;
+  const Result<> parsed = setting.is_list && codec.type != ValueType::List
+                              ? failure("takes one value, not a list")
+                              : codec.parse(config, found->entry, setting.value);
+  if (!parsed) return failure("{}: {}: {}", setting.origin, printable(setting.name), parsed.error());
+  return {};
+}
+
+// A default gives way to the value that was set; two that were both set must agree.
+Result<> fit_limits_under_ceilings(Config& config, const Origins& origins) {
+  const std::int64_t affordable_mb = config.pool.memory_budget_bytes / kMiB - kMemoryHeadroomMb;
+  for (const LimitKind& kind : limit_kinds()) {
+    std::int64_t& limit = config.limits.*kind.field;
+    std::int64_t& ceiling = config.ceilings.*kind.field;
+    const auto origin = origins.find(text("limits.{}", kind.key));
+    const bool is_set = origin != origins.end();
+    if (is_set && !origins.contains(text("ceilings.{}", kind.key))) ceiling = std::max(ceiling, limit);
+    if (is_set && limit > ceiling) {
+      return failure("{}: limits.{} is above ceilings.{}", origin->second, kind.key, kind.key);
+    }
+    if (kind.field == &Limits::memory_mb) {
+      if (is_set && limit > affordable_mb) {
+        return failure("{}: limits.memory and its headroom of {}MB are above pool.memory_budget, which is {}",
+                       origin->second, kMemoryHeadroomMb, format_size(config.pool.memory_budget_bytes));
+      }
+      ceiling = std::min(ceiling, affordable_mb);
+    }
+    limit = std::min(limit, ceiling);
+  }
+  return {};
+}
+
+Result<> derive_the_rest(Config& config, const Origins& origins, const HostResources& host) {
+  const auto derive = [&](std::string_view key, auto& field, const auto& value) {
+    if (!origins.contains(key)) field = value;
+  };
+  const std::int64_t memory_mb = host.memory_bytes / kMiB;
+  derive("state_dir", config.state_dir, default_state_dir());
+  derive("socket.path", config.socket.path, default_socket_path());
+  derive("socket.max_buffered", config.socket.max_buffered_bytes,
+         std::max(std::clamp<std::int64_t>(memory_mb / 8, 128, 2048) * kMiB,
+                  2 * config.input.max_request_bytes));
+  derive("pool.worker_program", config.pool.worker_program, program_folder() + "/sandboxd-worker");
+  derive("pool.warm", config.pool.warm, std::clamp<std::int64_t>(4 * host.cores, 8, 64));
+  derive("pool.memory_budget", config.pool.memory_budget_bytes,
+         std::max<std::int64_t>(memory_mb * 3 / 4, 64) * kMiB);
+  RETURN_IF_FAILED(fit_limits_under_ceilings(config, origins));
+
+  const std::int64_t job_bytes = (config.limits.memory_mb + kMemoryHeadroomMb) * kMiB;
+  derive("pool.max_active", config.pool.max_active,
+         std::clamp<std::int64_t>(config.pool.memory_budget_bytes / job_bytes, 1, 1024));
+  derive("pool.max_busy", config.pool.max_busy,
+         origins.contains("pool.max_active") ? config.pool.max_active
+                                             : std::max<std::int64_t>(4 * host.cores, 8));
+  return {};
+}
+
+}  // namespace
+
+Result<Config> make_config(const std::vector<Setting>& settings, const HostResources& host) {
+  Config config;
+  Origins origins;
+  for (const Setting& setting : settings) {
+    RETURN_IF_FAILED(apply(setting, config));
+    origins[setting.name] = setting.origin;
+  }
+  RETURN_IF_FAILED(derive_the_rest(config, origins, host));
+  return config;
+}
+
+Result<Config> load_config(const ConfigSource& source, const HostResources& host) {
+  Result<std::vector<Setting>> settings;
+  if (!source.file.empty()) {
+    const auto content = read_file(source.file, kMiB);
+    RETURN_IF_FAILED(content);
+    settings = parse_settings(*content, source.file);
+    RETURN_IF_FAILED(settings);
+  }
+  settings->insert(settings->end(), source.overrides.begin(), source.overrides.end());
+  return make_config(*settings, host);
+}
+
+}  // namespace sandboxd

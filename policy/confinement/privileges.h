@@ -1,0 +1,25 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "policy/os/accounts.h"
+#include "policy/result.h"
+
+namespace sandboxd {
+
+// If this process is root, makes it `account`, with no other group.
+Result<> leave_root(Account account);
+
+// Gives up every capability, and the means to gain any.
+Result<> drop_capabilities();
+
+// Keeps debuggers out and core dumps from being made: a piped core handler ignores RLIMIT_CORE.
+Result<> hide_memory();
+
+// Empties the environment, as /proc shows it too.
+void clear_environment();
+
+// Has the kernel kill this process when `parent` ends. A fork and a change of user both undo it.
+Result<> die_with(pid_t parent);
+
+}  // namespace sandboxd

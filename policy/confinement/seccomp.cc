@@ -1,0 +1,89 @@
+#include "policy/confinement/seccomp.h"
+
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include <seccomp.h>
+
+#include "policy/confinement/syscall_table.h"
+#include "policy/os/files.h"
+
+namespace sandboxd {
+namespace {
+
+using Program = std::vector<sock_filter>;
+using Action = std::uint32_t;
+
+Result<> checked(int status, std::string_view step) {
+  if (status < 0) return failure("libseccomp, {}: {}", step, std::strerror(-status));
+  return {};
+}
+
+Result<> add_rule(scmp_filter_ctx context, Action action, const char* name,
+                  const std::optional<ArgumentCheck>& check) {
+  const int number = seccomp_syscall_resolve_name(name);
+  if (number == __NR_SCMP_ERROR) return failure("libseccomp does not know the syscall {}", name);
+  if (number < 0) return {};
+  if (!check) return checked(seccomp_rule_add_array(context, action, number, 0, nullptr), name);
+  const scmp_arg_cmp comparison{check->index, SCMP_CMP_MASKED_EQ, check->mask, check->value};
+  return checked(seccomp_rule_add_array(context, action, number, 1, &comparison), name);
+}
+
+Result<Program> export_program(scmp_filter_ctx context) {
+  const Descriptor file(::memfd_create("seccomp", MFD_CLOEXEC));
+  if (!file) return system_failure("memfd_create");
+  RETURN_IF_FAILED(checked(seccomp_export_bpf(context, file.get()), "export"));
+  ::lseek(file.get(), 0, SEEK_SET);
+  const auto bytes = read_all(file.get(), "the filter", kMiB);
+  RETURN_IF_FAILED(bytes);
+  Program program(bytes->size() / sizeof(sock_filter));
+  std::memcpy(program.data(), bytes->data(), program.size() * sizeof(sock_filter));
+  return program;
+}
+
+Result<Program> compile(Action otherwise, std::optional<Action> (*action_for)(const SyscallRule&)) {
+  const std::unique_ptr<void, void (*)(scmp_filter_ctx)> context(seccomp_init(otherwise), seccomp_release);
+  if (!context) return failure("libseccomp cannot start: the kernel may lack seccomp filters");
+  // Covers x32 and 32-bit calls, whose numbers mean other things.
+  RETURN_IF_FAILED(
+      checked(seccomp_attr_set(context.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "arch"));
+  for (const SyscallRule& rule : syscall_rules()) {
+    if (const auto action = action_for(rule))
+      RETURN_IF_FAILED(add_rule(context.get(), *action, rule.name, rule.only_if));
+  }
+  return export_program(context.get());
+}
+
+}  // namespace
+
+Result<SeccompFilter> SeccompFilter::for_template() {
+  auto program = compile(SCMP_ACT_KILL_PROCESS, [](const SyscallRule& rule) -> std::optional<Action> {
+    return rule.use == SyscallUse::Refused ? SCMP_ACT_ERRNO(rule.error) : SCMP_ACT_ALLOW;
+  });
+  RETURN_IF_FAILED(program);
+  return SeccompFilter(std::move(*program));
+}
+
+Result<SeccompFilter> SeccompFilter::for_worker() {
+  auto program = compile(SCMP_ACT_ALLOW, [](const SyscallRule& rule) -> std::optional<Action> {
+    if (rule.use != SyscallUse::TemplateOnly) return std::nullopt;
+    return SCMP_ACT_KILL_PROCESS;
+  });
+  RETURN_IF_FAILED(program);
+  return SeccompFilter(std::move(*program));
+}
+
+Result<> SeccompFilter::load() const {
+  const sock_fprog program{static_cast<unsigned short>(program_.size()),
+                           const_cast<sock_filter*>(program_.data())};
+  if (::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0)
+    return system_failure("cannot load the seccomp filter");
+  return {};
+}
+
+}  // namespace sandboxd
