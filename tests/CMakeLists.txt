@@ -8,4 +8,16 @@ add_compile_definitions(DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 add_library(test_main OBJECT main.cc)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
+# Builds every source beneath the current folder into KIND_tests, and registers each of its tests.
+function(add_test_program kind)
+  library_sources(sources)
+  add_executable(${kind}_tests ${sources})
+  target_link_libraries(${kind}_tests PRIVATE test_main test_support)
+  set_target_properties(${kind}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  doctest_discover_tests(${kind}_tests TEST_PREFIX "${kind}: "
+                         PROPERTIES TIMEOUT 180 SKIP_REGULAR_EXPRESSION "TEST.SKIPPED:")
+endfunction()
+
+add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(e2e)

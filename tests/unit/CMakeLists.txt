@@ -1,5 +1,1 @@
-library_sources(sources)
-add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE test_main ipc)
-set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-doctest_discover_tests(unit_tests TEST_PREFIX "unit: ")
+add_test_program(unit)
