@@ -1,5 +1,7 @@
 #include "policy/config/settings.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 
@@ -51,6 +53,13 @@ Result<> collect(const toml::table& table, const std::string& prefix, const std:
   return {};
 }
 
+// By its first letters, the parser takes a bare word for a boolean (`text`), a float (`info`) and so on.
+bool may_lack_quotes(std::string_view description) {
+  constexpr std::array kSigns{"key-value pair", "value type", "integer", "floating-point", "boolean"};
+  return !description.contains("redefine") &&
+         std::ranges::any_of(kSigns, [&](const char* sign) { return description.contains(sign); });
+}
+
 }  // namespace
 
 Result<std::vector<Setting>> parse_settings(std::string_view toml_text, const std::string& file_name) {
@@ -59,12 +68,11 @@ Result<std::vector<Setting>> parse_settings(std::string_view toml_text, const st
   }
   const toml::parse_result parsed = toml::parse(toml_text);
   if (!parsed) {
-    const bool is_in_value = parsed.error().description().contains("key-value pair") ||
-                             parsed.error().description().contains("integer") ||
-                             parsed.error().description().contains("value type");
     return failure("{}:{}: {}{}", file_name, parsed.error().source().begin.line,
                    printable(parsed.error().description()),
-                   is_in_value ? " (text, durations and sizes need quotes: timeout = \"5s\")" : "");
+                   may_lack_quotes(parsed.error().description())
+                       ? " (text, durations and sizes need quotes: timeout = \"5s\")"
+                       : "");
   }
   std::multimap<std::uint32_t, Setting> by_line;
   RETURN_IF_FAILED(collect(parsed.table(), "", file_name, by_line));
