@@ -74,7 +74,11 @@ Process::Process(const Command& command) : out_(memory_file()), err_(memory_file
 
   pid_ = ::fork();
   if (pid_ < 0) must<void>(system_failure("fork"));
-  if (pid_ > 0) return;
+  if (pid_ > 0) {
+    // Both sides set it, so that the group exists whichever runs first.
+    ::setpgid(pid_, pid_);
+    return;
+  }
   if (::dup2(input.get(), STDIN_FILENO) >= 0 && ::dup2(out_.get(), STDOUT_FILENO) >= 0 &&
       ::dup2(err_.get(), STDERR_FILENO) >= 0 && ::setpgid(0, 0) == 0 &&
       (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) &&
