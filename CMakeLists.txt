@@ -35,7 +35,8 @@ endfunction()
 
 add_subdirectory(policy)
 add_subdirectory(ipc)
-add_custom_target(programs DEPENDS ipc)
+add_subdirectory(clients/sandboxctl)
+add_custom_target(programs DEPENDS ipc sandboxctl)
 
 include(CTest)
 if(BUILD_TESTING)

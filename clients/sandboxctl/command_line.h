@@ -1,0 +1,10 @@
+#pragma once
+
+#include "clients/sandboxctl/command.h"
+
+namespace sandboxd::cli {
+
+// Parses the arguments, and runs the command that they name.
+ExitStatus run_command_line(const Commands& commands, int argc, const char* const* argv);
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,129 @@
+#include <unistd.h>
+
+#include "clients/sandboxctl/commands/commands.h"
+#include "clients/sandboxctl/daemon/daemon.h"
+#include "clients/sandboxctl/input/code.h"
+#include "clients/sandboxctl/input/data_options.h"
+#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/terminal/json_output.h"
+#include "clients/sandboxctl/terminal/messages.h"
+#include "clients/sandboxctl/terminal/outcome.h"
+#include "policy/config/config.h"
+
+namespace sandboxd::cli {
+namespace {
+
+struct Request {
+  std::string params;
+  // What a private daemon needs in order to accept it.
+  std::vector<std::string> settings;
+};
+
+void make_room_for(Request& request) {
+  const std::int64_t bytes = std::ssize(request.params) + kKiB;
+  if (bytes <= Config::Input().max_request_bytes) return;
+  request.settings.push_back(text("input.max_request={}B", bytes));
+  request.settings.push_back(text("socket.max_buffered={}B", 4 * bytes));
+}
+
+class RunCommand : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Option> options{
+        {"file", &file_, "FILE", "The code; - or nothing for stdin"},
+        {"-e,--eval", &inline_code_, "CODE", "The code itself"},
+        {"--json", &json_, "", "Print the whole outcome, with logs and stats"},
+        {"--language",
+         &language_,
+         "NAME",
+         "The code's language, if its name does not say",
+         {"javascript", "typescript"}},
+        {"--form", &form_, "FORM", "Take the code as an async function's body", {"body"}},
+    };
+    limits_.add_to(options);
+    data_.add_to(options);
+    return {"run", "Run code, and print its value as JSON", std::move(options),
+            "Exit status: 0 success, 1 the script's error, 2 usage or unreadable input, 3 system error."};
+  }
+
+  Attempt<ExitStatus> run(const CommonOptions& common) override {
+    const auto code = load_code();
+    if (!code) return usage_fault(code.error());
+    const auto request = make_request(*code);
+    if (!request) return usage_fault(request.error());
+    const auto answer = execute(common, *request);
+    if (!answer)
+      return std::unexpected(Fault(with_limit_options(answer.error().message), answer.error().status));
+
+    const JsonView outcome(*answer);
+    if (json_) {
+      RETURN_IF_FAILED(print_json(*answer));
+      return exit_status_of(outcome);
+    }
+    logs_.print_rest(outcome);
+    if (outcome.is_true("ok")) {
+      RETURN_IF_FAILED(print_json(outcome.has("value") ? outcome.raw("value") : "null"));
+    } else {
+      write_stderr(render_error(outcome.object("error"), {code->name, code->text}));
+    }
+    return exit_status_of(outcome);
+  }
+
+ private:
+  Result<Code> load_code() const {
+    if (inline_code_ && file_) return failure("give a file or -e CODE, not both");
+    if (inline_code_) return decode_code({"<eval>", *inline_code_}, print_note);
+    const std::string path = file_.value_or("-");
+    if (!file_ && ::isatty(STDIN_FILENO) == 1) return failure("give a file, -e CODE, or - to type the code");
+    if (path == "-" && data_.reads_stdin())
+      return failure("the code and the data cannot both come from stdin");
+    return read_code(path, print_note);
+  }
+
+  Result<Request> make_request(const Code& code) const {
+    auto limits = limits_.parse();
+    RETURN_IF_FAILED(limits);
+    const auto data = data_.read(print_note);
+    RETURN_IF_FAILED(data);
+
+    JsonObject params;
+    params.add("code", code.text)
+        .add_present("language", language_ ? language_ : code.language)
+        .add_present("form", form_)
+        .add("limits", limits->json)
+        .add("stream", !json_);
+    if (*data) params.add("data", RawJson{**data});
+    Request request{std::move(params).str(), std::move(limits->settings)};
+    make_room_for(request);
+    return request;
+  }
+
+  // On Ctrl-C the connection closes, which aborts the job, and a private daemon is gone before we are.
+  Attempt<std::string> execute(const CommonOptions& common, const Request& request) {
+    const DeferredInterrupts interrupts;
+    auto daemon = connect_or_start_daemon(common, request.settings);
+    RETURN_IF_FAILED(daemon);
+    return daemon->connection.call("execute", request.params,
+                                   [this](std::string_view method, const JsonView& params) {
+                                     if (method == "event") logs_.print_event(params);
+                                   });
+  }
+
+  std::optional<std::string> file_;
+  std::optional<std::string> inline_code_;
+  std::optional<std::string> language_;
+  std::optional<std::string> form_;
+  bool json_ = false;
+  LimitOptions limits_;
+  DataOptions data_;
+  LogPrinter logs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run_command() {
+  return std::make_unique<RunCommand>();
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,98 @@
+#include "clients/sandboxctl/daemon/connection.h"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+
+#include "clients/sandboxctl/interrupts.h"
+#include "ipc/json/scanner.h"
+#include "ipc/unix_socket.h"
+#include "policy/strings.h"
+#include "policy/units.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr double kInvalidRequest = -32600;
+constexpr double kInvalidParams = -32602;
+
+Fault refusal(const JsonView& error) {
+  const auto code = error.number("code");
+  return {"the daemon refused the request: " + error.string("message"),
+          code == kInvalidRequest || code == kInvalidParams ? ExitStatus::Usage : ExitStatus::SystemError};
+}
+
+}  // namespace
+
+Result<Connection> Connection::open(const std::string& path) {
+  return connect_unix(path).transform([](Descriptor socket) { return Connection(std::move(socket)); });
+}
+
+Attempt<std::string> Connection::call(std::string_view method, std::string_view params,
+                                      const NotificationHandler& on_notification) {
+  const std::string id = std::to_string(++last_id_);
+  outgoing_ += text(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":)", id, quote_json(method));
+  (outgoing_ += params) += "}\n";
+  for (;;) {
+    const auto line = receive();
+    RETURN_IF_FAILED(line);
+    const JsonView message(*line);
+    if (message.has("method")) {
+      if (on_notification) on_notification(message.string("method"), message.object("params"));
+    } else if (message.has("error") && (message.raw("id") == id || message.raw("id") == "null")) {
+      return std::unexpected(refusal(message.object("error")));
+    } else if (message.has("result") && message.raw("id") == id) {
+      return std::string(message.raw("result"));
+    }
+  }
+}
+
+Result<std::string> Connection::receive() {
+  for (;;) {
+    const std::size_t end = incoming_.find('\n', searched_);
+    if (end == std::string::npos) {
+      incoming_.erase(0, std::exchange(taken_, 0));
+      searched_ = incoming_.size();
+      RETURN_IF_FAILED(transfer());
+      continue;
+    }
+    const std::string_view line = trim(std::string_view(incoming_).substr(taken_, end - taken_));
+    taken_ = searched_ = end + 1;
+    if (line.empty()) continue;
+    if (const auto checked = check_json(line); !checked) {
+      return failure("the daemon's answer is not JSON: {}", checked.error());
+    }
+    return std::string(line);
+  }
+}
+
+Result<> Connection::transfer() {
+  pollfd ready{.fd = socket_.get(), .events = POLLIN};
+  if (!outgoing_.empty()) ready.events |= POLLOUT;
+  RETURN_IF_FAILED(wait_for({&ready, 1}));
+
+  if ((ready.revents & POLLOUT) != 0) {
+    const ssize_t count =
+        ::send(socket_.get(), &outgoing_[sent_], outgoing_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (count > 0) sent_ += static_cast<std::size_t>(count);
+    // A daemon that has stopped listening may have said why, so reading goes on.
+    if (sent_ == outgoing_.size() || (count < 0 && errno != EAGAIN)) {
+      outgoing_ = std::string();
+      sent_ = 0;
+    }
+  }
+
+  std::array<char, 64 * kKiB> chunk;
+  const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
+  if (count > 0) {
+    incoming_.append(chunk.data(), static_cast<std::size_t>(count));
+  } else if (count == 0 || errno == ECONNRESET) {
+    return failure("the daemon closed the connection before it answered");
+  } else if (errno != EAGAIN) {
+    return system_failure("cannot read from the daemon");
+  }
+  return {};
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "clients/sandboxctl/exit_status.h"
+#include "clients/sandboxctl/json_view.h"
+#include "policy/os/descriptor.h"
+
+namespace sandboxd::cli {
+
+// A blocking JSON-RPC connection to the daemon. Closing it aborts its jobs.
+class Connection {
+ public:
+  using NotificationHandler = std::function<void(std::string_view method, const JsonView& params)>;
+
+  explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
+  static Result<Connection> open(const std::string& path);
+
+  // Sends a request and waits for its `result`, as raw JSON. `params` is a JSON object on one line.
+  // A request that the daemon calls malformed is a usage fault: its parameters came from the command line.
+  Attempt<std::string> call(std::string_view method, std::string_view params = "{}",
+                            const NotificationHandler& on_notification = {});
+
+ private:
+  // The next message, checked. Sends what is queued meanwhile, since the daemon stops reading from a client
+  // that does not read.
+  Result<std::string> receive();
+  Result<> transfer();
+
+  Descriptor socket_;
+  std::int64_t last_id_ = 0;
+  std::string outgoing_;
+  std::size_t sent_ = 0;
+  std::string incoming_;
+  // Where the next line of `incoming_` starts, and how far it is known to have no end.
+  std::size_t taken_ = 0;
+  std::size_t searched_ = 0;
+};
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "clients/sandboxctl/command.h"
+#include "clients/sandboxctl/daemon/connection.h"
+#include "clients/sandboxctl/daemon/private_daemon.h"
+
+namespace sandboxd::cli {
+
+// --socket, else $SANDBOXD_SOCKET, else the first default socket at which there is a file.
+std::optional<std::string> find_socket(const CommonOptions& common);
+
+// Connects to the daemon that `find_socket` finds.
+Result<Connection> connect_to_daemon(const CommonOptions& common);
+
+struct Daemon {
+  // Null for an installed daemon. It comes first, so that it outlives the connection.
+  std::unique_ptr<PrivateDaemon> owned;
+  Connection connection;
+};
+
+// Where there is no socket to find, starts a private daemon with `settings` and says so on stderr, along
+// with each layer of confinement that it lacks. A daemon that is found but down stays an error.
+Attempt<Daemon> connect_or_start_daemon(const CommonOptions& common, std::span<const std::string> settings);
+
+}  // namespace sandboxd::cli

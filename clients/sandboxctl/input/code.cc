@@ -1,0 +1,31 @@
+#include "clients/sandboxctl/input/code.h"
+
+#include "clients/sandboxctl/input/encoding.h"
+#include "policy/units.h"
+
+namespace sandboxd::cli {
+namespace {
+
+// The most that an operator can allow. The daemon applies its own limit.
+constexpr std::int64_t kLargestCodeFile = 64 * kMiB;
+
+}  // namespace
+
+Result<Code> decode_code(InputFile file, const Notify& notify) {
+  auto decoded = decode_text(std::move(file), {.remedy = "save the code as UTF-8"}, notify);
+  RETURN_IF_FAILED(decoded);
+  Code code{std::move(decoded->name), std::move(decoded->content)};
+  // As a comment, a shebang suits every form of code and moves nothing.
+  if (code.text.starts_with("#!")) code.text.replace(0, 2, "//");
+  const std::string extension = extension_of(code.name);
+  if (extension == "ts" || extension == "mts" || extension == "cts") code.language = "typescript";
+  return code;
+}
+
+Result<Code> read_code(const std::string& path, const Notify& notify) {
+  auto file = read_input(path, kLargestCodeFile);
+  RETURN_IF_FAILED(file);
+  return decode_code(std::move(*file), notify);
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,82 @@
+#include "clients/sandboxctl/input/data.h"
+
+#include <algorithm>
+#include <array>
+
+#include "clients/sandboxctl/input/encoding.h"
+#include "clients/sandboxctl/input/json_data.h"
+#include "ipc/json/scanner.h"
+#include "ipc/json/text.h"
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr auto kExtensions = std::to_array<std::pair<std::string_view, DataFormat>>({
+    {"json", DataFormat::Json},
+    {"jsonl", DataFormat::JsonLines},
+    {"ndjson", DataFormat::JsonLines},
+    {"csv", DataFormat::Csv},
+    {"tsv", DataFormat::Tsv},
+    {"tab", DataFormat::Tsv},
+    {"txt", DataFormat::Text},
+    {"md", DataFormat::Text},
+    {"log", DataFormat::Text},
+});
+
+std::optional<DataFormat> format_from_name(std::string_view name) {
+  const std::string extension = extension_of(name);
+  const auto* known =
+      std::ranges::find_if(kExtensions, [&](const auto& it) { return it.first == extension; });
+  return known == kExtensions.end() ? std::nullopt : std::optional(known->second);
+}
+
+bool looks_like_json(std::string_view content) {
+  content = trim(content);
+  return content.starts_with('{') || content.starts_with('[') || check_json(content);
+}
+
+std::string bytes_as_json(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string json = R"({"$bytes":")";
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? group[i] & 0xFF : 0);
+    for (std::size_t i = 0; i < 4; ++i)
+      json += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 0x3F] : '=';
+  }
+  json += "\"}";
+  return json;
+}
+
+}  // namespace
+
+Result<std::string> data_as_json(InputFile file, const DataChoices& choices, const Notify& notify) {
+  auto format = choices.format ? choices.format : format_from_name(file.name);
+  const bool is_table = format == DataFormat::Csv || format == DataFormat::Tsv;
+  if (!is_table && choices.table != TableChoices()) {
+    if (choices.format || (format && format != DataFormat::Text)) {
+      return failure("{} is not read as a table, so the table options do not apply", file.name);
+    }
+    format = DataFormat::Csv;
+  }
+  if (format == DataFormat::Bytes) return bytes_as_json(file.content);
+
+  const auto unknown_format =
+      failure("cannot tell the format of {}; give --data-format with json, jsonl, csv, tsv, text or bytes",
+              file.name);
+  auto decoded =
+      decode_text(std::move(file), {choices.encoding, "name the encoding with --data-encoding"}, notify);
+  if (!decoded) return format ? failure("{}", decoded.error()) : unknown_format;
+  if (!format && !looks_like_json(decoded->content)) return unknown_format;
+  if (format == DataFormat::Text) return quote_json(decoded->content);
+
+  // DOS's end-of-file mark, which `copy a+b` still appends.
+  if (decoded->content.ends_with('\x1A')) decoded->content.pop_back();
+  if (format == DataFormat::Csv) return read_table(*decoded, ',', choices.table, notify);
+  if (format == DataFormat::Tsv) return read_table(*decoded, '\t', choices.table, notify);
+  return format == DataFormat::JsonLines ? read_json_lines(*decoded) : read_json(*decoded, notify);
+}
+
+}  // namespace sandboxd::cli

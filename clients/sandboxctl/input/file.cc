@@ -1,0 +1,43 @@
+#include "clients/sandboxctl/input/file.h"
+
+#include <unistd.h>
+
+#include <cctype>
+
+#include "policy/os/files.h"
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+
+Result<InputFile> read_input(const std::string& path, std::int64_t limit) {
+  const std::string name = path == "-" ? "<stdin>" : path;
+  auto content = path == "-" ? read_all(STDIN_FILENO, name, limit) : read_file(path, limit);
+  RETURN_IF_FAILED(content);
+  return InputFile{name, std::move(*content)};
+}
+
+std::string extension_of(std::string_view path) {
+  const std::size_t dot = path.find_last_of("./");
+  return dot != std::string_view::npos && path[dot] == '.' ? lower_case(path.substr(dot + 1)) : "";
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  std::size_t line = 1;
+  for (std::size_t at = 0; at < offset; ++at) {
+    if (text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n"))) ++line;
+  }
+  return line;
+}
+
+std::string quoted(std::string_view piece) {
+  constexpr std::size_t kMostBytes = 40;
+  return text("\"{}{}\"", utf8_prefix(piece, kMostBytes), piece.size() > kMostBytes ? "..." : "");
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,72 @@
+#include "clients/sandboxctl/limit_options.h"
+
+#include <algorithm>
+
+#include "policy/limits.h"
+
+namespace sandboxd::cli {
+namespace {
+
+bool has_option(const LimitKind& kind) {
+  return kind.field != &Limits::tool_wait_ms && kind.field != &Limits::max_tool_calls;
+}
+
+std::string option_name(const LimitKind& kind) {
+  std::string name = text("--{}", kind.key);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::string show(const LimitKind& kind, std::int64_t amount) {
+  if (kind.quantity == Quantity::Milliseconds) return format_duration_ms(amount);
+  return format_size(kind.quantity == Quantity::Megabytes ? amount * kMiB : amount);
+}
+
+Result<std::int64_t> parse_limit(const LimitKind& kind, std::string_view written) {
+  auto amount = kind.quantity == Quantity::Milliseconds ? parse_duration_ms(written) : parse_size(written);
+  RETURN_IF_FAILED(amount);
+  if (kind.quantity == Quantity::Megabytes) *amount = (*amount + kMiB - 1) / kMiB;
+  if (*amount >= kind.minimum && *amount <= kind.maximum) return amount;
+  return failure("{} is out of range: it must be from {} to {}", written, show(kind, kind.minimum),
+                 show(kind, kind.maximum));
+}
+
+}  // namespace
+
+void LimitOptions::add_to(std::vector<Option>& options) {
+  for (const LimitKind& kind : limit_kinds()) {
+    if (!has_option(kind)) continue;
+    options.push_back({.names = option_name(kind),
+                       .target = &written_[kind.key],
+                       .value_name = kind.quantity == Quantity::Milliseconds ? "DURATION" : "SIZE",
+                       .help = text("The {}, such as {}", kind.meaning, show(kind, Limits().*kind.field)),
+                       .group = "Limits"});
+  }
+}
+
+Result<ChosenLimits> LimitOptions::parse() const {
+  ChosenLimits chosen;
+  for (const LimitKind& kind : limit_kinds()) {
+    const auto written = written_.find(kind.key);
+    if (written == written_.end() || !written->second) continue;
+    const auto amount = parse_limit(kind, *written->second);
+    if (!amount) return failure("{}: {}", option_name(kind), amount.error());
+    chosen.json.add(kind.name, *amount);
+    if (*amount > kDefaultCeilings.*kind.field) {
+      chosen.settings.push_back(text("ceilings.{}={}", kind.key, show(kind, *amount)));
+    }
+  }
+  return chosen;
+}
+
+std::string with_limit_options(std::string message) {
+  for (const LimitKind& kind : limit_kinds()) {
+    const std::size_t at = message.find(kind.name);
+    if (at == std::string::npos || !has_option(kind)) continue;
+    const std::size_t end = at + kind.name.size();
+    message.insert(message[end] == '`' ? end + 1 : end, text(" ({})", option_name(kind)));
+  }
+  return message;
+}
+
+}  // namespace sandboxd::cli

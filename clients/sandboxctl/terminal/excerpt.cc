@@ -1,0 +1,82 @@
+#include "clients/sandboxctl/terminal/excerpt.h"
+
+#include <algorithm>
+#include <array>
+#include <clocale>
+#include <cwchar>
+
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr std::size_t kMostBytesBefore = 70;
+constexpr std::size_t kMostBytes = 110;
+constexpr std::string_view kEllipsis = "...";
+constexpr auto kLineEnds = std::to_array<std::string_view>({"\r\n", "\n", "\r", "\u2028", "\u2029"});
+
+std::optional<std::string_view> find_line(std::string_view code, std::size_t line) {
+  std::size_t begin = 0;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const auto* end =
+        std::ranges::find_if(kLineEnds, [&](auto it) { return code.substr(at).starts_with(it); });
+    if (end == kLineEnds.end()) continue;
+    if (--line == 0) return code.substr(begin, at - begin);
+    at += end->size() - 1;
+    begin = at + 1;
+  }
+  return line == 1 ? std::optional(code.substr(begin)) : std::nullopt;
+}
+
+std::size_t offset_of_column(std::string_view line, std::size_t column) {
+  std::size_t offset = 0;
+  for (std::size_t unit = 1; unit < column && offset < line.size();) {
+    const std::size_t length = std::max<std::size_t>(utf8_character_length(line.substr(offset)), 1);
+    offset += length;
+    unit += length == 4 ? 2 : 1;
+  }
+  return offset;
+}
+
+std::string shown(std::string_view code) {
+  std::string spaced;
+  for (const char byte : code) spaced.append(byte == '\t' ? 2 : 1, byte == '\t' ? ' ' : byte);
+  return printable(spaced);
+}
+
+// The text is UTF-8 whatever the user's locale says. Without that locale, each character takes one cell.
+std::size_t display_width(std::string_view text) {
+  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = ::uselocale(utf8);
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const std::size_t length = std::max<std::size_t>(utf8_character_length(text), 1);
+    wchar_t character = L' ';
+    std::mbstate_t state{};
+    std::mbrtowc(&character, text.begin(), length, &state);
+    const int cells = ::wcwidth(character);
+    width += cells < 0 ? 1 : static_cast<std::size_t>(cells);
+    text.remove_prefix(length);
+  }
+  ::uselocale(previous);
+  return width;
+}
+
+}  // namespace
+
+std::optional<Excerpt> excerpt_at(std::string_view code, std::size_t line, std::size_t column) {
+  const auto whole = line == 0 ? std::nullopt : find_line(code, line);
+  if (!whole) return std::nullopt;
+  const std::size_t offset = offset_of_column(*whole, column);
+  const bool cut_before = whole->size() > kMostBytes && offset > kMostBytesBefore;
+  const std::size_t begin = cut_before ? utf8_prefix(*whole, offset - kMostBytesBefore).size() : 0;
+  const std::string_view kept = utf8_prefix(whole->substr(begin), kMostBytes);
+
+  Excerpt excerpt{std::string(cut_before ? kEllipsis : "") + shown(kept.substr(0, offset - begin))};
+  excerpt.caret = display_width(excerpt.text);
+  excerpt.text += shown(kept.substr(offset - begin));
+  if (begin + kept.size() < whole->size()) excerpt.text += kEllipsis;
+  return excerpt;
+}
+
+}  // namespace sandboxd::cli

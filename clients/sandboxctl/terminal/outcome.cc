@@ -1,0 +1,88 @@
+#include "clients/sandboxctl/terminal/outcome.h"
+
+#include <algorithm>
+
+#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/terminal/excerpt.h"
+#include "clients/sandboxctl/terminal/messages.h"
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+namespace {
+
+// 0 where the error has none.
+std::size_t position(const JsonView& error, std::string_view key) {
+  return static_cast<std::size_t>(std::max<std::int64_t>(parse_integer(error.raw(key)).value_or(0), 0));
+}
+
+std::string render_place(const JsonView& error, const Source& source) {
+  const std::size_t line = position(error, "line");
+  const std::size_t column = position(error, "column");
+  if (line == 0) return "";
+  const std::string margin(std::to_string(line).size(), ' ');
+  std::string shown = text("{} {} {}:{}{}\n", margin, styled(Style::Dim, "-->"), printable(source.name), line,
+                           column == 0 ? "" : text(":{}", column));
+  const auto excerpt = excerpt_at(source.code, line, column);
+  if (!excerpt) return shown;
+  shown += text("{} {}\n", styled(Style::Dim, text(" {} |", line)), excerpt->text);
+  if (column == 0) return shown;
+  return shown + text(" {} {} {}{}\n", margin, styled(Style::Dim, "|"), std::string(excerpt->caret, ' '),
+                      styled(Style::Error, "^"));
+}
+
+// A stack starts by repeating the message. Its frames are the lines at its end.
+std::string render_frames(std::string_view stack) {
+  const auto lines = split(stack, "\n");
+  auto frame = lines.end();
+  while (frame != lines.begin() && frame[-1].starts_with("    at ")) --frame;
+  std::string shown;
+  for (; frame != lines.end(); ++frame) shown += styled(Style::Dim, printable(*frame)) + '\n';
+  return shown;
+}
+
+void print_entry(const JsonView& entry) {
+  const std::string level = entry.string("level");
+  const std::string kind = entry.string("kind");
+  std::string label;
+  if (level != "log" && level != "info") {
+    const Style style = level == "error"            ? Style::Error
+                        : level.starts_with("warn") ? Style::Warning
+                                                    : Style::Dim;
+    label = styled(style, text("[{}]", printable(kind.empty() ? level : level + ' ' + kind))) + ' ';
+  }
+  write_stderr(label + printable_lines(entry.string("message")) + '\n');
+}
+
+}  // namespace
+
+ExitStatus exit_status_of(const JsonView& outcome) {
+  if (outcome.is_true("ok")) return ExitStatus::Success;
+  return outcome.object("error").raw("isSystemError") == "false" ? ExitStatus::UserError
+                                                                 : ExitStatus::SystemError;
+}
+
+std::string render_error(const JsonView& error, const Source& source) {
+  const std::string name = error.string("name");
+  std::string shown =
+      text("{} {}{}\n", styled(Style::Error, printable(error.string("code")) + ':'),
+           name.empty() ? "" : printable(name) + ": ", printable_lines(error.string("message")));
+  shown += render_place(error, source);
+  shown += render_frames(error.string("stack"));
+  if (const std::string hint = error.string("hint"); !hint.empty()) {
+    shown += text("{} {}\n", styled(Style::Hint, "hint:"), printable_lines(with_limit_options(hint)));
+  }
+  return shown;
+}
+
+void LogPrinter::print_event(const JsonView& entry) {
+  print_entry(entry);
+  ++printed_;
+}
+
+void LogPrinter::print_rest(const JsonView& outcome) const {
+  const auto entries = outcome.elements("logs");
+  for (std::size_t at = printed_; at < entries.size(); ++at) print_entry(JsonView(entries[at]));
+  if (outcome.is_true("logsTruncated")) print_warning("the log was cut at its limit, which --max-log raises");
+}
+
+}  // namespace sandboxd::cli
