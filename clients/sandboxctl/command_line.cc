@@ -48,6 +48,7 @@ ExitStatus run_command_line(const Commands& commands, int argc, const char* cons
 
   CLI::App app("Runs JavaScript in sandboxd's confined workers.", "sandboxctl");
   app.set_version_flag("--version", text("sandboxctl {}", version()));
+  app.get_formatter()->column_width(32);
   app.require_subcommand(0, 1);
   add_option(app, socket);
 

@@ -39,12 +39,12 @@ class RunCommand : public Command {
          "NAME",
          "The code's language, if its name does not say",
          {"javascript", "typescript"}},
-        {"--form", &form_, "FORM", "Take the code as an async function's body", {"body"}},
+        {"--form", &form_, "FORM", "The code's form, in place of inferring it", {"body"}},
     };
     limits_.add_to(options);
     data_.add_to(options);
     return {"run", "Run code, and print its value as JSON", std::move(options),
-            "Exit status: 0 success, 1 the script's error, 2 usage or unreadable input, 3 system error."};
+            "Exit status: 0 success, 1 user error, 2 usage or bad input, 3 system error."};
   }
 
   Attempt<ExitStatus> run(const CommonOptions& common) override {

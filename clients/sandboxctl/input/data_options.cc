@@ -24,6 +24,15 @@ Result<char> parse_delimiter(std::string_view written) {
   return failure("--delimiter: {} is not comma, semicolon, tab or one character", quoted(written));
 }
 
+Result<> parse_line(std::string_view option, const std::optional<std::string>& written,
+                    std::optional<std::size_t>& line) {
+  if (!written) return {};
+  const auto number = parse_integer(*written);
+  if (!number || *number < 1) return failure("{}: {} is not a line number", option, quoted(*written));
+  line = static_cast<std::size_t>(*number);
+  return {};
+}
+
 }  // namespace
 
 void DataOptions::add_to(std::vector<Option>& options) {
@@ -42,6 +51,7 @@ void DataOptions::add_to(std::vector<Option>& options) {
                 {"--delimiter", &delimiter_, "CHAR", "Between cells: comma, semicolon, tab or any character"},
                 {"--header-line", &header_line_, "N", "The line with the columns' names"},
                 {"--no-header", &no_header_, "", "No line has names: rows become arrays"},
+                {"--last-line", &last_line_, "N", "Leave out what follows, such as totals"},
                 {"--decimal", &decimal_, "MARK", "The decimal mark", {"point", "comma"}},
                 {"--short-rows", &short_rows_, "ACTION", "For rows with too few cells", {"pad", "skip"}},
                 {"--text-column", &text_columns_, "NAME",
@@ -56,12 +66,9 @@ Result<TableChoices> DataOptions::table_choices() const {
     RETURN_IF_FAILED(delimiter);
     table.delimiter = *delimiter;
   }
-  if (header_line_) {
-    if (no_header_) return failure("give --header-line or --no-header, not both");
-    const auto line = parse_integer(*header_line_);
-    if (!line || *line < 1) return failure("--header-line: {} is not a line number", quoted(*header_line_));
-    table.header_line = static_cast<std::size_t>(*line);
-  }
+  if (header_line_ && no_header_) return failure("give --header-line or --no-header, not both");
+  RETURN_IF_FAILED(parse_line("--header-line", header_line_, table.header_line));
+  RETURN_IF_FAILED(parse_line("--last-line", last_line_, table.last_line));
   if (decimal_) table.decimal = decimal_ == "comma" ? DecimalMark::Comma : DecimalMark::Point;
   if (short_rows_) table.short_rows = short_rows_ == "pad" ? ShortRows::Pad : ShortRows::Skip;
   return table;

@@ -27,6 +27,7 @@ class DataOptions {
   std::optional<std::string> encoding_;
   std::optional<std::string> delimiter_;
   std::optional<std::string> header_line_;
+  std::optional<std::string> last_line_;
   bool no_header_ = false;
   std::optional<std::string> decimal_;
   std::optional<std::string> short_rows_;

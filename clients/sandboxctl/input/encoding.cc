@@ -45,7 +45,7 @@ const char* unmarked_utf16(std::string_view bytes) {
   std::array<std::size_t, 2> zeros{};
   for (std::size_t at = 0; at < bytes.size(); ++at) zeros[at % 2] += bytes[at] == '\0' ? 1 : 0;
   const auto [fewer, more] = std::ranges::minmax(zeros);
-  if (more * 8 <= bytes.size() || fewer * 8 > more) return nullptr;
+  if (more * 8 <= bytes.size() || fewer * 4 > more) return nullptr;
   return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 

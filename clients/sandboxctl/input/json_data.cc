@@ -73,14 +73,14 @@ Result<std::string> read_json(const InputFile& file, const Notify& notify) {
   RETURN_IF_FAILED(first);
   const std::size_t second = next_value(file.content, begin + first->size());
   if (second == file.content.size()) return on_one_line(std::string(*first));
-  auto values = read_json_lines(file);
+  auto values = read_json_lines(file, notify);
   RETURN_IF_FAILED(values);
   notify(text("{}:{}: a second value starts here, so the file is read as JSON Lines, into an array",
               file.name, line_at(file.content, second)));
   return values;
 }
 
-Result<std::string> read_json_lines(const InputFile& file) {
+Result<std::string> read_json_lines(const InputFile& file, const Notify& notify) {
   const std::string_view content = file.content;
   const auto line_end = [&](std::size_t at) {
     return std::min(content.find_first_of("\r\n", at), content.size());
@@ -92,6 +92,12 @@ Result<std::string> read_json_lines(const InputFile& file) {
   while (at < content.size()) {
     const auto value = value_at(file, at, spans_lines ? content.size() : line_end(at));
     RETURN_IF_FAILED(value);
+    if (value->starts_with('[') && value->size() == trim(content).size()) {
+      notify(
+          text("{}: the file is one array, which as JSON Lines is one row; --data-format json gives the "
+               "array itself",
+               file.name));
+    }
     values.add(RawJson{*value});
     at = next_value(content, at + value->size());
   }

@@ -11,6 +11,6 @@ namespace sandboxd::cli {
 Result<std::string> read_json(const InputFile& file, const Notify& notify);
 
 // An array of the file's values. Blank lines are skipped, and a value may span lines, as jq prints them.
-Result<std::string> read_json_lines(const InputFile& file);
+Result<std::string> read_json_lines(const InputFile& file, const Notify& notify);
 
 }  // namespace sandboxd::cli

@@ -83,6 +83,7 @@ Reading read_with(const InputFile& file, char delimiter, std::size_t first_line,
                   const TableChoices& choices) {
   Reading reading{RecordReader(file, delimiter)};
   reading.reader.skip_to_line(first_line);
+  if (choices.last_line) reading.reader.stop_after_line(*choices.last_line);
   // A fault only ends the sample. If this delimiter is chosen, it is met again and reported.
   RecordReader sampler = reading.reader;
   for (Record record; reading.records.size() < kSampledRecords && sampler.next(record).value_or(false);) {

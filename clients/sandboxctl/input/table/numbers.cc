@@ -54,11 +54,22 @@ bool is_ip_address(std::string_view cell) {
          });
 }
 
+// Also as accountants write it, (1.50) or 1.50-. Without a mark, those are as likely a footnote or a range.
+bool take_minus(std::string_view& rest) {
+  if (take(rest, "-") || take(rest, "\u2212")) return true;
+  const bool bracketed = rest.starts_with('(') && rest.ends_with(')');
+  if ((!bracketed && !rest.ends_with('-')) || rest.find_first_of(".,") == std::string_view::npos)
+    return false;
+  rest.remove_prefix(bracketed ? 1 : 0);
+  rest.remove_suffix(1);
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::string> read_number(std::string_view cell, DecimalMark mark) {
   std::string_view rest = cell;
-  const bool negative = take(rest, "-") || take(rest, "\u2212");
+  const bool negative = take_minus(rest);
   const bool has_plus = !negative && take(rest, "+");
   const auto whole = take_whole_part(rest, mark);
   if (!whole || whole->size() > kMostWholeDigits || (whole->size() > 1 && whole->starts_with('0'))) {

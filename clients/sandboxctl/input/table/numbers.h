@@ -17,7 +17,7 @@ bool is_number(std::string_view cell);
 
 bool is_digits(std::string_view cell);
 
-// A number with a currency sign, a percent sign or an accountant's minus.
+// A number with a currency sign, a percent sign or brackets.
 bool is_amount(std::string_view cell);
 
 }  // namespace sandboxd::cli

@@ -45,7 +45,8 @@ void RecordReader::skip_to_line(std::size_t line) {
 }
 
 Result<bool> RecordReader::next(Record& record) {
-  for (record.follows_blank_row = false; !rest_.empty(); record.follows_blank_row = true) {
+  for (record.follows_blank_row = false; !rest_.empty() && line_ <= last_line_;
+       record.follows_blank_row = true) {
     // Files that were joined keep their byte-order marks.
     if (constexpr std::string_view kMark = "\uFEFF"; rest_.starts_with(kMark))
       rest_.remove_prefix(kMark.size());

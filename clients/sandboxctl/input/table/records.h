@@ -32,6 +32,9 @@ class RecordReader {
   // Passes over whole lines, whatever they hold, until `line` is next.
   void skip_to_line(std::size_t line);
 
+  // No record will start after `line`.
+  void stop_after_line(std::size_t line) { last_line_ = line; }
+
   // Reads the next record that is not blank. False at the end.
   Result<bool> next(Record& record);
 
@@ -48,6 +51,7 @@ class RecordReader {
   std::string_view rest_;
   char delimiter_;
   std::size_t line_ = 1;
+  std::size_t last_line_ = std::string_view::npos;
 };
 
 }  // namespace sandboxd::cli

@@ -1,6 +1,7 @@
 #include "clients/sandboxctl/input/table/table.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -14,6 +15,16 @@ namespace {
 
 bool is_tag(std::string_view key) {
   return key == "$bytes" || key == "$bigint" || key == "$literal";
+}
+
+bool looks_like_totals(const Record& row) {
+  constexpr auto kLabels = std::to_array<std::string_view>(
+      {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
+  const auto first =
+      std::ranges::find_if(row.cells, [](const auto& cell) { return !trim_cell(cell).empty(); });
+  std::string_view label = trim_cell(*first);
+  if (label.ends_with(':')) label.remove_suffix(1);
+  return std::ranges::contains(kLabels, lower_case(label));
 }
 
 // A writer that puts a space after each delimiter does so in the header too.
@@ -32,10 +43,16 @@ class Table {
 
   Result<std::string> read() {
     RETURN_IF_FAILED(read_header());
-    RETURN_IF_FAILED(for_each_row(notify_, [this](const Record& row) -> Result<> {
+    std::size_t totals_line = 0;
+    RETURN_IF_FAILED(for_each_row(notify_, [&](const Record& row) -> Result<> {
+      totals_line = looks_like_totals(row) ? row.line : 0;
       for (std::size_t at = 0; at < columns_.size(); ++at) columns_[at].observe(row.cells[at], row.line);
       return {};
     }));
+    if (totals_line != 0) {
+      notify_(text("{}:{}: the last row looks like totals, and is kept; --last-line {} leaves it out",
+                   file_.name, totals_line, totals_line - 1));
+    }
     name_columns();
     RETURN_IF_FAILED(settle_columns());
     return write_rows();

@@ -18,6 +18,8 @@ struct TableChoices {
   std::optional<char> delimiter;
   bool has_header = true;
   std::optional<std::size_t> header_line;
+  // No row starts after it.
+  std::optional<std::size_t> last_line;
   std::optional<DecimalMark> decimal;
   ShortRows short_rows = ShortRows::Refuse;
   // By name, or by number from 1 where there is no header. "*" is every column.
