@@ -26,7 +26,7 @@ TEST_CASE("a script's text keeps its lines and tabs, and no other control charac
   CHECK(printable_lines("a\tb\r\nc\rd\x1b[2J\u009b") == "a\tb\nc\\x0dd\\x1b[2J\\u009b");
   const std::string shown = render_error(JsonView(
       R"({"code":"RUNTIME","name":"\u001b[1A","message":"\u001b[2J","stack":"x\n    at \u001b[3J","hint":"\u0007"})"));
-  for (const char* escaped : {"\\x1b[1A", "\\x1b[2J", "\\x1b[3J", "\\x07"}) CHECK_CONTAINS(shown, escaped);
+  for (const char* escaped : {"\\x1b[1A", "\\x1b[2J", "\\x1b[3J", "\\x07"}) CHECK(shown.contains(escaped));
 }
 
 TEST_CASE("JSON for a terminal is indented where it is long, and is still the same value") {
