@@ -21,7 +21,7 @@ enum class FrameKind : std::uint32_t {
   SetupFailed,  // Text: the step and its errno.
   Log,          // LogPart, then the text of the entry's kind and message.
   ToolCall,     // ToolCallPart, then a JSON array of arguments.
-  Waiting,      // It has nothing to do until a timer fires or a reply comes.
+  Waiting,      // WaitingPart. It has nothing to do until a timer fires or a reply comes.
   Resumed,      // A timer ended the wait.
   Value,        // Usage, then the job's value as JSON.
   Failure,      // FailurePart, then a JSON object with the error's details.
@@ -59,11 +59,19 @@ struct LogPart {
   std::uint32_t kind_bytes;
 };
 
+// An entry may pass `maxLogBytes` by this much, one character, to show that it was cut.
+constexpr std::uint32_t kLogOvershootBytes = 4;
+
 struct ToolCallPart {
   // The worker counts its calls, and the Reply names one.
   std::uint32_t call;
   // An index into the job's `tools`.
   std::uint32_t tool;
+};
+
+struct WaitingPart {
+  // How many replies it has read. With fewer than were sent, the wait is already over.
+  std::uint32_t replies_read;
 };
 
 // All that a worker may claim. None is a system error.

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
+#include "policy/config/config.h"
+#include "policy/os/accounts.h"
 #include "policy/units.h"
 
 // The protocol between the supervisor and a template, on a SOCK_SEQPACKET socket. No job's bytes travel here:
@@ -15,6 +19,15 @@ namespace sandboxd {
 constexpr int kTemplateSocket = 3;
 
 constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
+
+// The command line of sandboxd-worker.
+struct TemplateArguments {
+  LayerMode namespaces = LayerMode::Auto;
+  Account account;
+
+  std::vector<std::string> format() const;
+  static Result<TemplateArguments> parse(const std::vector<std::string>& words);
+};
 
 enum class TemplateEvent : std::int32_t {
   // Text: a JSON object with `v8`, and `namespacesMissing` where they are not in force.

@@ -1,0 +1,26 @@
+find_program(NODE node REQUIRED)
+find_program(NPM npm REQUIRED)
+
+set(guest ${CMAKE_CURRENT_SOURCE_DIR}/guest)
+add_custom_command(
+  OUTPUT ${guest}/node_modules/.installed
+  COMMAND ${NPM} ci --no-audit --no-fund --loglevel=error
+  COMMAND ${CMAKE_COMMAND} -E copy package-lock.json node_modules/.installed
+  DEPENDS ${guest}/package-lock.json
+  WORKING_DIRECTORY ${guest}
+  COMMENT "Installing the guest's npm packages")
+
+set(bundles ${CMAKE_CURRENT_BINARY_DIR}/bundles)
+add_custom_command(
+  OUTPUT ${bundles}/embedded.cc
+  COMMAND ${NODE} build.mjs ${bundles}
+  DEPENDS ${guest}/build.mjs ${guest}/node_modules/.installed
+  DEPFILE ${bundles}/embedded.d
+  WORKING_DIRECTORY ${guest}
+  COMMENT "Bundling the guest's JavaScript")
+
+library_sources(sources)
+add_executable(sandboxd-worker main.cc ${sources} ${bundles}/embedded.cc)
+# V8 is built without RTTI, so its classes cannot be derived from with it.
+target_compile_options(sandboxd-worker PRIVATE -fno-rtti)
+target_link_libraries(sandboxd-worker PRIVATE ipc V8::V8)

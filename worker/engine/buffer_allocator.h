@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+#include <v8-array-buffer.h>
+
+namespace sandboxd {
+
+// Gives ArrayBuffers their memory, and refuses once they and the heap together pass the job's limit. V8
+// collects garbage and asks again before it throws, so dead buffers never count.
+class BufferAllocator : public v8::ArrayBuffer::Allocator {
+ public:
+  // From now on, buffers and the heap of `isolate` may grow by `bytes` between them.
+  void limit_growth(v8::Isolate* isolate, std::size_t bytes);
+
+  void* Allocate(std::size_t bytes) override;
+  void* AllocateUninitialized(std::size_t bytes) override;
+  void Free(void* memory, std::size_t bytes) override;
+
+ private:
+  bool admits(std::size_t bytes);
+  void* counted(void* memory, std::size_t bytes);
+
+  v8::Isolate* isolate_ = nullptr;
+  std::size_t limit_ = std::numeric_limits<std::size_t>::max();
+  std::size_t live_ = 0;
+  std::size_t since_heap_was_measured_ = 0;
+};
+
+std::size_t used_heap_bytes(v8::Isolate* isolate);
+
+}  // namespace sandboxd

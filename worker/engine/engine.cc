@@ -1,0 +1,92 @@
+#include "worker/engine/engine.h"
+
+#include <malloc.h>
+
+#include <array>
+#include <cstdlib>
+#include <ctime>
+
+#include <libplatform/libplatform.h>
+#include <v8-initialization.h>
+#include <v8-script.h>
+
+#include "policy/limits.h"
+#include "worker/engine/strings.h"
+
+namespace sandboxd {
+namespace {
+
+constexpr std::array kFlags{
+    // A fork copies one thread only.
+    "--single-threaded",
+    // Two of these are the young generation that kMemoryHeadroomMb allows for.
+    "--max-semi-space-size=16",
+    // What the template compiled must still be there in every worker.
+    "--no-flush-bytecode",
+    // It gives memory back from an idle heap, by writing to pages that workers share.
+    "--no-memory-reducer",
+    // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
+    "--no-short-builtin-calls",
+};
+
+// Dates and Intl read these once, on first use.
+void pin_locale_and_time_zone() {
+  ::setenv("TZ", "UTC", 1);
+  ::setenv("LC_ALL", "en_US", 1);
+  ::tzset();
+}
+
+constexpr std::string_view kReadHostFacts =
+    "new Date(0).toString(); new Date(0).toLocaleString(); (1).toLocaleString(); 'a'.localeCompare('b');"
+    "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0);";
+
+std::size_t keep_heap_limit(void* /*data*/, std::size_t current_limit, std::size_t /*initial_limit*/) {
+  return current_limit;
+}
+
+}  // namespace
+
+Engine::Engine() {
+  pin_locale_and_time_zone();
+  // Left to itself, malloc keeps freed buffers of up to 32 MB, and they would count against the job.
+  ::mallopt(M_MMAP_THRESHOLD, kMiB);
+  for (const char* flag : kFlags) v8::V8::SetFlagsFromString(flag);
+  platform_ = v8::platform::NewSingleThreadedDefaultPlatform();
+  v8::V8::InitializePlatform(platform_.get());
+  // fatal_errors.cc has the signal handler.
+  v8::V8::EnableWebAssemblyTrapHandler(/*use_v8_signal_handler=*/false);
+  v8::V8::Initialize();
+
+  v8::Isolate::CreateParams parameters;
+  parameters.array_buffer_allocator = &allocator_;
+  parameters.constraints.set_max_old_generation_size_in_bytes(2 * kLargestMemoryMb * kMiB);
+  // The code range is writable from the start, so RLIMIT_DATA does not see it fill.
+  parameters.constraints.set_code_range_size_in_bytes(64 * kMiB);
+  isolate_ = v8::Isolate::New(parameters);
+  isolate_->Enter();
+  isolate_->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
+  isolate_->SetCaptureStackTraceForUncaughtExceptions(true, 32);
+
+  const v8::HandleScope handles(isolate_);
+  const v8::Local<v8::Context> context = v8::Context::New(isolate_);
+  context->Enter();
+  v8::Script::Compile(context, to_js(isolate_, kReadHostFacts))
+      .ToLocalChecked()
+      ->Run(context)
+      .ToLocalChecked();
+}
+
+void Engine::run_pending_work() {
+  do {
+    isolate_->PerformMicrotaskCheckpoint();
+  } while (v8::platform::PumpMessageLoop(platform_.get(), isolate_));
+}
+
+void Engine::limit_growth(std::size_t bytes) {
+  allocator_.limit_growth(isolate_, bytes);
+  // Removing a callback is the one way that V8 offers to lower the heap's limit.
+  isolate_->AddNearHeapLimitCallback(keep_heap_limit, nullptr);
+  isolate_->RemoveNearHeapLimitCallback(keep_heap_limit, used_heap_bytes(isolate_) + bytes + 2 * kMiB);
+}
+
+}  // namespace sandboxd

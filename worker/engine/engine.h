@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <v8-context.h>
+#include <v8-isolate.h>
+#include <v8-platform.h>
+
+#include "worker/engine/buffer_allocator.h"
+
+namespace sandboxd {
+
+// V8, with the process's one isolate and one context, both entered for good. It starts no thread, so the
+// process can fork. It is never shut down: the process just ends.
+class Engine {
+ public:
+  // Reads the files that V8 and ICU want, so it must come before confinement.
+  Engine();
+  Engine(const Engine&) = delete;
+
+  v8::Isolate* isolate() const { return isolate_; }
+
+  // Runs microtasks and V8's own tasks, such as compiling Wasm, until none is left.
+  void run_pending_work();
+
+  // Lets the heap and buffers grow by `bytes` from their present size.
+  void limit_growth(std::size_t bytes);
+
+ private:
+  std::unique_ptr<v8::Platform> platform_;
+  BufferAllocator allocator_;
+  v8::Isolate* isolate_ = nullptr;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,79 @@
+#include "worker/job/fatal_errors.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <exception>
+
+#include <v8-initialization.h>
+
+#include "worker/engine/allocation_watch.h"
+
+namespace v8 {
+// Public in V8, but Node.js does not install v8-wasm-trap-handler-posix.h.
+bool TryHandleWebAssemblyTrapPosix(int, siginfo_t*, void*);  // NOLINT(readability-identifier-naming)
+}  // namespace v8
+
+namespace sandboxd {
+namespace {
+
+// Handlers take no argument of ours.
+const Channel* reporting_channel = nullptr;
+
+[[noreturn]] void die_of(int signal) {
+  ::signal(signal, SIG_DFL);
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_UNBLOCK, &all, nullptr);
+  // seccomp allows no tgkill, and so no raise().
+  ::kill(0, signal);
+  ::_exit(128 + signal);
+}
+
+[[noreturn]] void report_out_of_memory() {
+  if (!reporting_channel->is_connected()) die_of(SIGABRT);
+  reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory}, "{}");
+  ::_exit(0);
+}
+
+[[noreturn]] void on_abort() {
+  if (allocation_was_refused()) report_out_of_memory();
+  die_of(SIGABRT);
+}
+
+void on_out_of_memory(const char* /*location*/, const v8::OOMDetails& /*details*/) {
+  report_out_of_memory();
+}
+
+void on_failed_check(const char* /*file*/, int /*line*/, const char* message) {
+  // An array or table that outgrows V8's largest size bypasses the OOM handler. The words are V8's, and no
+  // script can supply them.
+  if (std::string_view(message).starts_with("Fatal JavaScript invalid size error")) report_out_of_memory();
+  on_abort();
+}
+
+void on_fatal_signal(int signal, siginfo_t* details, void* context) {
+  if (v8::TryHandleWebAssemblyTrapPosix(signal, details, context)) return;
+  // ICU follows the null pointer that a refused malloc gave it.
+  const bool is_own_fault = details->si_code > 0;
+  if (is_own_fault && allocation_was_refused()) report_out_of_memory();
+  die_of(signal);
+}
+
+}  // namespace
+
+void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
+  reporting_channel = &channel;
+  isolate->SetOOMErrorHandler(on_out_of_memory);
+  v8::V8::SetFatalMemoryErrorCallback(on_out_of_memory);
+  v8::V8::SetFatalErrorHandler(on_failed_check);
+  std::set_terminate(on_abort);
+
+  struct sigaction action{};
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) ::sigaction(signal, &action, nullptr);
+}
+
+}  // namespace sandboxd

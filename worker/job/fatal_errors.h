@@ -1,0 +1,13 @@
+#pragma once
+
+#include <v8-isolate.h>
+
+#include "worker/job/channel.h"
+
+namespace sandboxd {
+
+// Tells the supervisor when the process is about to die because the script ran out of memory. Any other fatal
+// error goes on to kill it, and is a crash. `channel` must last as long as the process.
+void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel);
+
+}  // namespace sandboxd

@@ -1,0 +1,110 @@
+#include "worker/job/host.h"
+
+#include <v8-context.h>
+#include <v8-external.h>
+#include <v8-function.h>
+
+#include "worker/engine/allocation_watch.h"
+#include "worker/engine/buffer_allocator.h"
+#include "worker/engine/strings.h"
+
+namespace sandboxd {
+namespace {
+
+std::uint32_t to_index(v8::Local<v8::Value> value) {
+  return value.As<v8::Uint32>()->Value();
+}
+
+}  // namespace
+
+template <void (Host::*method)(const Host::Call&)>
+void Host::bind(v8::Local<v8::Object> target, std::string_view name) {
+  const v8::FunctionCallback callback = [](const Call& call) {
+    auto* host =
+        static_cast<Host*>(call.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
+    if (!host->job_has_ended_) (host->*method)(call);
+  };
+  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
+  const auto self = v8::External::New(isolate_, this, v8::kExternalPointerTypeTagDefault);
+  target->Set(context, to_js(isolate_, name), v8::Function::New(context, callback, self).ToLocalChecked())
+      .Check();
+}
+
+void Host::install(v8::Local<v8::Object> target) {
+  bind<&Host::log>(target, "log");
+  bind<&Host::call_tool>(target, "callTool");
+  bind<&Host::succeed>(target, "succeed");
+  bind<&Host::fail>(target, "fail");
+}
+
+void Host::begin_job(const JobPart& job) {
+  job_ = job;
+  log_budget_ = LogBudget(job.limits.max_log_bytes);
+  job_has_ended_ = false;
+  forget_refused_allocation();
+}
+
+// Each entry is written at once, so that it outlives a timeout or a crash.
+void Host::log(const Call& call) {
+  if (log_budget_.exceeded()) return;
+  const auto limit = static_cast<std::size_t>(job_.limits.max_log_bytes) + kLogOvershootBytes;
+  std::string entry = call[2]->IsString() ? to_utf8(isolate_, call[2].As<v8::String>(), limit) : "";
+  const LogPart part{static_cast<EntryLevel>(to_index(call[0])), static_cast<std::uint32_t>(entry.size())};
+  entry += to_utf8(isolate_, call[1].As<v8::String>(), limit - entry.size());
+  log_budget_.spend(entry.size());
+  channel_.send(FrameKind::Log, part, entry);
+  call.GetReturnValue().Set(!log_budget_.exceeded());
+}
+
+void Host::call_tool(const Call& call) {
+  const ToolCallPart part{to_index(call[0]), to_index(call[1])};
+  call.GetReturnValue().Set(
+      send_within(job_.max_tool_arguments_bytes, FrameKind::ToolCall, part, call[2].As<v8::String>()));
+}
+
+void Host::succeed(const Call& call) {
+  if (send_within(job_.limits.max_result_bytes, FrameKind::Value, usage(), call[0].As<v8::String>())) {
+    end_job();
+  } else {
+    fail_job(Fault::OutputTooLarge, "{}");
+  }
+}
+
+void Host::fail(const Call& call) {
+  const auto details = call[1].As<v8::String>();
+  const bool fits = details->Utf8LengthV2(isolate_) <= kLargestFailureText;
+  fail_job(static_cast<Fault>(to_index(call[0])),
+           fits ? to_utf8(isolate_, details, kLargestFailureText) : "{}");
+}
+
+void Host::fail_job(Fault fault, std::string_view details_json) {
+  channel_.send(FrameKind::Failure, FailurePart{usage(), fault}, details_json);
+  end_job();
+}
+
+template <typename Part>
+bool Host::send_within(std::int64_t limit, FrameKind kind, const Part& part, v8::Local<v8::String> text) {
+  if (text->Length() > limit) return false;
+  const std::size_t bytes = text->Utf8LengthV2(isolate_);
+  if (bytes > static_cast<std::size_t>(limit)) return false;
+  if (bytes == static_cast<std::size_t>(text->Length()) && text->IsOneByte()) {
+    // ASCII goes out from the heap, without a copy that would count against the job.
+    const v8::String::ValueView view(isolate_, text);
+    channel_.send(kind, part, {reinterpret_cast<const char*>(view.data8()), bytes});
+  } else {
+    channel_.send(kind, part, to_utf8(isolate_, text, bytes));
+  }
+  return true;
+}
+
+Usage Host::usage() const {
+  return measure_usage(static_cast<std::int64_t>(used_heap_bytes(isolate_)));
+}
+
+void Host::end_job() {
+  job_has_ended_ = true;
+  // Whatever the script still has queued never runs.
+  if (channel_.is_connected()) channel_.wait_for_end();
+}
+
+}  // namespace sandboxd

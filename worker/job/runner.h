@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+#include "policy/result.h"
+#include "worker/engine/engine.h"
+#include "worker/job/channel.h"
+#include "worker/job/guest.h"
+#include "worker/job/host.h"
+
+namespace sandboxd {
+
+// Runs jobs in the engine: rehearsals in the template and in each new worker, and then the worker's real one.
+class Runner {
+ public:
+  explicit Runner(Engine& engine);
+
+  // In the template: loads the guest runtime, and rehearses until its code is compiled.
+  Result<> prepare();
+
+  // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
+  [[noreturn]] void serve(int socket, std::int64_t inherited_data_bytes);
+
+ private:
+  // A built-in job goes the way that a real one will, and its frames go nowhere. In a worker this takes the
+  // page faults of copy-on-write before anyone is waiting.
+  Result<> rehearse(int round);
+
+  JobPart receive_job();
+  Result<> run(const JobPart& job);
+  Result<> start(const JobPart& job);
+  Result<> await_event();
+  Result<> deliver_reply();
+
+  Engine& engine_;
+  v8::Isolate* isolate_;
+  Channel channel_;
+  Host host_;
+  Guest guest_;
+  std::uint32_t replies_read_ = 0;
+};
+
+// Tells the supervisor that this worker cannot run a job, through no fault of a script, and exits.
+[[noreturn]] void abandon_setup(int socket, std::string_view reason);
+
+}  // namespace sandboxd

@@ -1,0 +1,61 @@
+// sandboxd-worker is started by the supervisor alone. It becomes a template, and its forks become workers.
+
+#include <fcntl.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include <v8-initialization.h>
+
+#include "ipc/json/writer.h"
+#include "ipc/template_messages.h"
+#include "ipc/unix_socket.h"
+#include "policy/os/files.h"
+#include "worker/template/fork_server.h"
+
+namespace sandboxd {
+namespace {
+
+Result<> report(TemplateEvent event, std::string_view content) {
+  const std::string head(bytes_of(TemplatePacket{event, 0}));
+  return send_packet(kTemplateSocket,
+                     head + std::string(content.substr(0, kLargestTemplatePacket - head.size())));
+}
+
+// An ignored or blocked signal survives exec.
+void reset_signals() {
+  for (int signal = 1; signal < NSIG; ++signal) ::signal(signal, SIG_DFL);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+Result<> run_template(const TemplateArguments& arguments) {
+  const Confinement::Plan plan{arguments.namespaces, arguments.account, ::getppid()};
+  reset_signals();
+  const auto memory_status = open_file("/proc/self/statm", O_RDONLY);
+  RETURN_IF_FAILED(memory_status);
+  // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.
+  auto& runner = *new Runner(*new Engine);
+
+  const auto confinement = Confinement::enter_as_template(plan);
+  RETURN_IF_FAILED(confinement);
+  RETURN_IF_FAILED(runner.prepare());
+  JsonObject facts;
+  facts.add("v8", v8::V8::GetVersion()).add_present("namespacesMissing", confinement->namespaces_missing());
+  RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));
+  return serve_forks(*confinement, runner, *memory_status);
+}
+
+}  // namespace
+}  // namespace sandboxd
+
+int main(int count, char** values) {
+  using namespace sandboxd;
+  const auto arguments = TemplateArguments::parse({values + 1, values + count});
+  const Result<> served = arguments.and_then(run_template);
+  if (!served && (!arguments || !report(TemplateEvent::Failed, served.error()))) {
+    std::fprintf(stderr, "sandboxd-worker: %s\n", served.error().c_str());
+  }
+  ::_exit(served ? 0 : 1);
+}

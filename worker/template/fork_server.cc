@@ -1,0 +1,57 @@
+#include "worker/template/fork_server.h"
+
+#include <array>
+#include <cerrno>
+
+#include "ipc/template_messages.h"
+#include "ipc/unix_socket.h"
+#include "policy/strings.h"
+
+namespace sandboxd {
+namespace {
+
+// Private writable memory, which is what RLIMIT_DATA counts, and the stack.
+Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
+  constexpr std::size_t kDataField = 5;
+  std::array<char, 256> content;
+  const ssize_t length = ::pread(memory_status.get(), content.data(), content.size(), 0);
+  if (length < 0) return system_failure("cannot read the template's size");
+  const auto fields = split({content.data(), static_cast<std::size_t>(length)}, " ");
+  const auto pages = fields.size() > kDataField ? parse_integer(fields[kDataField]) : std::nullopt;
+  if (!pages) return failure("cannot read the template's size");
+  return *pages * ::sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descriptor& memory_status) {
+  const auto inherited_bytes = data_bytes(memory_status);
+  RETURN_IF_FAILED(inherited_bytes);
+  for (std::vector<Descriptor> passed;; passed.clear()) {
+    std::array<char, 1> request;
+    const auto length = receive_packet(kTemplateSocket, request, passed);
+    RETURN_IF_FAILED(length);
+    if (*length == 0 || passed.empty()) return {};
+
+    const pid_t pid = Confinement::fork_worker();
+    if (pid == 0) {
+      for (const int inherited :
+           {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, kTemplateSocket, memory_status.get()}) {
+        ::close(inherited);
+      }
+      const int socket = passed.front().release();
+      passed.erase(passed.begin());
+      if (const Result<> confined = confinement.enter_as_worker(std::move(passed)); !confined) {
+        abandon_setup(socket, confined.error());
+      }
+      runner.serve(socket, *inherited_bytes);
+    }
+    const TemplatePacket answer{pid < 0 ? TemplateEvent::ForkFailed : TemplateEvent::Forked,
+                                pid < 0 ? errno : pid};
+    // The supervisor must see the worker's socket close when the worker dies, so no copy may stay here.
+    passed.clear();
+    RETURN_IF_FAILED(send_packet(kTemplateSocket, bytes_of(answer)));
+  }
+}
+
+}  // namespace sandboxd
