@@ -35,8 +35,10 @@ endfunction()
 
 add_subdirectory(policy)
 add_subdirectory(ipc)
+add_subdirectory(worker)
+add_subdirectory(supervisor)
 add_subdirectory(clients/sandboxctl)
-add_custom_target(programs DEPENDS ipc sandboxctl)
+add_custom_target(programs DEPENDS sandboxd sandboxd-worker sandboxctl)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -187,7 +187,8 @@ void JsonScanner::end_key(std::string_view text) {
   level->open = {.key_begin = token_begin_, .key_end = offset_};
   if (depth_ == 1) {
     const std::string_view key = level->open.key_in(text);
-    in_params_ = key.size() <= kLongestEscapedParams && unquote_json(key) == "params";
+    const std::string name = key.size() <= kLongestEscapedParams ? unquote_json(key) : "";
+    in_params_ = name == "params" || name == "error";
     if (in_params_) levels_[1].members.clear();
   }
 }

@@ -53,7 +53,7 @@ class JsonScanner {
   bool has_line_break() const { return has_line_break_; }
   const JsonFacts& facts() const { return whole_; }
 
-  // The members of the outermost object, and those of its member `params`.
+  // The members of the outermost object, and those of its member `params` or `error`.
   const std::vector<JsonMember>& members() const { return levels_[0].members; }
   const std::vector<JsonMember>& params() const { return levels_[1].members; }
   bool has_too_many_members() const { return has_too_many_members_; }

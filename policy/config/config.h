@@ -31,6 +31,7 @@ struct Config {
     std::int64_t max_busy = 0;
     std::int64_t memory_budget_bytes = 0;
     std::int64_t queue_limit = 4096;
+    std::int64_t queue_bytes = 0;
     std::int64_t queue_timeout_ms = 30 * kSecondMs;
     std::int64_t start_timeout_ms = 30 * kSecondMs;
     std::int64_t template_lifetime_ms = kHourMs;

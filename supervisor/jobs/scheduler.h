@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "supervisor/jobs/capacity.h"
+#include "supervisor/jobs/execution.h"
+#include "supervisor/jobs/job_queue.h"
+#include "supervisor/pool/pool.h"
+
+namespace sandboxd {
+
+// Owns every job from its acceptance to its outcome, and gives each exactly one.
+class Scheduler {
+ public:
+  using Observer = std::function<void(const Job&, const Outcome&)>;
+
+  // `observer` hears of each outcome, after the client has.
+  Scheduler(const PoolContext& context, Pool& pool, Observer observer);
+
+  std::string new_job_id();
+
+  // The outcome may come before this returns.
+  void submit(std::string id, Principal owner, JobRequest request, std::unique_ptr<JobClient> client);
+
+  // Null once the job has its outcome.
+  Job* find(const std::string& id) const;
+
+  // Says whether `error` became the job's outcome. That may come before this returns.
+  bool stop(const std::string& id, Error error);
+  void stop_all(const Error& error);
+
+  // While there is a reason, new jobs are UNAVAILABLE with it.
+  void refuse_new_jobs(std::optional<std::string> reason) { refusal_ = std::move(reason); }
+
+  // Starts what can start. Call it when a worker, or a client that was congested, has become ready.
+  void dispatch();
+
+  const std::unordered_map<std::string, std::unique_ptr<Job>>& jobs() const { return jobs_; }
+  const Capacity& capacity() const { return capacity_; }
+  std::int64_t queued_count() const { return queue_.size(); }
+
+ private:
+  std::optional<Error> reason_to_refuse(const Job& job) const;
+  JobQueue::Choice consider(const Job& job, std::size_t& demand) const;
+  void start_what_can_start();
+  void start(Job& job);
+  void on_end(Job& job, Execution::Ending ending);
+  void expire_queue();
+  void fail_queued(Job& job, Error error);
+  void conclude(Job& job, Outcome outcome);
+
+  PoolContext context_;
+  Pool& pool_;
+  Observer observer_;
+  std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
+  JobQueue queue_;
+  Capacity capacity_;
+  Timer queue_deadline_;
+  std::optional<std::string> refusal_;
+  std::string id_prefix_;
+  std::uint64_t jobs_seen_ = 0;
+  bool is_dispatching_ = false;
+  bool must_dispatch_again_ = false;
+};
+
+}  // namespace sandboxd

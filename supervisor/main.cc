@@ -1,0 +1,79 @@
+#include <fcntl.h>
+
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+
+#include "policy/version.h"
+#include "supervisor/daemon.h"
+
+namespace sandboxd {
+namespace {
+
+constexpr int kUsageError = 2;
+
+struct Arguments {
+  std::string config_file;
+  std::optional<std::string> socket;
+  std::optional<std::string> state_dir;
+  std::vector<std::string> assignments;
+  bool is_private = false;
+};
+
+Result<ConfigSource> to_source(const Arguments& arguments) {
+  ConfigSource source{.file = arguments.config_file};
+  for (const std::string& assignment : arguments.assignments) {
+    auto setting = parse_assignment(assignment);
+    RETURN_IF_FAILED(setting);
+    source.overrides.push_back(std::move(*setting));
+  }
+  if (arguments.socket) source.overrides.push_back({"socket.path", *arguments.socket, false, "--socket"});
+  if (arguments.state_dir)
+    source.overrides.push_back({"state_dir", *arguments.state_dir, false, "--state-dir"});
+  return source;
+}
+
+// Otherwise a socket could get the number of stderr, and the log would be written to a client.
+void fill_standard_descriptors() {
+  int opened = 0;
+  do {
+    opened = ::open("/dev/null", O_RDWR);
+  } while (opened >= 0 && opened <= STDERR_FILENO);
+  ::close(opened);
+}
+
+int run(int count, char** values) {
+  Arguments arguments;
+  CLI::App program("Runs untrusted JavaScript in confined, pre-warmed, single-use workers.", "sandboxd");
+  program.add_option("--config", arguments.config_file, "A TOML file; none is needed")->type_name("FILE");
+  program.add_option("--socket", arguments.socket, "The Unix socket to listen on")->type_name("PATH");
+  program.add_option("--state-dir", arguments.state_dir, "The folder for what the daemon stores")
+      ->type_name("DIR");
+  program.add_option("--set", arguments.assignments, "Sets one key, over the file")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  program.add_flag("--private", arguments.is_private,
+                   "Serve the parent process: print \"ready\", and end when stdin does");
+  program.set_version_flag("--version", "sandboxd " + std::string(version()));
+  try {
+    program.parse(count, values);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : kUsageError;
+  }
+
+  const auto config = to_source(arguments).and_then(
+      [](const ConfigSource& source) { return load_config(source, measure_host()); });
+  if (!config) {
+    std::fprintf(stderr, "sandboxd: %s\n", config.error().c_str());
+    return kUsageError;
+  }
+  return run_daemon(*config, arguments.is_private ? Audience::Parent : Audience::Anyone);
+}
+
+}  // namespace
+}  // namespace sandboxd
+
+int main(int count, char** values) {
+  sandboxd::fill_standard_descriptors();
+  return sandboxd::run(count, values);
+}

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "supervisor/pool/template_keeper.h"
+
+namespace sandboxd {
+
+// One profile's template, and the warm workers forked from it.
+class Pool final : private WorkerHolder {
+ public:
+  // `on_change` is called when a worker has become warm, or trouble() may have changed.
+  Pool(const PoolContext& context, std::string profile, Callback on_change);
+
+  // Starts a new template. Its workers replace the warm ones once it is ready.
+  void renew() { templates_.renew(); }
+
+  // Call it when the configuration has changed.
+  void resize();
+
+  // The caller must hand the worker to a holder at once. There must be a warm one.
+  Worker& take();
+
+  // How many jobs could start now, if only there were workers.
+  void set_demand(std::size_t jobs);
+
+  // Why no worker can start, if that is so.
+  std::optional<std::string> trouble() const;
+
+  // Whether a worker has come up and none is still starting.
+  bool is_settled() const { return is_proven_ && starting_.empty(); }
+
+  const std::string& profile() const { return profile_; }
+  std::size_t warm_count() const { return warm_.size(); }
+  const TemplateKeeper& templates() const { return templates_; }
+  // From the latest template that became ready.
+  const std::optional<TemplateFacts>& facts() const { return facts_; }
+
+ private:
+  struct Start {
+    Clock::time_point deadline;
+    // Why it failed, where that is known.
+    std::string fault;
+  };
+
+  std::optional<std::int64_t> permit(const Worker& worker, FrameKind kind) const override;
+  void on_frame(Worker& worker, Frame frame) override;
+  void on_broken_protocol(Worker& worker, const std::string& what) override;
+  void on_death(Worker& worker, const Death& death) override;
+
+  void on_new_template();
+  std::size_t wanted_warm() const;
+  void refill();
+  void retire_warm_beyond(std::size_t count);
+  void replace_slow_starters();
+  void on_failed_start(const std::string& reason);
+
+  PoolContext context_;
+  std::string profile_;
+  Callback on_change_;
+  std::unordered_map<Worker*, Start> starting_;
+  std::deque<Worker*> warm_;
+  std::size_t demand_ = 0;
+  bool is_proven_ = false;
+  std::optional<TemplateFacts> facts_;
+  std::optional<std::string> start_trouble_;
+  Backoff backoff_;
+  Timer deferred_refill_;
+  Timer retry_;
+  Timer start_deadline_;
+  TemplateKeeper templates_;
+};
+
+}  // namespace sandboxd

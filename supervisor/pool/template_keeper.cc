@@ -1,0 +1,64 @@
+#include "supervisor/pool/template_keeper.h"
+
+namespace sandboxd {
+namespace {
+
+// A template that lived this long was not part of a crash loop.
+constexpr auto kStableAge = std::chrono::seconds(10);
+
+}  // namespace
+
+TemplateKeeper::TemplateKeeper(const PoolContext& context, std::string profile, Handlers handlers)
+    : context_(context),
+      profile_(std::move(profile)),
+      handlers_(std::move(handlers)),
+      renewal_(context.loop, [this] { renew(); }) {}
+
+void TemplateKeeper::renew() {
+  renewal_.cancel();
+  // Shared, because the handler has to know its template before the template is made.
+  const auto self = std::make_shared<TemplateProcess*>();
+  const auto on_lost_template = [this, self](const std::string& reason) {
+    on_lost(*self == serving_.get() ? serving_ : starting_, reason);
+  };
+  starting_ = std::make_unique<TemplateProcess>(
+      context_.loop, context_.children, TemplateProcess::Handlers{[this] { take_over(); }, on_lost_template});
+  *self = starting_.get();
+  const Config& config = context_.config;
+  const Result<> started =
+      starting_->start(config.pool.worker_program, {config.confinement.namespaces, context_.account},
+                       std::chrono::milliseconds(config.pool.start_timeout_ms));
+  if (started) return;
+  starting_.reset();
+  retry(started.error(), true);
+}
+
+void TemplateKeeper::take_over() {
+  if (serving_) backoff_.reset();
+  serving_ = std::move(starting_);
+  serving_since_ = Clock::now();
+  trouble_.reset();
+  if (const auto lifetime = context_.config.pool.template_lifetime_ms)
+    renewal_.set(std::chrono::milliseconds(lifetime));
+  context_.log.info("template ready", {{"profile", profile_}, {"pid", serving_->pid()}});
+  handlers_.on_ready();
+}
+
+void TemplateKeeper::on_lost(std::unique_ptr<TemplateProcess>& lost, const std::string& reason) {
+  const bool never_served = &lost == &starting_;
+  if (!never_served && Clock::now() - serving_since_ > kStableAge) backoff_.reset();
+  context_.loop.destroy_later(std::move(lost));
+  retry("the template " + reason, never_served);
+}
+
+void TemplateKeeper::retry(const std::string& reason, bool never_served) {
+  const auto delay = backoff_.next_delay();
+  context_.log.error(reason, {{"profile", profile_}, {"retryMs", delay.count()}});
+  if (!starting_) renewal_.set(delay);
+  // Jobs wait out a short gap, rather than being turned away.
+  if (!never_served && delay < std::chrono::seconds(1)) return;
+  trouble_ = reason;
+  handlers_.on_trouble();
+}
+
+}  // namespace sandboxd

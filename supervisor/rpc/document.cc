@@ -1,0 +1,52 @@
+#include "supervisor/rpc/document.h"
+
+#include <ranges>
+
+#include "ipc/json/text.h"
+
+namespace sandboxd {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+Members members_at(const SharedText& text, const std::vector<JsonMember>& places) {
+  constexpr std::size_t kLongestKey = kKiB;
+  Members members;
+  members.reserve(places.size());
+  for (const JsonMember& place : places) {
+    const std::string_view key = place.key_in(text.view());
+    members.push_back({key.size() <= kLongestKey ? unquote_json(key) : "(a very long name)",
+                       {text.slice(place.value_in(text.view())), place.facts}});
+  }
+  return members;
+}
+
+}  // namespace
+
+const JsonText* find_member(const Members& members, std::string_view name) {
+  for (const Member& member : std::views::reverse(members)) {
+    if (member.name == name) return &member.value;
+  }
+  return nullptr;
+}
+
+bool DocumentBuilder::append(std::string_view bytes, std::int64_t limit) {
+  if (text_.empty() && bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  text_ += bytes;
+  scanner_.scan(text_);
+  // The carriage return of a CRLF is not counted.
+  is_too_long_ = std::ssize(text_) - (text_.ends_with('\r') ? 1 : 0) > limit;
+  return !is_too_long_;
+}
+
+Document DocumentBuilder::finish() {
+  Document document{.is_too_long = is_too_long_, .has_too_many_members = scanner_.has_too_many_members()};
+  if (const Result<> valid = scanner_.finish(text_); !valid) document.fault = valid.error();
+  document.text = SharedText(std::move(text_));
+  document.members = members_at(document.text, scanner_.members());
+  document.inner_members = members_at(document.text, scanner_.params());
+  *this = DocumentBuilder();
+  return document;
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,86 @@
+#include "supervisor/rpc/job_methods.h"
+
+#include "ipc/json/text.h"
+#include "supervisor/rpc/connection.h"
+#include "supervisor/rpc/execute_params.h"
+#include "supervisor/rpc/params.h"
+
+namespace sandboxd {
+namespace {
+
+// Speaks for one job on a connection.
+class SocketJobClient final : public JobClient {
+ public:
+  SocketJobClient(Call call, std::string job_id) : call_(std::move(call)), job_id_(std::move(job_id)) {}
+
+  void on_outcome(const Outcome& outcome) override { call_.answer(outcome); }
+
+  bool is_congested() const override {
+    const auto connection = call_.connection();
+    return connection && connection->is_congested();
+  }
+
+  void on_event(std::string_view entry) override {
+    send(text("{{\"jsonrpc\":\"2.0\",\"method\":\"event\",\"params\":{{\"job\":{},{}}}\n", call_.id()->json,
+              entry.substr(1)));
+  }
+
+  bool on_tool_call(std::uint32_t call, std::string_view name, const SharedText& arguments) override {
+    const auto connection = call_.connection();
+    const auto id = connection ? connection->open_tool_call(job_id_, call, name) : std::nullopt;
+    if (!id) return false;
+    const std::string head =
+        text(R"({{"jsonrpc":"2.0","id":"{}","method":"tool","params":{{"job":{},"name":{},"args":)", *id,
+             call_.id()->json, quote_json(name));
+    connection->send({SharedText::borrow(head), arguments, SharedText::borrow("}}\n")});
+    ids_[call] = *id;
+    return true;
+  }
+
+  void on_tool_cancel(std::uint32_t call) override {
+    if (const auto connection = call_.connection()) connection->forget_tool_call(ids_[call]);
+    send(text("{{\"jsonrpc\":\"2.0\",\"method\":\"tool.cancel\",\"params\":{{\"id\":\"{}\"}}}}\n",
+              ids_[call]));
+  }
+
+ private:
+  void send(std::string_view line) const {
+    if (const auto connection = call_.connection()) connection->send({SharedText::borrow(line)});
+  }
+
+  Call call_;
+  std::string job_id_;
+  // From the worker's number for a call to its id on the connection.
+  std::unordered_map<std::uint32_t, std::string> ids_;
+};
+
+void execute(Scheduler& scheduler, const Limits& ceilings, const Call& call, const Members& members) {
+  auto request = parse_execute_params(members, ceilings);
+  if (call.rejects(request)) return;
+  const std::string job_id = scheduler.new_job_id();
+  call.connection()->attach_job(*call.id(), job_id);
+  scheduler.submit(job_id, call.peer(), std::move(*request), std::make_unique<SocketJobClient>(call, job_id));
+}
+
+void cancel(Scheduler& scheduler, const Call& call, const Members& members) {
+  Params params(members);
+  const auto id = params.token("job").and_then(RequestId::from);
+  if (!id) params.reject("job is required, and must be the id of an execute request on this connection");
+  if (call.rejects(params.finish())) return;
+  const auto job_id = call.connection()->job_of(*id);
+  call.succeed(JsonObject().add(
+      "cancelled", job_id && scheduler.stop(*job_id, {ErrorCode::Aborted, "The job was cancelled."})));
+}
+
+}  // namespace
+
+void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log) {
+  methods["execute"] = {Access::Anyone, [&](const Call& call, const Members& members) {
+                          if (call.id()) return execute(scheduler, config.ceilings, call, members);
+                          log.warning("an execute without an id was not run", {{"uid", call.peer().uid}});
+                        }};
+  methods["cancel"] = {Access::Anyone,
+                       [&](const Call& call, const Members& members) { cancel(scheduler, call, members); }};
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "supervisor/jobs/scheduler.h"
+#include "supervisor/log/logger.h"
+#include "supervisor/rpc/call.h"
+
+namespace sandboxd {
+
+// `execute` and `cancel`.
+void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log);
+
+}  // namespace sandboxd

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+#include "supervisor/io/acceptor.h"
+#include "supervisor/log/logger.h"
+#include "supervisor/rpc/connection.h"
+
+namespace sandboxd {
+
+// Owns the socket's connections, and holds them all to the caps on their number and on their buffers.
+class Server {
+ public:
+  Server(EventLoop& loop, const Config& config, const Methods& methods, Scheduler& scheduler, Logger& log);
+
+  void accept_on(Descriptor listener);
+  void stop_accepting() { acceptor_.reset(); }
+
+  bool has_unsent_output() const;
+  std::size_t connection_count() const { return connections_.size(); }
+
+ private:
+  void admit(Descriptor socket);
+  void forget(Connection& connection);
+  void shed_buffers();
+
+  Connection::Context context_;
+  Logger& log_;
+  std::optional<Acceptor> acceptor_;
+  std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+  std::int64_t buffered_bytes_ = 0;
+  Timer shedding_;
+};
+
+}  // namespace sandboxd

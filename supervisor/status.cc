@@ -1,0 +1,85 @@
+#include "supervisor/status.h"
+
+#include <array>
+
+#include "policy/version.h"
+
+namespace sandboxd {
+namespace {
+
+constexpr std::array kFeatures{"execute", "cancel", "status", "tools", "stream"};
+
+}  // namespace
+
+JsonObject Status::report(const Principal& reader, bool is_draining) const {
+  const Config::Pool& limits = context_.config.pool;
+  const Capacity& capacity = scheduler_.capacity();
+  JsonObject status;
+  status.add("version", version())
+      .add("v8", pool_.facts()->v8_version)
+      .add("features", JsonArray::of(kFeatures))
+      .add("pid", ::getpid())
+      .add("uptimeMs", to_milliseconds(Clock::now() - started_at_))
+      .add("draining", is_draining)
+      .add("activeCount", capacity.active())
+      .add("waitingCount", capacity.waiting())
+      .add("warmCount", pool_.warm_count())
+      .add("queuedCount", scheduler_.queued_count())
+      .add("pool", JsonObject()
+                       .add("warm", limits.warm)
+                       .add("maxActive", limits.max_active)
+                       .add("maxBusy", limits.max_busy)
+                       .add("queueLimit", limits.queue_limit)
+                       .add("memoryBudgetMb", limits.memory_budget_bytes / kMiB)
+                       .add("memoryPromisedMb", capacity.promised_bytes() / kMiB))
+      .add("confinement", confinement())
+      .add("warnings", JsonArray::of(warnings()));
+  if (reader.is_administrator) status.add("workers", workers()).add("templates", templates());
+  return status;
+}
+
+std::vector<std::string> Status::warnings() const {
+  std::vector<std::string> warnings;
+  if (!cgroups_) {
+    warnings.push_back(
+        text("cgroups are not in force, so rlimits alone cap memory and nothing caps the CPU rate: {}",
+             cgroups_.error()));
+  }
+  if (const auto& missing = pool_.facts()->namespaces_missing) {
+    warnings.push_back(
+        text("namespaces are not in force, so seccomp alone hides files and the network: {}", *missing));
+  }
+  return warnings;
+}
+
+JsonObject Status::confinement() const {
+  JsonObject layers;
+  layers.add("seccomp", true).add("rlimits", true);
+  cgroups_ ? layers.add("cgroup", (*cgroups_)->version() == CgroupVersion::V1 ? "v1" : "v2")
+           : layers.add("cgroup", false);
+  return layers.add("namespaces", !pool_.facts()->namespaces_missing);
+}
+
+JsonArray Status::workers() const {
+  JsonArray list;
+  for (const Worker* worker : context_.workers.all()) {
+    if (worker->pid() != 0)
+      list.add(JsonObject().add("pid", worker->pid()).add("state", name_of(worker->state())));
+  }
+  return list;
+}
+
+JsonArray Status::templates() const {
+  const TemplateKeeper& keeper = pool_.templates();
+  const TemplateProcess* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
+  JsonObject entry;
+  entry.add("profile", pool_.profile())
+      .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
+      .add("state", process == nullptr    ? "down"
+                    : process->is_ready() ? "ready"
+                                          : "starting")
+      .add_present("trouble", pool_.trouble());
+  return JsonArray().add(entry);
+}
+
+}  // namespace sandboxd
