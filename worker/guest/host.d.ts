@@ -20,6 +20,8 @@ declare const host: {
   evaluate(source: string, columnOffset: number): unknown;
   /** Where in the job's script an error was made. */
   locate(error: unknown): Position | undefined;
+  /** Runs one of the bundles that build.mjs lists, anew at each call, and gives its exports. */
+  load(bundle: string): any;
   fillRandom(target: ArrayBufferView): void;
   /** Milliseconds on a clock that never goes back. */
   now(): number;

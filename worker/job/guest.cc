@@ -5,6 +5,7 @@
 #include <v8-function.h>
 #include <v8-message.h>
 
+#include "worker/builtins/builtins.h"
 #include "worker/engine/strings.h"
 #include "worker/job/engine_functions.h"
 
@@ -24,6 +25,7 @@ Result<> Guest::load(Host& host) {
   const v8::Local<v8::Object> functions = v8::Object::New(isolate_);
   host.install(functions);
   install_engine_functions(isolate_, functions);
+  install_builtins(isolate_, functions);
   v8::Local<v8::Value> exports;
   if (!load_bundle(isolate_, "runtime", functions).ToLocal(&exports)) return caught(isolate_, attempt);
   exports_.Reset(isolate_, exports.As<v8::Object>());

@@ -1,9 +1,9 @@
 // What worker/job/runner.cc calls.
 
-import "./console.js";
+import "../globals/index.js";
+import { runDueTimer } from "../globals/timers.js";
 import { failWith, failWithThrown, Fault } from "./failures.js";
 import { reseed } from "./random.js";
-import { runDueTimer } from "./timers.js";
 
 const { parse, stringify } = JSON;
 
@@ -49,7 +49,12 @@ async function run(source, columnOffset, data) {
  * @returns {number} milliseconds that the worker may sleep: 0 after doing something, Infinity until a reply.
  */
 export function step() {
-  const sleep = runDueTimer();
+  let sleep = 0;
+  try {
+    sleep = runDueTimer();
+  } catch (thrown) {
+    failWithThrown(thrown);
+  }
   if (sleep === Infinity) failWith(Fault.runtime, new Error("The script awaits a promise that nothing can settle."));
   return sleep;
 }

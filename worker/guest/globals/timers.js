@@ -1,5 +1,3 @@
-import { failWithThrown } from "./failures.js";
-
 /** @type {Map<number, { due: number, run: () => void }>} */
 const timers = new Map();
 let lastId = 0;
@@ -24,10 +22,10 @@ export function runDueTimer() {
   const remaining = due - host.now();
   if (remaining > 0) return remaining;
   timers.delete(id);
-  try {
-    run();
-  } catch (thrown) {
-    failWithThrown(thrown);
-  }
+  run();
   return 0;
+}
+
+export function clearAllTimers() {
+  timers.clear();
 }
