@@ -1,0 +1,96 @@
+// A real daemon with its default settings, and a client on its socket.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { connect } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const program = process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
+
+export class Client {
+  #socket;
+  #pending = new Map();
+  #lastId = 0;
+  #unfinished = "";
+  /** Answers the daemon's `tool` requests. */
+  onTool = ({ args }) => args;
+
+  constructor(socket) {
+    this.#socket = socket.setEncoding("utf8").on("data", (text) => {
+      const lines = text.split("\n");
+      lines[0] = this.#unfinished + lines[0];
+      this.#unfinished = lines.pop();
+      for (const line of lines) this.#receive(JSON.parse(line));
+    });
+  }
+
+  static async connect(path) {
+    const socket = connect(path);
+    await once(socket, "connect");
+    return new Client(socket);
+  }
+
+  call(method, params) {
+    return new Promise((resolve, reject) => {
+      this.#pending.set(++this.#lastId, { resolve, reject });
+      this.#send({ id: this.#lastId, method, params });
+    });
+  }
+
+  /** The job's value. Throws if it failed. */
+  async run(code, data, options) {
+    const outcome = await this.call("execute", { code, data, ...options });
+    if (!outcome.ok) throw new Error(`${outcome.error.code}: ${outcome.error.message}`);
+    return outcome.value;
+  }
+
+  close() {
+    this.#socket.destroy();
+  }
+
+  #send(message) {
+    this.#socket.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  }
+
+  #receive({ id, method, params, result, error }) {
+    if (method === "tool") return this.#send({ id, result: this.onTool(params) });
+    if (method) return;
+    const { resolve, reject } = this.#pending.get(id);
+    this.#pending.delete(id);
+    if (error) reject(new Error(error.message));
+    else resolve(result);
+  }
+}
+
+export async function startDaemon(settings = []) {
+  const folder = mkdtempSync(join(tmpdir(), "sandboxd-bench-"));
+  const socket = join(folder, "sandboxd.sock");
+  const log = join(folder, "log");
+  const options = ["--socket", socket, "--state-dir", folder, ...settings.flatMap((setting) => ["--set", setting])];
+  const child = spawn(program, options, {
+    stdio: ["ignore", "ignore", openSync(log, "w")],
+  });
+  const exited = once(child, "exit");
+  process.once("exit", () => child.kill());
+
+  let client;
+  while (!(client = await Client.connect(socket).catch(() => undefined))) {
+    if (child.exitCode !== null) throw new Error(`sandboxd did not start:\n${readFileSync(log, "utf8")}`);
+    await sleep(10);
+  }
+  return {
+    client,
+    socket,
+    status: await client.call("status"),
+    async stop() {
+      client.close();
+      child.kill();
+      await exited;
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
