@@ -67,7 +67,9 @@ ExitStatus run_command_line(const Commands& commands, int argc, const char* cons
     app.exit(request);
     return ExitStatus::Success;
   } catch (const CLI::ParseError& error) {
-    return finish(usage_fault(text("{}; see --help", error.what())));
+    std::string_view reason = error.what();
+    if (reason.starts_with(app.get_name() + ": ")) reason.remove_prefix(app.get_name().size() + 2);
+    return finish(usage_fault(text("{}; see --help", reason)));
   }
 
   for (std::size_t at = 0; at < parsers.size(); ++at) {

@@ -64,7 +64,7 @@ std::string with_limit_options(std::string message) {
     const std::size_t at = message.find(kind.name);
     if (at == std::string::npos || !has_option(kind)) continue;
     const std::size_t end = at + kind.name.size();
-    message.insert(message[end] == '`' ? end + 1 : end, text(" ({})", option_name(kind)));
+    message.insert(message[end] == '`' ? end + 1 : end, " / " + option_name(kind));
   }
   return message;
 }

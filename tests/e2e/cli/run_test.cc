@@ -89,7 +89,7 @@ TEST_CASE("sandboxctl passes on its limits, and one above the ceiling is a usage
 
   const Finished greedy = run(run_at(daemon.socket(), {"-e", "() => 1", "--memory", "3GB"}));
   CHECK(greedy.status == 2);
-  CHECK_CONTAINS(greedy.err, "limits.memoryMb (--memory) is above the ceiling");
+  CHECK_CONTAINS(greedy.err, "limits.memoryMb / --memory is above the ceiling");
 }
 
 TEST_CASE("sandboxctl refuses bad usage and bad input before it needs a daemon") {
