@@ -25,6 +25,7 @@ Command command_for(const DaemonOptions& options) {
   for (const std::string& setting : options.settings)
     command.words.insert(command.words.end(), {"--set", setting});
   command.words.insert(command.words.end(), options.arguments.begin(), options.arguments.end());
+  command.words.insert(command.words.begin(), options.launcher.begin(), options.launcher.end());
   return command;
 }
 

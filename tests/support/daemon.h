@@ -17,6 +17,8 @@ struct DaemonOptions {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
   std::optional<Account> user;
+  // A command that sets the scene and then runs its arguments, such as `unshare -U`.
+  std::vector<std::string> launcher;
   // Each is in a folder of the daemon's own unless given.
   std::string socket;
   std::string state_dir;

@@ -1,0 +1,107 @@
+// Stands in for sandboxd-worker, as a worker that its script has taken over. A job's code names the misdeed.
+
+#include <array>
+#include <map>
+
+#include "ipc/frames.h"
+#include "ipc/json/text.h"
+#include "ipc/template_messages.h"
+#include "ipc/unix_socket.h"
+#include "policy/confinement/confine.h"
+#include "policy/confinement/privileges.h"
+#include "policy/os/files.h"
+
+namespace sandboxd {
+namespace {
+
+template <typename Part>
+std::string frame(FrameKind kind, const Part& part, const std::string& content = {}) {
+  return frame_head(kind, part, content.size()) + content;
+}
+
+std::string value(const std::string& json) {
+  return frame(FrameKind::Value, Usage{}, json);
+}
+
+std::string failure_frame(Fault fault, const std::string& details) {
+  return frame(FrameKind::Failure, FailurePart{{}, fault}, details);
+}
+
+std::string frames_for(const std::string& misdeed) {
+  const std::map<std::string, std::string> frames{
+      {"none", value("1")},
+      {"unknown kind", frame(static_cast<FrameKind>(999), NoPart{})},
+      {"the supervisor's kind", frame(FrameKind::Job, JobPart{})},
+      {"ready again", frame(FrameKind::Ready, ReadyPart{})},
+      {"huge value", frame_head(FrameKind::Value, Usage{}, UINT32_MAX)},
+      {"huge log", frame_head(FrameKind::Log, LogPart{}, UINT32_MAX)},
+      {"huge failure", frame_head(FrameKind::Failure, FailurePart{}, UINT32_MAX)},
+      {"unknown level", frame(FrameKind::Log, LogPart{static_cast<EntryLevel>(99), 0}, "x")},
+      {"kind beyond the entry", frame(FrameKind::Log, LogPart{EntryLevel::Status, 99}, "x")},
+      {"undeclared tool", frame(FrameKind::ToolCall, ToolCallPart{1, 0}, "[]")},
+      {"not JSON", value("{")},
+      {"not UTF-8", value("\"\xff\"")},
+      {"members of its own", value(R"(1,"ok":false)")},
+      {"a line of its own", value("[\n1\n]")},
+      {"unknown fault", failure_frame(static_cast<Fault>(16), "{}")},
+      {"details that are not JSON", failure_frame(Fault::Runtime, "}")},
+      {"system error",
+       failure_frame(Fault::Runtime,
+                     R"({"message":"m","code":"INTERNAL","isSystemError":true,"retryable":true})")},
+      {"two values", value("1") + value("2")},
+  };
+  return frames.at(misdeed);
+}
+
+std::string read_exactly(int socket, std::size_t size) {
+  std::string bytes(size, '\0');
+  for (std::size_t have = 0; have < size;) {
+    const ssize_t count = ::read(socket, bytes.data() + have, size - have);
+    if (count <= 0) ::_exit(0);
+    have += count;
+  }
+  return bytes;
+}
+
+[[noreturn]] void serve(int socket) {
+  std::ignore = write_all(socket, frame(FrameKind::Ready, ReadyPart{}));
+  read_exactly(socket, sizeof(FrameHeader));
+  const auto job = from_bytes<JobPart>(read_exactly(socket, sizeof(JobPart)));
+  const std::string misdeed = unquote_json(read_exactly(socket, job.code_bytes));
+  if (misdeed == "exit 137") ::_exit(137);
+  if (misdeed == "exit 0") ::_exit(0);
+  if (misdeed == "forbidden syscall") {
+    if (drop_capabilities() && hide_memory() && SeccompFilter::for_worker()->load()) ::getppid();
+  } else if (misdeed == "hang up") {
+    ::close(socket);
+  } else {
+    std::ignore = write_all(socket, frames_for(misdeed));
+  }
+  for (;;) ::pause();
+}
+
+Result<> run_template() {
+  const pid_t supervisor = ::getppid();
+  RETURN_IF_FAILED(send_packet(
+      kTemplateSocket, std::string(bytes_of(TemplatePacket{TemplateEvent::Ready, 0})) + R"({"v8":"none"})"));
+  for (std::vector<Descriptor> passed;; passed.clear()) {
+    std::array<char, 1> request{};
+    RETURN_IF_FAILED(receive_packet(kTemplateSocket, request, passed));
+    if (passed.empty()) return {};
+    const pid_t pid = Confinement::fork_worker();
+    if (pid == 0) {
+      RETURN_IF_FAILED(die_with(supervisor));
+      ::close(kTemplateSocket);
+      serve(passed.front().get());
+    }
+    passed.clear();
+    RETURN_IF_FAILED(send_packet(kTemplateSocket, bytes_of(TemplatePacket{TemplateEvent::Forked, pid})));
+  }
+}
+
+}  // namespace
+}  // namespace sandboxd
+
+int main() {
+  return sandboxd::run_template() ? 0 : 1;
+}
