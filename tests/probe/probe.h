@@ -18,7 +18,7 @@ enum class Stage : std::uint8_t { Unconfined, Template, Worker };
 std::string probe(Stage stage, LayerMode namespaces, const Attempt& attempt);
 
 // What `probe` returns.
-inline const std::string kSucceeded = "succeeded";
+constexpr const char* kSucceeded = "succeeded";
 std::string failed_with(int error);
 std::string killed_by(int signal);
 

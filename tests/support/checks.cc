@@ -21,6 +21,10 @@ std::string repeated(std::string_view piece, std::size_t times) {
   return whole;
 }
 
+std::string search_for(std::string_view part, std::string_view whole) {
+  return whole.contains(part) ? "found" : text("\"{}\" is not in: {}", part, whole.substr(0, 4000));
+}
+
 void report_skip(std::string_view reason) {
   std::puts(text("TEST SKIPPED: {}", reason).c_str());
 }

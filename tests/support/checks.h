@@ -28,6 +28,9 @@ T must(Result<T> result) {
 
 std::string repeated(std::string_view piece, std::size_t times);
 
+// "found", or else a sentence that shows both.
+std::string search_for(std::string_view part, std::string_view whole);
+
 void report_skip(std::string_view reason);
 
 }  // namespace sandboxd::test
@@ -37,8 +40,4 @@ void report_skip(std::string_view reason);
   if (!(condition)) return ::sandboxd::test::report_skip(reason)
 
 // Shows the whole text when the part is not in it.
-#define CHECK_CONTAINS(whole, part)                                                               \
-  do {                                                                                            \
-    const std::string whole_(whole), part_(part);                                                 \
-    CHECK_MESSAGE(whole_.contains(part_), "\"", part_, "\" is not in: ", whole_.substr(0, 4000)); \
-  } while (false)
+#define CHECK_CONTAINS(whole, part) CHECK(::sandboxd::test::search_for(part, whole) == "found")

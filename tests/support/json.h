@@ -12,7 +12,7 @@
 #include <doctest/doctest.h>
 
 namespace boost::json {
-class value;
+class value;  // NOLINT(readability-identifier-naming)
 }
 
 namespace sandboxd::test {

@@ -23,7 +23,9 @@ mode_t permissions_of(const std::string& path) {
   return status.st_mode & 0777;
 }
 
-const std::vector<std::string> kWithOpenUmask{"sh", "-c", "umask 0; exec \"$@\"", "sh"};
+std::vector<std::string> with_open_umask() {
+  return {"sh", "-c", "umask 0; exec \"$@\"", "sh"};
+}
 
 }  // namespace
 
@@ -46,14 +48,14 @@ TEST_CASE("a socket path that cannot be used is refused, and a file there is kep
 }
 
 TEST_CASE("the socket is private to its owner, whatever the umask") {
-  const Daemon daemon({.launcher = kWithOpenUmask});
+  const Daemon daemon({.launcher = with_open_umask()});
   CHECK(permissions_of(daemon.socket()) == 0600);
   if (is_root()) CHECK(connect_error(daemon.socket(), kOrdinaryUser) == EACCES);
 }
 
 TEST_CASE("members of socket.group may run jobs, and see no worker") {
   SKIP_UNLESS(is_root(), "only root can connect as other users");
-  const Daemon daemon({.settings = {text("socket.group={}", kOrdinaryUser.gid)}, .launcher = kWithOpenUmask});
+  const Daemon daemon({.settings = {text("socket.group={}", kOrdinaryUser.gid)}, .launcher = with_open_umask()});
   CHECK(permissions_of(daemon.socket()) == 0660);
   CHECK(connect_error(daemon.socket(), Account{.uid = 54323, .gid = 54323}) == EACCES);
   Client member = daemon.connect(kOrdinaryUser);
