@@ -49,6 +49,14 @@ void raise_descriptor_limit() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Until the loop watches for them, one of these would leave the socket and the cgroups behind.
+void defer_stop_signals() {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT}) ::sigaddset(&signals, signal);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 // Wires the parts together, and takes them from start through serving and draining to the end.
 class Daemon {
  public:
@@ -180,6 +188,7 @@ class Daemon {
 
 int run_daemon(Config config, Audience audience) {
   ::signal(SIGPIPE, SIG_IGN);
+  defer_stop_signals();
   raise_descriptor_limit();
   Logger log(config.log);
   int status = 1;
