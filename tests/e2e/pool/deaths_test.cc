@@ -55,12 +55,13 @@ TEST_CASE("a kernel OOM kill at the worker's own cap is WORKER_OOM_KILLED and no
   check_death(victim.outcome(), "WORKER_OOM_KILLED", SIGKILL, false);
 
   // The cgroup is used again, and its count of one kill must not be held against a later worker.
-  for (bool reused = false; !reused;) {
-    RunningJob later = start_job(daemon, sleeping_job());
-    reused = cgroups_of(later.worker).memory->folder == place.folder;
+  CHECK(eventually([&] {
+    RunningJob later = start_spinning(daemon);
+    const bool reused = cgroups_of(later.worker).memory->folder == place.folder;
     REQUIRE(::kill(later.worker, SIGKILL) == 0);
     check_death(later.outcome(), "WORKER_CRASHED", SIGKILL, true);
-  }
+    return reused;
+  }));
   check_outcome(daemon.execute(hungry_job()), {"209715200"});
   neighbour.release();
   CHECK(neighbour.outcome()["value"] == "unharmed");
