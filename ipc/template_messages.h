@@ -18,6 +18,9 @@ namespace sandboxd {
 // The template finds its socket under this number.
 constexpr int kTemplateSocket = 3;
 
+// Its only environment variable, which it clears: see worker/template/lean_fork.h.
+constexpr const char* kTemplateVariable = "LD_BIND_NOW=1";
+
 constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
 
 // The command line of sandboxd-worker.

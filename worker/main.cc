@@ -12,6 +12,7 @@
 #include "ipc/unix_socket.h"
 #include "policy/os/files.h"
 #include "worker/template/fork_server.h"
+#include "worker/template/lean_fork.h"
 
 namespace sandboxd {
 namespace {
@@ -33,6 +34,8 @@ void reset_signals() {
 Result<> run_template(const TemplateArguments& arguments) {
   const Confinement::Plan plan{arguments.namespaces, arguments.account, ::getppid()};
   reset_signals();
+  leave_unused_mappings_behind();
+  put_engine_code_on_huge_pages();
   const auto memory_status = open_file("/proc/self/statm", O_RDONLY);
   RETURN_IF_FAILED(memory_status);
   // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.

@@ -15,12 +15,12 @@ namespace process = boost::process::v2;
 // A Boost.Process initializer. on_exec_setup runs in the child, which still shares this process's memory.
 struct BareInheritance {
   const SpawnRequest& request;
-  std::array<const char*, 1> no_variables{};
+  std::array<const char*, 2> environment{request.variable, nullptr};
 
   template <typename Launcher>
   boost::system::error_code on_setup(Launcher& launcher, const process::filesystem::path&,
                                      const char* const*) {
-    launcher.env = no_variables.data();
+    launcher.env = environment.data();
     launcher.fd_whitelist.push_back(request.socket_number);
     return {};
   }

@@ -18,9 +18,11 @@ struct SpawnRequest {
   // Becomes the child's descriptor `socket_number`.
   int socket = -1;
   int socket_number = -1;
+  // NAME=VALUE, and all that the environment holds.
+  const char* variable = nullptr;
 };
 
-// Starts a child with an empty environment and no other descriptor. The caller has it reaped.
+// Starts a child that inherits nothing else. The caller has it reaped.
 Result<pid_t> spawn(EventLoop& loop, const SpawnRequest& request);
 
 }  // namespace sandboxd

@@ -30,8 +30,8 @@ Result<> TemplateProcess::start(const std::string& program, const TemplateArgume
   RETURN_IF_FAILED(sockets);
   auto output = socket_pair(SOCK_STREAM);
   RETURN_IF_FAILED(output);
-  const auto pid = spawn(
-      loop_, {program, arguments.format(), output->second.get(), sockets->second.get(), kTemplateSocket});
+  const auto pid = spawn(loop_, {program, arguments.format(), output->second.get(), sockets->second.get(),
+                                 kTemplateSocket, kTemplateVariable});
   RETURN_IF_FAILED(pid);
   pid_ = *pid;
   children_.watch(
