@@ -55,7 +55,8 @@ TEST_CASE("the socket is private to its owner, whatever the umask") {
 
 TEST_CASE("members of socket.group may run jobs, and see no worker") {
   SKIP_UNLESS(is_root(), "only root can connect as other users");
-  const Daemon daemon({.settings = {text("socket.group={}", kOrdinaryUser.gid)}, .launcher = with_open_umask()});
+  const Daemon daemon(
+      {.settings = {text("socket.group={}", kOrdinaryUser.gid)}, .launcher = with_open_umask()});
   CHECK(permissions_of(daemon.socket()) == 0660);
   CHECK(connect_error(daemon.socket(), Account{.uid = 54323, .gid = 54323}) == EACCES);
   Client member = daemon.connect(kOrdinaryUser);
