@@ -116,7 +116,7 @@ template <typename T>
   requires std::is_trivially_copyable_v<T>
 T from_bytes(std::string_view bytes) {
   T part;
-  std::memcpy(&part, bytes.data(), sizeof part);
+  std::memcpy(&part, bytes.begin(), sizeof part);
   return part;
 }
 

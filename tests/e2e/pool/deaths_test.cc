@@ -33,7 +33,9 @@ TEST_CASE("a worker that dies in mid-job is WORKER_CRASHED, is replaced, and har
     RunningJob victim = start_spinning(daemon);
     REQUIRE(::kill(victim.worker, signal) == 0);
     const Json outcome = victim.outcome();
-    check_death(outcome, "WORKER_CRASHED", signal, signal == SIGKILL || signal == SIGTERM);
+    // Only a cgroup can show that a SIGKILL was not the OOM killer's.
+    check_death(outcome, "WORKER_CRASHED", signal,
+                signal == SIGTERM || (signal == SIGKILL && host_offers_cgroups()));
     CHECK_FALSE(outcome["error"]["signal"].missing());
     CHECK(log_text(outcome) == "started\n");
     CHECK(eventually([&] { return is_gone(victim.worker); }));
