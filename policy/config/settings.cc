@@ -7,6 +7,8 @@
 
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
+// clang-tidy cannot read GCC's intrinsics.
+#define TOML_ENABLE_SIMD 0
 #include <toml++/toml.h>
 
 #include "policy/strings.h"
