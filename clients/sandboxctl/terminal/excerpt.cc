@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
-#include <cwchar>
 
+#include "clients/sandboxctl/terminal/table.h"
 #include "policy/strings.h"
 
 namespace sandboxd::cli {
@@ -42,24 +41,6 @@ std::string shown(std::string_view code) {
   std::string spaced;
   for (const char byte : code) spaced.append(byte == '\t' ? 2 : 1, byte == '\t' ? ' ' : byte);
   return printable(spaced);
-}
-
-// The text is UTF-8 whatever the user's locale says. Without that locale, each character takes one cell.
-std::size_t display_width(std::string_view text) {
-  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = ::uselocale(utf8);
-  std::size_t width = 0;
-  while (!text.empty()) {
-    const std::size_t length = std::max<std::size_t>(utf8_character_length(text), 1);
-    wchar_t character = L' ';
-    std::mbstate_t state{};
-    std::mbrtowc(&character, text.begin(), length, &state);
-    const int cells = ::wcwidth(character);
-    width += cells < 0 ? 1 : static_cast<std::size_t>(cells);
-    text.remove_prefix(length);
-  }
-  ::uselocale(previous);
-  return width;
 }
 
 }  // namespace
