@@ -15,6 +15,7 @@ constexpr auto kKinds = std::to_array<ErrorKind>({
     {ErrorCode::OutputTooLarge, "OUTPUT_TOO_LARGE", Blame::User, Retry::Never, 422},
     {ErrorCode::InvalidCode, "INVALID_CODE", Blame::User, Retry::Never, 422},
     {ErrorCode::InvalidData, "INVALID_DATA", Blame::User, Retry::Never, 422},
+    {ErrorCode::InvalidConfig, "INVALID_CONFIG", Blame::User, Retry::Never, 422},
     {ErrorCode::NotFound, "NOT_FOUND", Blame::User, Retry::Never, 404},
     {ErrorCode::SessionNotFound, "SESSION_NOT_FOUND", Blame::User, Retry::Never, 404},
     {ErrorCode::Forbidden, "FORBIDDEN", Blame::User, Retry::Never, 403},

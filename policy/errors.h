@@ -14,6 +14,7 @@ enum class ErrorCode : std::uint8_t {
   OutputTooLarge,
   InvalidCode,
   InvalidData,
+  InvalidConfig,
   NotFound,
   SessionNotFound,
   Forbidden,

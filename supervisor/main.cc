@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include <cstdio>
+#include <filesystem>
 
 #include <CLI/CLI.hpp>
 
@@ -21,7 +22,9 @@ struct Arguments {
 };
 
 Result<ConfigSource> to_source(const Arguments& arguments) {
-  ConfigSource source{.file = arguments.config_file};
+  ConfigSource source;
+  // `sandboxctl config set` is told this path, and runs in another folder.
+  if (!arguments.config_file.empty()) source.file = std::filesystem::absolute(arguments.config_file);
   for (const std::string& assignment : arguments.assignments) {
     auto setting = parse_assignment(assignment);
     RETURN_IF_FAILED(setting);
@@ -61,13 +64,15 @@ int run(int count, char** values) {
     return program.exit(error) == 0 ? 0 : kUsageError;
   }
 
-  const auto config = to_source(arguments).and_then(
-      [](const ConfigSource& source) { return load_config(source, measure_host()); });
+  const auto source = to_source(arguments);
+  const auto config =
+      source.and_then([](const ConfigSource& from) { return load_config(from, measure_host()); });
   if (!config) {
     std::fprintf(stderr, "sandboxd: %s\n", config.error().c_str());
     return kUsageError;
   }
-  return run_daemon(*config, arguments.is_private ? Audience::Parent : Audience::Anyone);
+  LiveConfig live(*source, *config);
+  return run_daemon(live, arguments.is_private ? Audience::Parent : Audience::Anyone);
 }
 
 }  // namespace

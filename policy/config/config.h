@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
+#include "policy/config/fairness.h"
 #include "policy/limits.h"
 #include "policy/units.h"
 
 namespace sandboxd {
+
+constexpr std::string_view kDefaultProfile = "default";
 
 // Whether a layer of confinement must be there, is used where the host allows, or is left out.
 enum class LayerMode : std::uint8_t { Required, Auto, Off };
@@ -38,6 +42,8 @@ struct Config {
     std::int64_t drain_timeout_ms = 30 * kSecondMs;
     std::string worker_program;
   } pool;
+
+  Fairness fairness;
 
   Limits limits;
   Limits ceilings = kDefaultCeilings;

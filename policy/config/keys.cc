@@ -9,6 +9,9 @@
 #define FIELD(path) \
   [](Config& config, [[maybe_unused]] const std::string& entry) -> auto& { return config.path; }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): as above.
+#define ENTRIES(path) [](const Config& config) { return names_in(config.path); }
+
 namespace sandboxd {
 namespace {
 
@@ -18,6 +21,14 @@ using codecs::string;
 
 constexpr std::int64_t kMostWorkers = 4096;
 constexpr std::int64_t kLargestSize = 1024 * kKiB * kGiB;
+
+template <typename Map>
+std::vector<std::string> names_in(const Map& entries) {
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  for (const auto& entry : entries) names.push_back(entry.first);
+  return names;
+}
 
 Codec count(const Field<std::int64_t>& field, std::int64_t minimum, std::int64_t maximum = 1'000'000) {
   return codecs::quantity(field, Quantity::Count, minimum, maximum);
@@ -45,6 +56,24 @@ void add_limits(std::vector<ConfigKey>& keys, std::string_view table, const Fiel
                     codecs::quantity(field, kind.quantity, kind.minimum, kind.maximum),
                     text("{} `{}`: {}.", role, kind.name, kind.meaning)});
   }
+}
+
+void add_share(std::vector<ConfigKey>& keys, std::string_view party, const Field<Fairness::Exception>& share,
+               const EntryNames& entries, std::string_view who) {
+  const auto add = [&](std::string_view name, std::int64_t Fairness::Exception::* member,
+                       std::int64_t minimum, std::string meaning, std::string_view otherwise) {
+    const auto field = [share, member](Config& config, const std::string& entry) -> auto& {
+      return share(config, entry).*member;
+    };
+    keys.push_back({text("{}s.*.{}", party, name), count(field, minimum), std::move(meaning), otherwise,
+                    Applies::OnReload, entries});
+  };
+  add("weight", &Fairness::Exception::weight, 1,
+      text("{}. Its share of CPU time, beside others of weight 1.", who), {});
+  add("max_active", &Fairness::Exception::max_active, 0, text("In place of `fairness.{}_max_active`.", party),
+      "the general cap");
+  add("max_queued", &Fairness::Exception::max_queued, 0, text("In place of `fairness.{}_max_queued`.", party),
+      "the general cap");
 }
 
 std::vector<ConfigKey> make_keys() {
@@ -89,6 +118,16 @@ std::vector<ConfigKey> make_keys() {
        "After SIGTERM, how long accepted jobs have to finish."},
       {"pool.worker_program", string(FIELD(pool.worker_program)), "The program that templates run.",
        "`sandboxd-worker` beside `sandboxd`"},
+      {"fairness.user_max_active", count(FIELD(fairness.user.max_active), 0),
+       "The most jobs that one uid runs at once; 0 for no cap."},
+      {"fairness.user_max_queued", count(FIELD(fairness.user.max_queued), 0),
+       "The most jobs that one uid has queued; 0 for no cap."},
+      {"fairness.user_max_connections", count(FIELD(fairness.user_max_connections), 1),
+       "The most connections that one uid has open."},
+      {"fairness.tenant_max_active", count(FIELD(fairness.tenant.max_active), 0),
+       "The most jobs that one `tenant` label of a uid runs at once; 0 for no cap."},
+      {"fairness.tenant_max_queued", count(FIELD(fairness.tenant.max_queued), 0),
+       "The most jobs that one `tenant` label of a uid has queued; 0 for no cap."},
       {"input.max_code", size(FIELD(input.max_code_bytes), 1, 64 * kMiB), "The largest `code`, as UTF-8."},
       {"input.max_request", size(FIELD(input.max_request_bytes), kKiB, 500 * kMiB), "The largest request."},
       {"input.max_tool_arguments", size(FIELD(input.max_tool_arguments_bytes), 2, 500 * kMiB),
@@ -119,18 +158,31 @@ std::vector<ConfigKey> make_keys() {
       {"log.format", choice<LogFormat>(FIELD(log.format), {"text", "json"}),
        "`text` or `json`; one record a line."},
   };
+  add_share(keys, "user", FIELD(fairness.users[entry]), ENTRIES(fairness.users),
+            "A user, by name or number; `@http` is all HTTP callers");
+  add_share(keys, "tenant", FIELD(fairness.tenants[entry]), ENTRIES(fairness.tenants),
+            "A `tenant` label, under any uid");
   add_limits(keys, "limits", FIELD(limits), "The default");
   add_limits(keys, "ceilings", FIELD(ceilings), "The highest");
   return keys;
 }
 
-// The name that the key would have, were its `*` the second part of `name`.
-std::pair<std::string, std::string> instantiate(const ConfigKey& key, std::string_view name) {
+std::string with_entry(const ConfigKey& key, const std::string& entry) {
   const auto star = key.name.find('*');
-  if (star == std::string::npos) return {key.name, ""};
+  return star == std::string::npos ? key.name : std::string(key.name).replace(star, 1, entry);
+}
+
+// The part of `name` that would stand for the key's `*`. It may hold dots, as a tenant's label may.
+std::string entry_in(const ConfigKey& key, std::string_view name) {
+  const auto star = key.name.find('*');
+  if (star == std::string::npos) return "";
+  const std::string_view suffix = std::string_view(key.name).substr(star + 1);
+  if (name.size() >= key.name.size() && name.starts_with(key.name.substr(0, star)) &&
+      name.ends_with(suffix)) {
+    return std::string(name.substr(star, name.size() - star - suffix.size()));
+  }
   const auto parts = split(name, ".");
-  const std::string entry(parts.size() > 2 ? parts[1] : "NAME");
-  return {std::string(key.name).replace(star, 1, entry), entry};
+  return std::string(parts.size() > 2 ? parts[1] : "NAME");
 }
 
 }  // namespace
@@ -140,10 +192,24 @@ std::span<const ConfigKey> config_keys() {
   return keys;
 }
 
+std::vector<std::pair<std::string, std::string>> show_config(Config config) {
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const ConfigKey& key : config_keys()) {
+    for (const std::string& entry : key.entries ? key.entries(config) : std::vector<std::string>{""}) {
+      // No value that can be written is negative: one that is follows another key.
+      std::string value = key.codec.show(config, entry);
+      if (!key.entries || !value.starts_with('-'))
+        values.emplace_back(with_entry(key, entry), std::move(value));
+    }
+  }
+  return values;
+}
+
 Result<FoundKey> find_config_key(std::string_view name) {
   std::vector<std::string> names;
   for (const ConfigKey& key : config_keys()) {
-    auto [candidate, entry] = instantiate(key, name);
+    std::string entry = entry_in(key, name);
+    std::string candidate = with_entry(key, entry);
     if (candidate == name) return FoundKey{&key, std::move(entry)};
     names.push_back(std::move(candidate));
   }

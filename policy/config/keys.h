@@ -4,6 +4,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "policy/config/config.h"
 #include "policy/result.h"
@@ -24,6 +26,8 @@ struct Codec {
   std::function<std::string(Config&, const std::string& entry)> show;
 };
 
+using EntryNames = std::function<std::vector<std::string>(const Config&)>;
+
 struct ConfigKey {
   std::string name;
   Codec codec;
@@ -31,10 +35,15 @@ struct ConfigKey {
   // For a default that follows the host or another key: how it is worked out.
   std::string_view derived_default;
   Applies applies = Applies::OnReload;
+  // For a key with a `*`: the entries that a configuration has.
+  EntryNames entries;
 };
 
 // The one table of configuration keys.
 std::span<const ConfigKey> config_keys();
+
+// Every key that has a value, with the value as it would be written.
+std::vector<std::pair<std::string, std::string>> show_config(Config config);
 
 struct FoundKey {
   const ConfigKey* key;

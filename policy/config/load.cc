@@ -7,6 +7,7 @@
 #include <map>
 
 #include "policy/config/keys.h"
+#include "policy/os/accounts.h"
 #include "policy/os/files.h"
 #include "policy/socket_paths.h"
 #include "policy/strings.h"
@@ -65,6 +66,20 @@ Result<> fit_limits_under_ceilings(Config& config, const Origins& origins) {
   return {};
 }
 
+// Where the first key of a table such as "users.alice" was set.
+const std::string& origin_of_table(const Origins& origins, const std::string& table) {
+  return origins.lower_bound(table + '.')->second;
+}
+
+Result<> look_up_users(Config& config, const Origins& origins) {
+  for (const auto& [name, rules] : config.fairness.users) {
+    const auto account = name == "@http" ? Account{kHttpUid} : find_user(name);
+    if (!account) return failure("{}: {}", origin_of_table(origins, "users." + name), account.error());
+    config.fairness.uids[account->uid] = rules;
+  }
+  return {};
+}
+
 Result<> derive_the_rest(Config& config, const Origins& origins, const HostResources& host) {
   const auto derive = [&](std::string_view key, auto& field, const auto& value) {
     if (!origins.contains(key)) field = value;
@@ -100,6 +115,7 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
     RETURN_IF_FAILED(apply(setting, config));
     origins[setting.name] = setting.origin;
   }
+  RETURN_IF_FAILED(look_up_users(config, origins));
   RETURN_IF_FAILED(derive_the_rest(config, origins, host));
   return config;
 }

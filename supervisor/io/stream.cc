@@ -66,7 +66,7 @@ class Stream::State : public std::enable_shared_from_this<State> {
       start_task(socket_.get_executor(), write_queue(shared_from_this()));
   }
 
-  void shut_down_writing() { ::shutdown(socket_.native_handle(), SHUT_WR); }
+  void shut_down(int direction) { ::shutdown(socket_.native_handle(), direction); }
 
   void close() {
     boost::system::error_code ignored;
@@ -165,7 +165,11 @@ std::size_t Stream::unsent_bytes() const {
 }
 
 void Stream::shut_down_writing() {
-  state_->shut_down_writing();
+  state_->shut_down(SHUT_WR);
+}
+
+void Stream::shut_down_reading() {
+  state_->shut_down(SHUT_RD);
 }
 
 bool Stream::peer_left_input_unread() const {

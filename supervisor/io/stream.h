@@ -40,6 +40,8 @@ class Stream {
   std::size_t unsent_bytes() const;
 
   void shut_down_writing();
+  // The peer can send no more, and what it has sent is still delivered.
+  void shut_down_reading();
 
   // Whether the peer went without reading all that was written to it.
   bool peer_left_input_unread() const;

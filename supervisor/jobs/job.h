@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "ipc/json/scanner.h"
+#include "policy/config/config.h"
 #include "policy/limits.h"
 #include "supervisor/io/event_loop.h"
 #include "supervisor/io/shared_text.h"
 #include "supervisor/jobs/outcome.h"
 
 namespace sandboxd {
-
-constexpr std::string_view kDefaultProfile = "default";
 
 // JSON from a client: checked, and never rebuilt. Empty where none was sent.
 struct JsonText {
@@ -26,6 +25,10 @@ struct JsonText {
 struct Principal {
   uid_t uid = 0;
   bool is_administrator = false;
+
+  bool may_see(const Principal& owner) const { return is_administrator || uid == owner.uid; }
+  // Nothing for HTTP callers.
+  std::optional<uid_t> real_uid() const { return uid == kHttpUid ? std::nullopt : std::optional(uid); }
 };
 
 // The params of `execute`.
@@ -82,6 +85,8 @@ struct Job {
   std::shared_ptr<Execution> execution;
   // How many workers died before they had read it.
   int false_starts = 0;
+
+  std::string_view profile() const { return request.profile.empty() ? kDefaultProfile : request.profile; }
 };
 
 }  // namespace sandboxd

@@ -2,13 +2,17 @@
 
 #include <functional>
 #include <list>
+#include <optional>
+#include <string>
 #include <unordered_map>
 
+#include "supervisor/jobs/fair_group.h"
 #include "supervisor/jobs/job.h"
 
 namespace sandboxd {
 
-// The jobs that wait for a worker, and the order in which they get one.
+// The jobs that wait for a worker, and the order in which they get one: fair by CPU time between uids, then
+// between a uid's tenant labels, and first come first served within a label.
 class JobQueue {
  public:
   enum class Choice : std::uint8_t {
@@ -19,20 +23,51 @@ class JobQueue {
     Stop,
   };
 
+  // `rules` is read on each push, so a reload takes effect with a tenant's next job.
+  explicit JobQueue(const Fairness& rules) : rules_(rules) {}
+
+  // Which cap on queued jobs this one would pass, if any. Jobs that have one of `free_slots` do not count.
+  std::optional<std::string> cap_passed_by(const Job& job, std::int64_t free_slots);
+
+  // For a full queue: the newest job of whoever holds the most of it, by `measure`. Null unless they hold
+  // more than the owner of `job` would, so that a flood cannot keep others out.
+  Job* job_to_displace(const Job& job, std::int64_t Share::* measure);
+
   void push(Job& job);
-  void remove(Job& job);
+  void remove(const Job& job);
 
-  // Offers the jobs in order, and removes the one that is taken. Null if none is.
+  // Offers the jobs in order, and gives the one that is taken, which then counts as running. Null if none is.
   Job* take(const std::function<Choice(const Job&)>& choose);
+  void finish(const Job& job, double cpu_ms);
 
-  // In the order in which they were accepted.
-  const std::list<Job*>& by_age() const { return jobs_; }
-  std::int64_t size() const { return std::ssize(jobs_); }
+  std::int64_t size() const { return size_; }
   std::int64_t bytes() const { return bytes_; }
 
  private:
-  std::list<Job*> jobs_;
-  std::unordered_map<const Job*, std::list<Job*>::iterator> places_;
+  struct Tenant : Share {
+    std::list<Job*> jobs;
+  };
+  struct User : Share {
+    FairGroup<std::string, Tenant> tenants;
+  };
+  struct Place {
+    User* user;
+    Tenant* tenant;
+    std::list<Job*>::iterator position;
+    double user_advance_ms = 0;
+    double tenant_advance_ms = 0;
+  };
+
+  Place shares_of(const Job& job);
+  void count(const Place& place, std::int64_t jobs, std::int64_t bytes);
+  void unlink(const Place& place);
+  void start(const Job& job);
+
+  const Fairness& rules_;
+  FairGroup<uid_t, User> users_;
+  // For jobs that are queued or running.
+  std::unordered_map<const Job*, Place> places_;
+  std::int64_t size_ = 0;
   std::int64_t bytes_ = 0;
 };
 

@@ -13,16 +13,13 @@ std::int64_t promise_of(const Job& job) {
   return Capacity::promise_for(job.limits.memory_mb);
 }
 
-Error unavailable(std::string_view trouble) {
-  return {ErrorCode::Unavailable, text("No worker can start: {}.", trouble)};
-}
-
 }  // namespace
 
-Scheduler::Scheduler(const PoolContext& context, Pool& pool, Observer observer)
+Scheduler::Scheduler(const PoolContext& context, Pools& pools, Observer observer)
     : context_(context),
-      pool_(pool),
+      pools_(pools),
       observer_(std::move(observer)),
+      queue_(context.config.fairness),
       capacity_(context.config.pool),
       queue_deadline_(context.loop, [this] { expire_queue(); }),
       id_prefix_(random_hex(4)) {}
@@ -36,28 +33,41 @@ void Scheduler::submit(std::string id, Principal owner, JobRequest request,
   const Limits limits = request.limits.over(context_.config.limits);
   auto owned = std::make_unique<Job>(id, owner, std::move(request), limits, std::move(client), Clock::now());
   Job& job = *jobs_.emplace(std::move(id), std::move(owned)).first->second;
-  if (auto refusal = reason_to_refuse(job)) return conclude(job, {.error = std::move(refusal)});
-  queue_.push(job);
+  if (auto refusal = admit(job)) return conclude(job, {.error = std::move(refusal)});
+  enqueue(job);
   dispatch();
 }
 
-std::optional<Error> Scheduler::reason_to_refuse(const Job& job) const {
-  const Config& config = context_.config;
-  if (auto fault = check_input(job.request, config.input)) return fault;
+std::optional<Error> Scheduler::admit(const Job& job) {
+  if (auto fault = check_input(job.request, context_.config.input)) return fault;
   if (!job.request.session.empty()) return Error{ErrorCode::SessionNotFound, "There is no such session."};
-  if (!job.request.profile.empty() && job.request.profile != kDefaultProfile)
-    return Error{ErrorCode::NotFound, "There is no such profile."};
+  if (pools_.find(job.profile()) == nullptr) return Error{ErrorCode::NotFound, "There is no such profile."};
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
-  // A job that has a free slot and only waits for its worker to be forked takes no place in the queue.
-  if (queue_.size() >= config.pool.queue_limit + capacity_.free_slots()) {
-    return Error{ErrorCode::QueueFull,
-                 text("The queue is full: pool.queue_limit is {}.", config.pool.queue_limit)};
+  if (auto cap = queue_.cap_passed_by(job, capacity_.free_slots()))
+    return Error{ErrorCode::TenantLimit, std::move(*cap)};
+  return make_room_for(job);
+}
+
+std::optional<Error> Scheduler::make_room_for(const Job& job) {
+  const Config::Pool& limits = context_.config.pool;
+  for (;;) {
+    // A job that has a free slot and only waits for its worker to be forked takes no place in the queue.
+    const bool has_too_many = queue_.size() >= limits.queue_limit + capacity_.free_slots();
+    const bool is_too_large = queue_.size() > 0 && queue_.bytes() + job.request.bytes() > limits.queue_bytes;
+    if (!has_too_many && !is_too_large) return std::nullopt;
+    Error full{ErrorCode::QueueFull,
+               has_too_many
+                   ? text("The queue is full: pool.queue_limit is {}.", limits.queue_limit)
+                   : text("The queue is full: pool.queue_size is {}.", format_size(limits.queue_bytes))};
+    Job* displaced = queue_.job_to_displace(job, has_too_many ? &Share::queued : &Share::queued_bytes);
+    if (displaced == nullptr) return full;
+    fail_queued(*displaced, std::move(full));
   }
-  if (queue_.size() > 0 && queue_.bytes() + job.request.bytes() > config.pool.queue_bytes) {
-    return Error{ErrorCode::QueueFull,
-                 text("The queue is full: pool.queue_size is {}.", format_size(config.pool.queue_bytes))};
-  }
-  return std::nullopt;
+}
+
+void Scheduler::enqueue(Job& job) {
+  queue_.push(job);
+  queued_since_.emplace(job.accepted_at, &job);
 }
 
 Job* Scheduler::find(const std::string& id) const {
@@ -84,31 +94,46 @@ void Scheduler::dispatch() {
   if (std::exchange(is_dispatching_, true)) return;
   while (std::exchange(must_dispatch_again_, false)) start_what_can_start();
   is_dispatching_ = false;
-  if (queue_.size() > 0 && !queue_deadline_.is_set()) expire_queue();
+  if (!queued_since_.empty() && !queue_deadline_.is_set()) expire_queue();
 }
 
 void Scheduler::start_what_can_start() {
-  std::size_t demand = 0;
+  Demand demand;
   while (capacity_.free_slots() > 0) {
-    demand = 0;
+    demand.clear();
     Job* job = queue_.take([&](const Job& candidate) { return consider(candidate, demand); });
     if (job == nullptr) break;
     start(*job);
   }
-  pool_.set_demand(demand);
-  if (const auto trouble = pool_.trouble(); trouble && pool_.warm_count() == 0) {
-    while (queue_.size() > 0) fail_queued(*queue_.by_age().front(), unavailable(*trouble));
+  for (Pool& pool : pools_.all()) {
+    pool.set_demand(demand[&pool]);
+    if (pool.warm_count() == 0) turn_away_jobs_for(pool);
   }
 }
 
-JobQueue::Choice Scheduler::consider(const Job& job, std::size_t& demand) const {
+JobQueue::Choice Scheduler::consider(const Job& job, Demand& demand) const {
   using enum JobQueue::Choice;
   if (job.client->is_congested()) return Skip;
   // Small jobs must not keep a large one out for ever.
   if (!capacity_.has_room_for(promise_of(job)))
     return capacity_.will_have_room_for(promise_of(job)) ? Stop : Skip;
-  if (pool_.warm_count() > 0) return Take;
-  return std::cmp_less(++demand, capacity_.free_slots()) ? Skip : Stop;
+  const Pool* pool = pools_.find(job.profile());
+  if (pool->warm_count() > 0) return Take;
+  std::int64_t& wanted = demand[pool];
+  wanted = std::min(wanted + 1, capacity_.free_slots());
+  // Workers that are a fork away will fill every slot. A template that is still loading holds nobody up.
+  return wanted == capacity_.free_slots() && pool->templates().ready() != nullptr ? Stop : Skip;
+}
+
+void Scheduler::turn_away_jobs_for(const Pool& pool) {
+  const auto trouble = pool.trouble();
+  if (!trouble) return;
+  std::vector<std::string> ids;
+  for (const Job* job : std::views::values(queued_since_)) {
+    if (job->profile() == pool.profile()) ids.push_back(job->id);
+  }
+  for (const std::string& id : ids)
+    stop(id, {ErrorCode::Unavailable, text("No worker can start: {}.", *trouble)});
 }
 
 void Scheduler::start(Job& job) {
@@ -116,9 +141,10 @@ void Scheduler::start(Job& job) {
     capacity_.set_waiting(promise_of(job), job.execution->is_waiting());
     if (queue_.size() > 0) dispatch();
   };
+  queued_since_.erase({job.accepted_at, &job});
   capacity_.start(promise_of(job));
   job.execution = std::make_shared<Execution>(
-      context_.loop, job, pool_.take(), context_.config.input,
+      context_.loop, job, pools_.find(job.profile())->take(), context_.config.input,
       Execution::Handlers{on_activity,
                           [this, &job](Execution::Ending ending) { on_end(job, std::move(ending)); }});
   job.execution->start();
@@ -126,9 +152,10 @@ void Scheduler::start(Job& job) {
 
 void Scheduler::on_end(Job& job, Execution::Ending ending) {
   capacity_.end(promise_of(job), job.execution->is_waiting());
+  queue_.finish(job, ending.outcome.stats.cpu_ms.value_or(0));
   context_.loop.destroy_later(std::move(job.execution));
   if (ending.is_false_start && ++job.false_starts <= kMostFalseStarts) {
-    queue_.push(job);
+    enqueue(job);
   } else {
     conclude(job, std::move(ending.outcome));
   }
@@ -138,11 +165,10 @@ void Scheduler::on_end(Job& job, Execution::Ending ending) {
 
 void Scheduler::expire_queue() {
   const std::chrono::milliseconds patience(context_.config.pool.queue_timeout_ms);
-  while (queue_.size() > 0) {
-    Job& oldest = *queue_.by_age().front();
-    if (oldest.accepted_at + patience > Clock::now())
-      return queue_deadline_.set(oldest.accepted_at + patience);
-    fail_queued(oldest,
+  while (!queued_since_.empty()) {
+    const auto [since, oldest] = *queued_since_.begin();
+    if (since + patience > Clock::now()) return queue_deadline_.set(since + patience);
+    fail_queued(*oldest,
                 {ErrorCode::QueueTimeout, text("No worker came free within pool.queue_timeout, which is {}.",
                                                format_duration_ms(patience.count()))});
   }
@@ -150,6 +176,7 @@ void Scheduler::expire_queue() {
 
 void Scheduler::fail_queued(Job& job, Error error) {
   queue_.remove(job);
+  queued_since_.erase({job.accepted_at, &job});
   conclude(job, {.error = std::move(error),
                  .stats = {.queue_ms = to_milliseconds(Clock::now() - job.accepted_at)}});
   // It may have been holding others back.

@@ -2,13 +2,14 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 
 #include "supervisor/jobs/capacity.h"
 #include "supervisor/jobs/execution.h"
 #include "supervisor/jobs/job_queue.h"
-#include "supervisor/pool/pool.h"
+#include "supervisor/pool/pools.h"
 
 namespace sandboxd {
 
@@ -18,7 +19,7 @@ class Scheduler {
   using Observer = std::function<void(const Job&, const Outcome&)>;
 
   // `observer` hears of each outcome, after the client has.
-  Scheduler(const PoolContext& context, Pool& pool, Observer observer);
+  Scheduler(const PoolContext& context, Pools& pools, Observer observer);
 
   std::string new_job_id();
 
@@ -43,8 +44,16 @@ class Scheduler {
   std::int64_t queued_count() const { return queue_.size(); }
 
  private:
-  std::optional<Error> reason_to_refuse(const Job& job) const;
-  JobQueue::Choice consider(const Job& job, std::size_t& demand) const;
+  // For each pool, how many jobs lack only one of its workers.
+  using Demand = std::map<const Pool*, std::int64_t>;
+
+  // Each gives the reason to refuse the job, if there is one.
+  std::optional<Error> admit(const Job& job);
+  std::optional<Error> make_room_for(const Job& job);
+
+  void enqueue(Job& job);
+  JobQueue::Choice consider(const Job& job, Demand& demand) const;
+  void turn_away_jobs_for(const Pool& pool);
   void start_what_can_start();
   void start(Job& job);
   void on_end(Job& job, Execution::Ending ending);
@@ -53,10 +62,11 @@ class Scheduler {
   void conclude(Job& job, Outcome outcome);
 
   PoolContext context_;
-  Pool& pool_;
+  Pools& pools_;
   Observer observer_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
   JobQueue queue_;
+  std::set<std::pair<Clock::time_point, Job*>> queued_since_;
   Capacity capacity_;
   Timer queue_deadline_;
   std::optional<std::string> refusal_;

@@ -19,7 +19,8 @@ Pool::Pool(const PoolContext& context, std::string profile, Callback on_change)
       start_deadline_(context.loop, [this] { replace_slow_starters(); }),
       templates_(context, profile_, {[this] { on_new_template(); }, [this] { on_change_(); }}) {}
 
-void Pool::resize() {
+void Pool::follow_config() {
+  templates_.follow_config();
   retire_warm_beyond(wanted_warm());
   refill();
 }

@@ -16,10 +16,10 @@ class Pool final : private WorkerHolder {
   Pool(const PoolContext& context, std::string profile, Callback on_change);
 
   // Starts a new template. Its workers replace the warm ones once it is ready.
-  void renew() { templates_.renew(); }
+  void renew(TemplateKeeper::Done done) { templates_.renew(std::move(done)); }
 
-  // Call it when the configuration has changed.
-  void resize();
+  // Call it first, and whenever the configuration has changed.
+  void follow_config();
 
   // The caller must hand the worker to a holder at once. There must be a warm one.
   Worker& take();
@@ -30,8 +30,9 @@ class Pool final : private WorkerHolder {
   // Why no worker can start, if that is so.
   std::optional<std::string> trouble() const;
 
-  // Whether a worker has come up and none is still starting.
-  bool is_settled() const { return is_proven_ && starting_.empty(); }
+  bool is_running() const { return templates_.is_running(); }
+  // Whether workers are known to start, and as many are warm as should be.
+  bool is_full() const { return is_proven_ && warm_.size() >= wanted_warm(); }
 
   const std::string& profile() const { return profile_; }
   std::size_t warm_count() const { return warm_.size(); }

@@ -14,7 +14,25 @@ TemplateKeeper::TemplateKeeper(const PoolContext& context, std::string profile, 
       handlers_(std::move(handlers)),
       renewal_(context.loop, [this] { renew(); }) {}
 
-void TemplateKeeper::renew() {
+std::vector<std::string> TemplateKeeper::configured_command() const {
+  const Config& config = context_.config;
+  std::vector<std::string> command =
+      TemplateArguments{config.confinement.namespaces, context_.account}.format();
+  command.insert(command.begin(), config.pool.worker_program);
+  return command;
+}
+
+void TemplateKeeper::follow_config() {
+  if (command_ != configured_command()) renew();
+}
+
+void TemplateKeeper::report(const Result<>& result) {
+  for (const Done& done : std::exchange(awaiting_, {})) done(result);
+}
+
+void TemplateKeeper::renew(Done done) {
+  if (done) awaiting_.push_back(std::move(done));
+  command_ = configured_command();
   renewal_.cancel();
   // Shared, because the handler has to know its template before the template is made.
   const auto self = std::make_shared<TemplateProcess*>();
@@ -24,10 +42,8 @@ void TemplateKeeper::renew() {
   starting_ = std::make_unique<TemplateProcess>(
       context_.loop, context_.children, TemplateProcess::Handlers{[this] { take_over(); }, on_lost_template});
   *self = starting_.get();
-  const Config& config = context_.config;
   const Result<> started =
-      starting_->start(config.pool.worker_program, {config.confinement.namespaces, context_.account},
-                       std::chrono::milliseconds(config.pool.start_timeout_ms));
+      starting_->start(command_, std::chrono::milliseconds(context_.config.pool.start_timeout_ms));
   if (started) return;
   starting_.reset();
   retry(started.error(), true);
@@ -42,6 +58,7 @@ void TemplateKeeper::take_over() {
     renewal_.set(std::chrono::milliseconds(lifetime));
   context_.log.info("template ready", {{"profile", profile_}, {"pid", serving_->pid()}});
   handlers_.on_ready();
+  report({});
 }
 
 void TemplateKeeper::on_lost(std::unique_ptr<TemplateProcess>& lost, const std::string& reason) {
@@ -55,6 +72,7 @@ void TemplateKeeper::retry(const std::string& reason, bool never_served) {
   const auto delay = backoff_.next_delay();
   context_.log.error(reason, {{"profile", profile_}, {"retryMs", delay.count()}});
   if (!starting_) renewal_.set(delay);
+  if (never_served) report(std::unexpected(reason));
   // Jobs wait out a short gap, rather than being turned away.
   if (!never_served && delay < std::chrono::seconds(1)) return;
   trouble_ = reason;

@@ -35,8 +35,14 @@ class TemplateKeeper {
 
   TemplateKeeper(const PoolContext& context, std::string profile, Handlers handlers);
 
-  // Starts a template, to be the first or to take over.
-  void renew();
+  // Starts a template, to be the first or to take over. `done` hears how that attempt went.
+  using Done = std::function<void(const Result<>&)>;
+  void renew(Done done = nullptr);
+
+  // Renews, unless the latest template was started as the configuration now says.
+  void follow_config();
+
+  bool is_running() const { return !command_.empty(); }
 
   // Null while there is none.
   TemplateProcess* ready() const { return serving_.get(); }
@@ -46,6 +52,8 @@ class TemplateKeeper {
   const std::optional<std::string>& trouble() const { return trouble_; }
 
  private:
+  std::vector<std::string> configured_command() const;
+  void report(const Result<>& result);
   void take_over();
   void on_lost(std::unique_ptr<TemplateProcess>& lost, const std::string& reason);
   void retry(const std::string& reason, bool never_served);
@@ -53,6 +61,9 @@ class TemplateKeeper {
   PoolContext context_;
   std::string profile_;
   Handlers handlers_;
+  // The program and its arguments.
+  std::vector<std::string> command_;
+  std::vector<Done> awaiting_;
   std::unique_ptr<TemplateProcess> serving_;
   std::unique_ptr<TemplateProcess> starting_;
   Clock::time_point serving_since_;

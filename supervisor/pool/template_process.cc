@@ -24,14 +24,17 @@ TemplateProcess::~TemplateProcess() {
   fail_requests();
 }
 
-Result<> TemplateProcess::start(const std::string& program, const TemplateArguments& arguments,
-                                std::chrono::milliseconds patience) {
+Result<> TemplateProcess::start(const std::vector<std::string>& command, std::chrono::milliseconds patience) {
   auto sockets = socket_pair(SOCK_SEQPACKET);
   RETURN_IF_FAILED(sockets);
   auto output = socket_pair(SOCK_STREAM);
   RETURN_IF_FAILED(output);
-  const auto pid = spawn(loop_, {program, arguments.format(), output->second.get(), sockets->second.get(),
-                                 kTemplateSocket, kTemplateVariable});
+  const auto pid = spawn(loop_, {command.front(),
+                                 {command.begin() + 1, command.end()},
+                                 output->second.get(),
+                                 sockets->second.get(),
+                                 kTemplateSocket,
+                                 kTemplateVariable});
   RETURN_IF_FAILED(pid);
   pid_ = *pid;
   children_.watch(

@@ -30,8 +30,8 @@ class TemplateProcess {
   TemplateProcess(const TemplateProcess&) = delete;
   ~TemplateProcess();
 
-  Result<> start(const std::string& program, const TemplateArguments& arguments,
-                 std::chrono::milliseconds patience);
+  // `command` is the program and its arguments.
+  Result<> start(const std::vector<std::string>& command, std::chrono::milliseconds patience);
 
   // The worker is adopted later, or dies.
   void fork(Workers::Unborn unborn);

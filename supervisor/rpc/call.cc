@@ -1,6 +1,7 @@
 #include "supervisor/rpc/call.h"
 
 #include "supervisor/rpc/connection.h"
+#include "supervisor/rpc/params.h"
 
 namespace sandboxd {
 
@@ -29,6 +30,12 @@ void Call::reject(std::string_view message) const {
 
 void Call::send(std::initializer_list<SharedText> line) const {
   if (const auto open = connection()) open->complete(*id_, line);
+}
+
+Method without_params(Access access, std::function<void(const Call&)> handle) {
+  return {access, [handle = std::move(handle)](const Call& call, const Members& members) {
+            if (!call.rejects(Params(members).finish())) handle(call);
+          }};
 }
 
 }  // namespace sandboxd

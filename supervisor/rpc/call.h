@@ -56,6 +56,8 @@ struct Method {
   std::function<void(const Call&, const Members& params)> handle;
 };
 
+Method without_params(Access access, std::function<void(const Call&)> handle);
+
 using Methods = std::map<std::string, Method, std::less<>>;
 
 }  // namespace sandboxd

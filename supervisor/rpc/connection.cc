@@ -33,6 +33,13 @@ void Connection::close() {
   }
 }
 
+void Connection::wind_down() {
+  // A client that has only just connected is about to send something, and deserves to hear why not.
+  constexpr auto kTimeToSpeak = std::chrono::milliseconds(250);
+  if (!stream_ || (!has_spoken_ && Clock::now() - accepted_at_ < kTimeToSpeak)) return;
+  if (!std::exchange(is_cut_off_, true)) stream_->shut_down_reading();
+}
+
 void Connection::send(std::initializer_list<SharedText> line) {
   if (!stream_) return;
   stream_->write(line);
@@ -68,7 +75,7 @@ void Connection::on_bytes(std::string_view bytes) {
 }
 
 void Connection::on_end() {
-  if (auto line = lines_.finish()) on_line(std::move(*line));
+  if (auto line = lines_.finish(); line && !is_cut_off_) on_line(std::move(*line));
   has_ended_ = true;
   for (const auto& [id, open] : std::exchange(tool_calls_, {})) {
     context_.scheduler.stop(
@@ -94,6 +101,7 @@ void Connection::on_sent() {
 }
 
 void Connection::on_line(Document line) {
+  has_spoken_ = true;
   std::visit([this](const auto& message) { handle(message); },
              parse_message(std::move(line), context_.config.input.max_request_bytes));
 }
@@ -159,7 +167,7 @@ void Connection::account_for_buffers() {
 }
 
 void Connection::close_if_done() {
-  if (has_ended_ && in_flight_.empty() && !has_unsent_output()) close();
+  if (has_ended_ && in_flight_.empty() && stream_ && stream_->unsent_bytes() == 0) close();
 }
 
 }  // namespace sandboxd

@@ -32,6 +32,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Its jobs are aborted.
   void close();
 
+  // For a daemon that is exiting. Every request that was sent is answered, and sending another fails, so a
+  // client is never left unsure whether a job ran. Call it until the connection has closed.
+  void wind_down();
+
   void send(std::initializer_list<SharedText> line);
   // Sends the answer to a request, whose id is then free.
   void complete(const RequestId& id, std::initializer_list<SharedText> line);
@@ -47,7 +51,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   const Principal& peer() const { return peer_; }
   bool is_congested() const { return is_congested_; }
-  bool has_unsent_output() const { return stream_ && stream_->unsent_bytes() > 0; }
+
   // The unfinished request and the unread answers.
   std::int64_t buffered_bytes() const { return buffered_bytes_; }
 
@@ -78,6 +82,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::unordered_map<std::string, ToolCall> tool_calls_;
   std::uint64_t tool_calls_made_ = 0;
   std::int64_t buffered_bytes_ = 0;
+  Clock::time_point accepted_at_ = Clock::now();
+  bool has_spoken_ = false;
+  bool is_cut_off_ = false;
   bool has_ended_ = false;
   bool is_congested_ = false;
 };

@@ -1,5 +1,7 @@
 #include "supervisor/rpc/job_methods.h"
 
+#include <algorithm>
+
 #include "ipc/json/text.h"
 #include "supervisor/rpc/connection.h"
 #include "supervisor/rpc/execute_params.h"
@@ -72,6 +74,47 @@ void cancel(Scheduler& scheduler, const Call& call, const Members& members) {
       "cancelled", job_id && scheduler.stop(*job_id, {ErrorCode::Aborted, "The job was cancelled."})));
 }
 
+JsonObject describe_job(const Job& job) {
+  const Execution* run = job.execution.get();
+  JsonObject row;
+  row.add("jobId", job.id)
+      .add("state", run == nullptr      ? "queued"
+                    : run->is_waiting() ? "waiting"
+                                        : "running")
+      .add("uid", job.owner.real_uid())
+      .add("tenant", job.request.tenant)
+      .add("profile", job.profile())
+      .add("pid", run != nullptr ? std::optional(run->worker_pid()) : std::nullopt)
+      .add("ageMs", to_milliseconds(Clock::now() - job.accepted_at))
+      .add("cpuMs", run != nullptr ? to_milliseconds(run->cpu()) : 0.0)
+      .add("memoryLimitMb", job.limits.memory_mb);
+  return row;
+}
+
+void list_jobs(const Scheduler& scheduler, const Call& call) {
+  std::vector<const Job*> visible;
+  for (const auto& [id, job] : scheduler.jobs()) {
+    if (call.peer().may_see(job->owner)) visible.push_back(job.get());
+  }
+  std::ranges::sort(visible, {}, &Job::accepted_at);
+  JsonArray rows;
+  for (const Job* job : visible) rows.add(describe_job(*job));
+  call.succeed(JsonObject().add("jobs", rows));
+}
+
+void kill_job(Scheduler& scheduler, const Call& call, const Members& members) {
+  Params params(members);
+  const std::string id = params.required_string("jobId");
+  if (call.rejects(params.finish())) return;
+  // Another user's job looks like no job at all.
+  const Job* job = scheduler.find(id);
+  if (job == nullptr || !call.peer().may_see(job->owner))
+    return call.fail({ErrorCode::NotFound, text("No job \"{}\" is queued or running.", id)});
+  call.succeed(JsonObject().add(
+      "killed",
+      scheduler.stop(id, {ErrorCode::Aborted, text("The job was killed by uid {}.", call.peer().uid)})));
+}
+
 }  // namespace
 
 void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log) {
@@ -79,6 +122,9 @@ void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& confi
                           if (call.id()) return execute(scheduler, config.ceilings, call, members);
                           log.warning("an execute without an id was not run", {{"uid", call.peer().uid}});
                         }};
+  methods["jobs"] = without_params(Access::Anyone, [&](const Call& call) { list_jobs(scheduler, call); });
+  methods["kill"] = {Access::Anyone,
+                     [&](const Call& call, const Members& members) { kill_job(scheduler, call, members); }};
   methods["cancel"] = {Access::Anyone,
                        [&](const Call& call, const Members& members) { cancel(scheduler, call, members); }};
 }

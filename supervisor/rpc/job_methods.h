@@ -6,7 +6,7 @@
 
 namespace sandboxd {
 
-// `execute` and `cancel`.
+// `execute`, `cancel`, `jobs` and `kill`.
 void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log);
 
 }  // namespace sandboxd

@@ -24,20 +24,30 @@ void Server::accept_on(Descriptor listener) {
                                        [this](const std::string& reason) { log_.error(reason); }});
 }
 
-bool Server::has_unsent_output() const {
-  return std::ranges::any_of(std::views::keys(connections_), &Connection::has_unsent_output);
+bool Server::finish() {
+  stop_accepting();
+  for (Connection* connection : std::views::keys(connections_)) connection->wind_down();
+  return connections_.empty();
+}
+
+std::optional<std::string> Server::reason_to_refuse(uid_t uid) const {
+  const std::int64_t most = context_.config.socket.max_connections;
+  if (std::ssize(connections_) >= most)
+    return text("too many connections: socket.max_connections is {}", most);
+  const std::int64_t most_each = context_.config.fairness.user_max_connections;
+  const auto is_theirs = [uid](const auto& entry) { return entry.first->peer().uid == uid; };
+  if (std::ranges::count_if(connections_, is_theirs) < most_each) return std::nullopt;
+  return text("too many connections from this user: fairness.user_max_connections is {}", most_each);
 }
 
 void Server::admit(Descriptor socket) {
   ucred credentials{};
   socklen_t size = sizeof credentials;
   if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return;
-  const std::int64_t most = context_.config.socket.max_connections;
-  if (std::ssize(connections_) >= most) {
-    const std::string reason = text("too many connections: socket.max_connections is {}", most);
-    const std::string line = error_line(nullptr, RpcCode::ConnectionRefused, reason);
+  if (const auto reason = reason_to_refuse(credentials.uid)) {
+    const std::string line = error_line(nullptr, RpcCode::ConnectionRefused, *reason);
     ::send(socket.get(), line.data(), line.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    return log_.warning(reason, {{"uid", credentials.uid}});
+    return log_.warning(*reason, {{"uid", credentials.uid}});
   }
   const Principal peer{credentials.uid, credentials.uid == 0 || credentials.uid == ::geteuid()};
   const auto connection = std::make_shared<Connection>(context_, std::move(socket), peer);

@@ -18,10 +18,14 @@ class Server {
   void accept_on(Descriptor listener);
   void stop_accepting() { acceptor_.reset(); }
 
-  bool has_unsent_output() const;
+  // Winds every connection down, and says whether all have closed.
+  bool finish();
+
+  std::int64_t buffered_bytes() const { return buffered_bytes_; }
   std::size_t connection_count() const { return connections_.size(); }
 
  private:
+  std::optional<std::string> reason_to_refuse(uid_t uid) const;
   void admit(Descriptor socket);
   void forget(Connection& connection);
   void shed_buffers();

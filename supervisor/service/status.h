@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "ipc/json/writer.h"
-#include "policy/cgroup/tree.h"
 #include "supervisor/jobs/scheduler.h"
+#include "supervisor/service/claims.h"
 
 namespace sandboxd {
-
-// The cgroup layer, or why it is not in force.
-using CgroupLayer = Result<std::unique_ptr<CgroupTree>>;
 
 // Tells what the daemon is doing, and which layers of confinement are in force.
 class Status {
  public:
-  Status(const PoolContext& context, const CgroupLayer& cgroups, const Pool& pool, const Scheduler& scheduler)
-      : context_(context), cgroups_(cgroups), pool_(pool), scheduler_(scheduler), started_at_(Clock::now()) {}
+  Status(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
+         const Scheduler& scheduler)
+      : context_(context),
+        cgroups_(cgroups),
+        pools_(pools),
+        scheduler_(scheduler),
+        started_at_(Clock::now()) {}
 
   // The result of the method `status`.
   JsonObject report(const Principal& reader, bool is_draining) const;
@@ -32,7 +34,7 @@ class Status {
 
   PoolContext context_;
   const CgroupLayer& cgroups_;
-  const Pool& pool_;
+  const Pools& pools_;
   const Scheduler& scheduler_;
   Clock::time_point started_at_;
 };

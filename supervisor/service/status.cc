@@ -1,4 +1,4 @@
-#include "supervisor/status.h"
+#include "supervisor/service/status.h"
 
 #include <array>
 
@@ -7,7 +7,7 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel", "status", "tools", "stream"};
+constexpr std::array kFeatures{"execute", "cancel", "status", "tools", "stream", "tenants"};
 
 }  // namespace
 
@@ -16,14 +16,14 @@ JsonObject Status::report(const Principal& reader, bool is_draining) const {
   const Capacity& capacity = scheduler_.capacity();
   JsonObject status;
   status.add("version", version())
-      .add("v8", pool_.facts()->v8_version)
+      .add("v8", pools_.standard().facts()->v8_version)
       .add("features", JsonArray::of(kFeatures))
       .add("pid", ::getpid())
       .add("uptimeMs", to_milliseconds(Clock::now() - started_at_))
       .add("draining", is_draining)
       .add("activeCount", capacity.active())
       .add("waitingCount", capacity.waiting())
-      .add("warmCount", pool_.warm_count())
+      .add("warmCount", pools_.warm_count())
       .add("queuedCount", scheduler_.queued_count())
       .add("pool", JsonObject()
                        .add("warm", limits.warm)
@@ -45,7 +45,7 @@ std::vector<std::string> Status::warnings() const {
         text("cgroups are not in force, so rlimits alone cap memory and nothing caps the CPU rate: {}",
              cgroups_.error()));
   }
-  if (const auto& missing = pool_.facts()->namespaces_missing) {
+  if (const auto& missing = pools_.standard().facts()->namespaces_missing) {
     warnings.push_back(
         text("namespaces are not in force, so seccomp alone hides files and the network: {}", *missing));
   }
@@ -57,7 +57,7 @@ JsonObject Status::confinement() const {
   layers.add("seccomp", true).add("rlimits", true);
   cgroups_ ? layers.add("cgroup", (*cgroups_)->version() == CgroupVersion::V1 ? "v1" : "v2")
            : layers.add("cgroup", false);
-  return layers.add("namespaces", !pool_.facts()->namespaces_missing);
+  return layers.add("namespaces", !pools_.standard().facts()->namespaces_missing);
 }
 
 JsonArray Status::workers() const {
@@ -70,16 +70,21 @@ JsonArray Status::workers() const {
 }
 
 JsonArray Status::templates() const {
-  const TemplateKeeper& keeper = pool_.templates();
-  const TemplateProcess* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
-  JsonObject entry;
-  entry.add("profile", pool_.profile())
-      .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
-      .add("state", process == nullptr    ? "down"
-                    : process->is_ready() ? "ready"
-                                          : "starting")
-      .add_present("trouble", pool_.trouble());
-  return JsonArray().add(entry);
+  JsonArray list;
+  for (const Pool& pool : pools_.all()) {
+    if (!pool.is_running()) continue;
+    const TemplateKeeper& keeper = pool.templates();
+    const TemplateProcess* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
+    list.add(JsonObject()
+                 .add("profile", pool.profile())
+                 .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
+                 .add("state", process == nullptr    ? "down"
+                               : process->is_ready() ? "ready"
+                                                     : "starting")
+                 .add("warmCount", pool.warm_count())
+                 .add_present("trouble", pool.trouble()));
+  }
+  return list;
 }
 
 }  // namespace sandboxd

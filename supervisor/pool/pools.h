@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <ranges>
+#include <string>
+
+#include "supervisor/pool/pool.h"
+
+namespace sandboxd {
+
+// The pool of each profile.
+class Pools {
+ public:
+  // `on_change` is each pool's.
+  Pools(const PoolContext& context, const Callback& on_change);
+
+  // Starts, resizes and renews pools to match the configuration. Call it first, and after each reload.
+  void follow_config();
+
+  // Gives every running pool a new template, while the old ones serve. `done` gets the first failure.
+  void renew_all(const std::function<void(const Result<>&)>& done);
+
+  Pool& standard() const { return *pools_.find(kDefaultProfile)->second; }
+  // Null if there is no such profile.
+  Pool* find(std::string_view profile) const;
+  auto all() const {
+    return pools_ | std::views::transform([](const auto& entry) -> Pool& { return *entry.second; });
+  }
+  std::size_t warm_count() const;
+
+ private:
+  std::map<std::string, std::unique_ptr<Pool>, std::less<>> pools_;
+};
+
+}  // namespace sandboxd

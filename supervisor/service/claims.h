@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "policy/cgroup/tree.h"
+#include "policy/config/config.h"
+#include "policy/os/accounts.h"
+#include "supervisor/rpc/socket_file.h"
+
+namespace sandboxd {
+
+// The cgroup layer, or why it is not in force.
+using CgroupLayer = Result<std::unique_ptr<CgroupTree>>;
+
+// What the daemon takes from the host before it starts, and gives back after it has stopped.
+struct Claims {
+  // Null where systemd passed the socket, and so keeps it listening from one daemon to the next.
+  std::unique_ptr<SocketFile> socket_file;
+  Descriptor listener;
+  CgroupLayer cgroups;
+  Account account;
+
+  // Sets `config.socket.path` to that of a socket from systemd.
+  static Result<Claims> make(Config& config);
+};
+
+}  // namespace sandboxd
