@@ -75,7 +75,7 @@ struct WaitingPart {
 };
 
 // All that a worker may claim. None is a system error.
-enum class Fault : std::uint32_t { Syntax, Runtime, Memory, OutputTooLarge };
+enum class Fault : std::uint32_t { Syntax, Runtime, Memory, OutputTooLarge, InvalidData };
 
 struct FailurePart {
   Usage usage;

@@ -33,7 +33,8 @@ struct TemplateArguments {
 };
 
 enum class TemplateEvent : std::int32_t {
-  // Text: a JSON object with `v8`, and `namespacesMissing` where they are not in force.
+  // Text: a JSON object with `v8`, `contents` (the names of `globals` and `libraries`), and
+  // `namespacesMissing` where they are not in force.
   Ready,
   // Text: why. The template then exits.
   Failed,

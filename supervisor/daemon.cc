@@ -6,6 +6,7 @@
 
 #include "policy/os/files.h"
 #include "supervisor/log/job_records.h"
+#include "supervisor/rpc/describe.h"
 #include "supervisor/rpc/job_methods.h"
 #include "supervisor/rpc/server.h"
 #include "supervisor/service/admin_methods.h"
@@ -58,6 +59,7 @@ class Daemon {
  private:
   void add_methods() {
     add_job_methods(methods_, scheduler_, config_.current(), log_);
+    add_describe_method(methods_, pools_, config_.current());
     add_admin_methods(methods_, config_, lifecycle_, pools_);
     methods_["status"] = without_params(Access::Anyone, [this](const Call& call) {
       call.succeed(status_.report(call.peer(), lifecycle_.is_draining()));

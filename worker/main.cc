@@ -43,9 +43,12 @@ Result<> run_template(const TemplateArguments& arguments) {
 
   const auto confinement = Confinement::enter_as_template(plan);
   RETURN_IF_FAILED(confinement);
-  RETURN_IF_FAILED(runner.prepare());
+  const auto contents = runner.prepare();
+  RETURN_IF_FAILED(contents);
   JsonObject facts;
-  facts.add("v8", v8::V8::GetVersion()).add_present("namespacesMissing", confinement->namespaces_missing());
+  facts.add("v8", v8::V8::GetVersion())
+      .add("contents", RawJson{*contents})
+      .add_present("namespacesMissing", confinement->namespaces_missing());
   RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));
   return serve_forks(*confinement, runner, *memory_status);
 }

@@ -38,6 +38,7 @@ std::optional<Error> bare_error(Fault fault, const Limits& limits) {
   switch (fault) {
     case Fault::Syntax: return Error{ErrorCode::Syntax, "The code does not parse."};
     case Fault::Runtime: return Error{ErrorCode::Runtime, "The script failed."};
+    case Fault::InvalidData: return Error{ErrorCode::InvalidData, "The data cannot be read."};
     case Fault::Memory: return memory_error(limits);
     case Fault::OutputTooLarge:
       return limit_error(ErrorCode::OutputTooLarge,

@@ -12,6 +12,25 @@
 #include "supervisor/io/spawn.h"
 
 namespace sandboxd {
+namespace {
+
+std::vector<std::string> read_names(std::string_view json) {
+  std::vector<std::string> names;
+  for (const std::string_view element : json_elements(json).value_or(std::vector<std::string_view>()))
+    names.push_back(json_string(element).value_or(""));
+  return names;
+}
+
+void read_contents(std::string_view json, TemplateFacts& facts) {
+  const auto members = json_members(json);
+  if (!members) return;
+  for (const auto& [name, value] : *members) {
+    if (name == "globals") facts.globals = read_names(value);
+    if (name == "libraries") facts.libraries = read_names(value);
+  }
+}
+
+}  // namespace
 
 TemplateProcess::TemplateProcess(EventLoop& loop, Children& children, Handlers handlers)
     : loop_(loop),
@@ -100,6 +119,7 @@ void TemplateProcess::accept_facts(std::string_view json) {
   TemplateFacts facts;
   for (const auto& [name, value] : *members) {
     if (name == "v8") facts.v8_version = json_string(value).value_or("");
+    if (name == "contents") read_contents(value, facts);
     if (name == "namespacesMissing") facts.namespaces_missing = json_string(value);
   }
   facts_ = std::move(facts);

@@ -15,6 +15,9 @@ namespace sandboxd {
 struct TemplateFacts {
   std::string v8_version;
   std::optional<std::string> namespaces_missing;
+  // The names that a script will find.
+  std::vector<std::string> globals;
+  std::vector<std::string> libraries;
 };
 
 // The supervisor's handle on one template. Destroying it kills the template; its workers live on.

@@ -7,7 +7,7 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel", "status", "tools", "stream", "tenants"};
+constexpr std::array kFeatures{"execute", "cancel", "status", "describe", "tools", "stream", "tenants"};
 
 }  // namespace
 

@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 
-const entryPoints = { runtime: "runtime/index.js" };
+const entryPoints = { runtime: "runtime/index.js", code: "code/index.js" };
 const folder = resolve(process.argv[2]);
 
 /**

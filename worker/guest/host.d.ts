@@ -1,5 +1,8 @@
-/** A line and a column, both from 1. */
-type Position = [line: number, column: number];
+/** A place in a job's code: the name that V8 compiled it under, and an offset in the text that V8 was given. */
+type Site = [script: string, offset: number];
+
+/** The params of `execute` that say how to read the code. */
+type JobOptions = { language?: "javascript" | "typescript"; form?: "auto" | "body"; tools: string[] };
 
 /** What the supervisor saw in a JSON text. Bit 1: it may hold tags. Bit 2: it holds a long integer. */
 type JsonFacts = number;
@@ -14,12 +17,18 @@ declare const host: {
   succeed(json: string): void;
   /** Ends the job with a Fault of ipc/frames.h. */
   fail(fault: number, detailsJson: string): void;
+  limit(name: "depth" | "resultBytes" | "toolArgumentsBytes" | "toolCalls"): number;
 
-  checkSyntax(source: string, columnOffset: number): [Error, Position] | undefined;
-  /** Runs `source` as the job's script, and gives its last value. */
-  evaluate(source: string, columnOffset: number): unknown;
-  /** Where in the job's script an error was made. */
-  locate(error: unknown): Position | undefined;
+  /** The exports of the bundle that reads code, which lives in a context of its own. */
+  code: typeof import("./code/index.js");
+  /** Compiles a function's body, and runs none of it. `name` must start with "script". */
+  compile(body: string, name: string): Function | [Error, Site | undefined];
+  /** Where in a job's code an error was made. */
+  locate(error: unknown): Site | undefined;
+  /** The JSON of an object that holds only plain data and is not far past `maxBytes`. It runs no script. */
+  stringifyPlain(value: unknown, maxBytes: number): string | undefined;
+  /** As kKinds of job/plain_json.cc has it, whatever the prototype. Null for a primitive. */
+  kindOf(value: unknown): string | null | undefined;
   /** Runs one of the bundles that build.mjs lists, anew at each call, and gives its exports. */
   load(bundle: string): any;
   fillRandom(target: ArrayBufferView): void;

@@ -1,8 +1,8 @@
 #include "worker/job/host.h"
 
-#include <v8-context.h>
+#include <array>
+
 #include <v8-external.h>
-#include <v8-function.h>
 
 #include "worker/engine/allocation_watch.h"
 #include "worker/engine/buffer_allocator.h"
@@ -18,23 +18,21 @@ std::uint32_t to_index(v8::Local<v8::Value> value) {
 }  // namespace
 
 template <void (Host::*method)(const Host::Call&)>
-void Host::bind(v8::Local<v8::Object> target, std::string_view name) {
-  const v8::FunctionCallback callback = [](const Call& call) {
-    auto* host =
-        static_cast<Host*>(call.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
-    if (!host->job_has_ended_) (host->*method)(call);
-  };
-  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
-  const auto self = v8::External::New(isolate_, this, v8::kExternalPointerTypeTagDefault);
-  target->Set(context, to_js(isolate_, name), v8::Function::New(context, callback, self).ToLocalChecked())
-      .Check();
+void Host::dispatch(const Call& call) {
+  auto* host = static_cast<Host*>(call.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
+  if (!host->job_has_ended_) (host->*method)(call);
 }
 
 void Host::install(v8::Local<v8::Object> target) {
-  bind<&Host::log>(target, "log");
-  bind<&Host::call_tool>(target, "callTool");
-  bind<&Host::succeed>(target, "succeed");
-  bind<&Host::fail>(target, "fail");
+  constexpr auto kNatives = std::to_array<Native>({
+      {"callTool", dispatch<&Host::call_tool>},
+      {"fail", dispatch<&Host::fail>},
+      {"limit", dispatch<&Host::limit>},
+      {"log", dispatch<&Host::log>},
+      {"succeed", dispatch<&Host::succeed>},
+  });
+  install_natives(isolate_, target, kNatives,
+                  v8::External::New(isolate_, this, v8::kExternalPointerTypeTagDefault));
 }
 
 void Host::begin_job(const JobPart& job) {
@@ -44,9 +42,23 @@ void Host::begin_job(const JobPart& job) {
   forget_refused_allocation();
 }
 
+void Host::limit(const Call& call) {
+  if (!has_arguments<&v8::Value::IsString>(call)) return;
+  const std::string name = to_utf8(isolate_, call[0].As<v8::String>(), kKiB);
+  const auto limits = std::to_array<std::pair<std::string_view, std::int64_t>>({
+      {"depth", job_.max_depth},
+      {"resultBytes", job_.limits.max_result_bytes},
+      {"toolArgumentsBytes", job_.max_tool_arguments_bytes},
+      {"toolCalls", job_.limits.max_tool_calls},
+  });
+  for (const auto& [key, value] : limits) {
+    if (key == name) call.GetReturnValue().Set(static_cast<double>(value));
+  }
+}
+
 // Each entry is written at once, so that it outlives a timeout or a crash.
 void Host::log(const Call& call) {
-  if (log_budget_.exceeded()) return;
+  if (log_budget_.exceeded() || !has_arguments<&v8::Value::IsUint32, &v8::Value::IsString>(call)) return;
   const auto limit = static_cast<std::size_t>(job_.limits.max_log_bytes) + kLogOvershootBytes;
   std::string entry = call[2]->IsString() ? to_utf8(isolate_, call[2].As<v8::String>(), limit) : "";
   const LogPart part{static_cast<EntryLevel>(to_index(call[0])), static_cast<std::uint32_t>(entry.size())};
@@ -57,12 +69,14 @@ void Host::log(const Call& call) {
 }
 
 void Host::call_tool(const Call& call) {
+  if (!has_arguments<&v8::Value::IsUint32, &v8::Value::IsUint32, &v8::Value::IsString>(call)) return;
   const ToolCallPart part{to_index(call[0]), to_index(call[1])};
   call.GetReturnValue().Set(
       send_within(job_.max_tool_arguments_bytes, FrameKind::ToolCall, part, call[2].As<v8::String>()));
 }
 
 void Host::succeed(const Call& call) {
+  if (!has_arguments<&v8::Value::IsString>(call)) return;
   if (send_within(job_.limits.max_result_bytes, FrameKind::Value, usage(), call[0].As<v8::String>())) {
     end_job();
   } else {
@@ -71,6 +85,7 @@ void Host::succeed(const Call& call) {
 }
 
 void Host::fail(const Call& call) {
+  if (!has_arguments<&v8::Value::IsUint32, &v8::Value::IsString>(call)) return;
   const auto details = call[1].As<v8::String>();
   const bool fits = details->Utf8LengthV2(isolate_) <= kLargestFailureText;
   fail_job(static_cast<Fault>(to_index(call[0])),

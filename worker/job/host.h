@@ -1,10 +1,10 @@
 #pragma once
 
-#include <v8-function-callback.h>
 #include <v8-object.h>
 
 #include "ipc/frames.h"
 #include "worker/job/channel.h"
+#include "worker/job/natives.h"
 
 namespace sandboxd {
 
@@ -23,11 +23,13 @@ class Host {
   void fail_job(Fault fault, std::string_view details_json);
 
  private:
-  using Call = v8::FunctionCallbackInfo<v8::Value>;
+  using Call = NativeCall;
 
+  // Once the job has ended, the method does nothing.
   template <void (Host::*method)(const Call&)>
-  void bind(v8::Local<v8::Object> target, std::string_view name);
+  static void dispatch(const Call& call);
 
+  void limit(const Call& call);
   void log(const Call& call);
   void call_tool(const Call& call);
   void succeed(const Call& call);

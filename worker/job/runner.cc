@@ -6,30 +6,19 @@
 
 #include <v8-primitive.h>
 
-#include "ipc/json/text.h"
 #include "ipc/json/writer.h"
 #include "policy/confinement/rlimits.h"
 #include "worker/engine/strings.h"
 #include "worker/job/fatal_errors.h"
+#include "worker/job/rehearsals.h"
 
 namespace sandboxd {
 namespace {
 
 constexpr int kTemplateRehearsals = 40;
-
-// The round makes the code new to V8, so that it is compiled rather than found in a cache.
-std::string rehearsal_frame(int round) {
-  const std::string code =
-      quote_json(text("(data) => {{ const kept = data.filter((row) => row.score > {}).map((row) => ({{ "
-                      "...row, label: `${{row.name}}!` }}));"
-                      " return {{ kept, total: data.reduce((sum, row) => sum + row.score, 0) }}; }}",
-                      round));
-  const std::string data =
-      R"([{"name":"a","score":95,"tags":[true,null]},{"name":"b","score":0.5,"tags":[]}])";
-  const JobPart job{.code_bytes = static_cast<std::uint32_t>(code.size()),
-                    .data_bytes = static_cast<std::uint32_t>(data.size())};
-  return frame_head(FrameKind::Job, job, code.size() + data.size()) + code + data;
-}
+// Enough to compile what they use and to give it feedback. More would only fill the template with machine
+// code.
+constexpr int kVariedRehearsals = 10;
 
 // As guest/host.d.ts has it.
 v8::Local<v8::Value> to_js(v8::Isolate* isolate, const JsonFacts& facts) {
@@ -54,21 +43,29 @@ Runner::Runner(Engine& engine)
   report_fatal_memory_errors(isolate_, channel_);
 }
 
-Result<> Runner::prepare() {
+Result<std::string> Runner::prepare() {
   RETURN_IF_FAILED(guest_.load(host_));
-  for (int round = 0; round < kTemplateRehearsals; ++round) RETURN_IF_FAILED(rehearse(round));
-  return {};
+  const v8::HandleScope handles(isolate_);
+  const auto contents = guest_.call("describeProfile");
+  RETURN_IF_FAILED(contents);
+  for (int round = 0; round < kVariedRehearsals; ++round) {
+    for (const std::string& frames : varied_rehearsals(round)) RETURN_IF_FAILED(rehearse(frames));
+  }
+  for (int round = 0; round < kTemplateRehearsals; ++round)
+    RETURN_IF_FAILED(rehearse(function_rehearsal(round)));
+  return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
 }
 
-Result<> Runner::rehearse(int round) {
-  channel_.preload(rehearsal_frame(round));
+Result<> Runner::rehearse(std::string_view frames) {
+  channel_.preload(frames);
   return run(receive_job());
 }
 
 void Runner::serve(int socket, std::int64_t inherited_data_bytes) {
   const v8::HandleScope handles(isolate_);
-  const Result<> warmed =
-      rehearse(kTemplateRehearsals).and_then([this] { return without_value(guest_.call("beginWorker")); });
+  const Result<> warmed = rehearse(function_rehearsal(kTemplateRehearsals)).and_then([this] {
+    return without_value(guest_.call("beginWorker"));
+  });
   if (!warmed) abandon_setup(socket, warmed.error());
   // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
   engine_.limit_growth(kLargestMemoryMb * kMiB);
@@ -108,7 +105,7 @@ Result<> Runner::start(const JobPart& job) {
   const v8::HandleScope handles(isolate_);
   const auto next_text = [this](std::size_t size) { return channel_.receive_text(isolate_, size); };
   // A braced list is evaluated in order.
-  return without_value(guest_.call(
+  return without_value(guest_.run(
       "startJob",
       {next_text(job.code_bytes), next_text(job.options_bytes), next_text(job.globals_bytes),
        to_js(isolate_, job.globals_facts), next_text(job.data_bytes), to_js(isolate_, job.data_facts)}));
@@ -117,9 +114,9 @@ Result<> Runner::start(const JobPart& job) {
 // The runtime runs one timer that is due, or else says how long it can sleep.
 Result<> Runner::await_event() {
   const v8::HandleScope handles(isolate_);
-  const auto stepped = guest_.call("step");
+  const auto stepped = guest_.run("step");
   RETURN_IF_FAILED(stepped);
-  const double sleep_ms = stepped->As<v8::Number>()->Value();
+  const double sleep_ms = (*stepped)->IsNumber() ? stepped->As<v8::Number>()->Value() : 0;
   // Timers that are always due must not keep a reply waiting.
   if (sleep_ms <= 0) {
     engine_.run_pending_work();
@@ -140,7 +137,7 @@ Result<> Runner::deliver_reply() {
   const auto header = channel_.receive<FrameHeader>();
   const auto reply = channel_.receive<ReplyPart>();
   ++replies_read_;
-  return without_value(guest_.call(
+  return without_value(guest_.run(
       "settleCall",
       {v8::Integer::NewFromUnsigned(isolate_, reply.call), v8::Boolean::New(isolate_, reply.is_error != 0),
        channel_.receive_text(isolate_, header.text_bytes), to_js(isolate_, reply.facts)}));

@@ -15,8 +15,9 @@ class Runner {
  public:
   explicit Runner(Engine& engine);
 
-  // In the template: loads the guest runtime, and rehearses until its code is compiled.
-  Result<> prepare();
+  // In the template: loads the guest runtime, and rehearses until its code is compiled. Gives a JSON object
+  // with the `globals` and `libraries` that scripts will find.
+  Result<std::string> prepare();
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, std::int64_t inherited_data_bytes);
@@ -24,7 +25,7 @@ class Runner {
  private:
   // A built-in job goes the way that a real one will, and its frames go nowhere. In a worker this takes the
   // page faults of copy-on-write before anyone is waiting.
-  Result<> rehearse(int round);
+  Result<> rehearse(std::string_view frames);
 
   JobPart receive_job();
   Result<> run(const JobPart& job);

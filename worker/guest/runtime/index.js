@@ -1,47 +1,107 @@
-// What worker/job/runner.cc calls.
+// What worker/job/ calls. An exception that escapes from here comes back to `failWithThrown`, with the place
+// where V8 saw it thrown.
 
+import "./intrinsics.js";
 import "../globals/index.js";
+import { onUncaught } from "../globals/microtasks.js";
 import { runDueTimer } from "../globals/timers.js";
-import { failWith, failWithThrown, Fault } from "./failures.js";
+import { moduleNames } from "../modules/index.js";
+import { compile } from "./compile.js";
+import { decode } from "./decode.js";
+import { encode, Excess } from "./encode.js";
+import { fail, failWithThrown, Fault, warnOfRejections } from "./failures.js";
+import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
+import { job } from "./job.js";
+import { reportStatus, warn } from "./log.js";
 import { reseed } from "./random.js";
+import { hasOpenCalls, installTools, removeTools } from "./tools.js";
 
-const { parse, stringify } = JSON;
+export { failWithThrown, forgetRejection, formatStack, noteRejection } from "./failures.js";
+export { importDynamically } from "./imports.js";
+export { settleCall } from "./tools.js";
+
+onUncaught(failWithThrown);
+define(realm, "reportStatus", reportStatus);
+define(realm, "data", undefined);
+
+/** In the template, before any rehearsal: JSON that says what a script will find. */
+export function describeProfile() {
+  return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: moduleNames() });
+}
 
 /** Once in each worker, after its rehearsal. */
 export function beginWorker() {
   reseed();
 }
 
-/**
- * Each text is JSON, or empty where the client sent none.
- * @param {string} codeJson
- * @param {string} _optionsJson
- * @param {string} _globalsJson
- * @param {JsonFacts} _globalsFacts
- * @param {string} dataJson
- */
-export function startJob(codeJson, _optionsJson, _globalsJson, _globalsFacts, dataJson) {
-  /** @type {string} */
-  const code = parse(codeJson);
-  const fault = host.checkSyntax(code, 0);
-  // `function (data) {}` is an expression only inside parentheses.
-  const wrapped = `(${code}\n)`;
-  if (fault && host.checkSyntax(wrapped, -1)) return failWith(Fault.syntax, ...fault);
-  run(fault ? wrapped : code, fault ? -1 : 0, dataJson ? parse(dataJson) : undefined);
+/** @param {Record<string, unknown>} globals */
+function installGlobals(globals) {
+  job.globals = keys(globals);
+  for (let index = 0; index < job.globals.length; index++) {
+    const name = job.globals[index];
+    if (!define(realm, name, globals[name])) throw new TypeError(`globals.${name} is a constant of JavaScript.`);
+  }
+}
+
+/** A job's inputs are its own, and the next job must not find them. */
+function removeInputs() {
+  for (let index = 0; index < job.globals.length; index++) deleteProperty(realm, job.globals[index]);
+  job.globals = [];
+  removeTools();
 }
 
 /**
- * @param {string} source
- * @param {number} columnOffset
- * @param {unknown} data
+ * Each text is JSON, or empty where the client sent none.
+ * @param {string} codeJson
+ * @param {string} optionsJson
+ * @param {string} globalsJson
+ * @param {JsonFacts} globalsFacts
+ * @param {string} dataJson
+ * @param {JsonFacts} dataFacts
  */
-async function run(source, columnOffset, data) {
+export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJson, dataFacts) {
+  /** @type {JobOptions} */
+  const options = { language: undefined, form: undefined, tools: [], ...(optionsJson && parse(optionsJson)) };
+  removeInputs();
+  const main = compile(parse(codeJson), options);
+  if (!main) return;
+
+  let data;
   try {
-    const main = host.evaluate(source, columnOffset);
-    host.succeed(stringify(await (typeof main === "function" ? main(data) : main)) ?? "null");
+    data = dataJson ? decode(dataJson, dataFacts, "data") : undefined;
+    define(realm, "data", data);
+    if (globalsJson) installGlobals(decode(globalsJson, globalsFacts, "globals"));
+    if (dataJson && globalsJson) define(realm, "data", data);
+  } catch (/** @type {any} */ thrown) {
+    if (host.wasRefusedMemory()) throw thrown;
+    return fail(Fault.invalidData, { message: thrown.message });
+  }
+  job.tools = options.tools;
+  installTools();
+  finishWith(main(data));
+}
+
+/** @param {unknown} outcome a value, or a promise of one */
+async function finishWith(outcome) {
+  try {
+    succeed(await outcome);
   } catch (thrown) {
     failWithThrown(thrown);
   }
+}
+
+/** @param {unknown} value */
+function succeed(value) {
+  if (typeof value === "function") warn("The value is a function, which becomes null. Call it to get its result.");
+  const maxDepth = host.limit("depth");
+  const json = encode(value, { root: "result", maxBytes: host.limit("resultBytes"), maxDepth });
+  warnOfRejections();
+  if (typeof json === "string") return host.succeed(json);
+  const tooDeep = {
+    message: `The result is nested too deep: the limit is ${maxDepth} levels.`,
+    hint: `Flatten it. The operator sets this limit with input.max_depth (now ${maxDepth}).`,
+  };
+  fail(Fault.outputTooLarge, json === Excess.depth ? tooDeep : {});
 }
 
 /**
@@ -49,12 +109,11 @@ async function run(source, columnOffset, data) {
  * @returns {number} milliseconds that the worker may sleep: 0 after doing something, Infinity until a reply.
  */
 export function step() {
-  let sleep = 0;
-  try {
-    sleep = runDueTimer();
-  } catch (thrown) {
-    failWithThrown(thrown);
-  }
-  if (sleep === Infinity) failWith(Fault.runtime, new Error("The script awaits a promise that nothing can settle."));
-  return sleep;
+  const sleep = runDueTimer();
+  if (sleep < Infinity || hasOpenCalls()) return sleep;
+  fail(Fault.runtime, {
+    message: "The script awaits a promise that nothing can settle.",
+    hint: "No timer or tool call is pending. Look for a new Promise whose resolve is never called.",
+  });
+  return 0;
 }

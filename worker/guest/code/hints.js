@@ -1,0 +1,96 @@
+// What to tell a script's author where the cause of an error is known. A hint never decides an error's code.
+
+/**
+ * What the job has.
+ * @typedef {{ tools: string[], globals: string[], modules: string[] }} Surroundings
+ */
+
+const MOST_NAMES = 50;
+
+/** @param {string[]} names */
+const list = (names) =>
+  names.slice(0, MOST_NAMES).join(", ") + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "");
+
+/** @param {string} name */
+const callOf = (name) => (/^[\w$.]+$/.test(name) ? `tools.${name}` : `tools[${JSON.stringify(name)}]`);
+
+/** @param {Surroundings} job */
+const toolsHint = ({ tools }) => (tools.length > 0 ? `The tools are ${list(tools.map(callOf))}.` : "This job has no tools.");
+
+/** @param {Surroundings} job */
+const inputHint = ({ globals }) => `The job's input is in ${list(["data", ...globals])}.`;
+
+/** @param {Surroundings} job */
+const modulesHint = ({ modules }) => `The modules are ${list(modules)}. No other can be installed.`;
+
+/** @param {Surroundings} job */
+const networkHint = (job) => `There is no network. ${inputHint(job)} ${toolsHint(job)}`;
+
+/** @param {Surroundings} job */
+const systemHint = (job) =>
+  `There is no process, environment or file system. ${inputHint(job)} Return the result, and log with console.log.`;
+
+const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
+
+/** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
+const MISSING_GLOBALS = [
+  [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|Request|Response|Headers|axios)$/, networkHint],
+  [/^(?:process|Deno|Bun|fs|__dirname|__filename|prompt|readline|print|alert)$/, systemHint],
+  [/^(?:window|document|navigator|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
+  [/^(?:input|inputs|args|params|payload|context|event)$/, inputHint],
+  [/^(?:tools|dataProxy)$/, toolsHint],
+  [/^(?:_|lodash|moment|dayjs|math|\$)$/, modulesHint],
+];
+
+/**
+ * @param {string} name
+ * @param {string} line
+ * @param {string} code
+ * @param {Surroundings} job
+ */
+function missingVariableHint(name, line, code, job) {
+  if (job.tools.some((tool) => tool.split(".")[0] === name)) return toolsHint(job);
+  if (job.modules.includes(name)) return `Import it first: const ${name} = require("${name}").`;
+  if (line.includes(`<${name}>`)) return TYPESCRIPT_HINT;
+  if (code.includes(`namespace ${name}`)) return "A TypeScript namespace can hold only types here. Use an object.";
+  return MISSING_GLOBALS.find(([names]) => names.test(name))?.[1](job);
+}
+
+/**
+ * @param {string} message of an error that the script did not catch
+ * @param {string} line of the code, where it was thrown
+ * @param {string} code
+ * @param {Surroundings} job
+ */
+export function runtimeHint(message, line, code, job) {
+  const missing = /^(\S+) is not defined$/.exec(message);
+  if (missing) return missingVariableHint(missing[1], line, code, job);
+
+  const module = /^Cannot find module '(?:node:)?(.*)'$/.exec(message);
+  if (module) {
+    const isNetwork = /^(?:https?|net|axios|node-fetch|undici)$/.test(module[1]);
+    return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : modulesHint(job);
+  }
+  if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
+  if (message === "Cannot access 'data' before initialization") {
+    return "The code declares its own data, which hides the job's. Choose another name, or read globalThis.data.";
+  }
+  if (message === "Maximum call stack size exceeded") return "Look for recursion that never ends, or use a loop.";
+
+  const property = /^Cannot read properties of undefined \(reading '(.*)'\)$/.exec(message)?.[1];
+  const group = /\btools\.([\w$]+)\.([\w$]+)/.exec(line);
+  const isUnknownGroup = group && group[2] === property && !job.tools.some((tool) => tool.startsWith(group[1]));
+  return isUnknownGroup ? toolsHint(job) : undefined;
+}
+
+/**
+ * @param {string} message
+ * @param {string} line of the code, where parsing stopped
+ */
+export function syntaxHint(message, line) {
+  if (/^\s*(?:def \w+\(.*:|from [\w.]+ import |(?:for|if|while) [^(].*:\s*$)/.test(line)) {
+    return "This looks like Python. Only JavaScript and TypeScript run here.";
+  }
+  if (message.startsWith("await is only valid")) return "Mark the function around it as async.";
+  return message === "Unexpected end of input" ? "A bracket is still open. The code may have been cut off." : undefined;
+}

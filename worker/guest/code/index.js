@@ -1,0 +1,87 @@
+// All that the runtime does with the text of a job's code. This bundle has a V8 context of its own, so no
+// script can change the built-ins beneath the parsers. It has no `host`, and never sees a script's values.
+
+import { runtimeHint, syntaxHint } from "./hints.js";
+import { proposeLoneFunction } from "./lone_function.js";
+import { ParseError } from "./mapped_text.js";
+import { failureJson, frameText, placeOf } from "./reports.js";
+import { translate } from "./translate.js";
+
+export { longIntegerWarning } from "./long_integers.js";
+
+// Parsers throw to backtrack, and nobody reads those stacks.
+Error.stackTraceLimit = 0;
+
+/** @type {Map<string, import("./reports.js").Script>} by the name under which V8 compiled each */
+const scripts = new Map();
+
+/** @param {Site | undefined} site */
+function find(site) {
+  const script = site && scripts.get(site[0]);
+  return script && placeOf(script.code, script.source.origin(site[1]));
+}
+
+/**
+ * See lone_function.js.
+ * @param {string} name of the script
+ * @param {string} code
+ */
+export function asLoneFunction(name, code) {
+  const proposal = proposeLoneFunction(code);
+  if (proposal) scripts.set(name, { code, source: proposal.source });
+  return proposal;
+}
+
+/**
+ * Gives a body for `host.compile`, or else the text of a Failure frame.
+ * @param {string} name of the script
+ * @param {string} code
+ * @param {JobOptions} options
+ * @returns {{ body?: string, failure: string, warnings: string[] }}
+ */
+export function asScript(name, code, options) {
+  /** @type {string[]} */
+  const warnings = [];
+  try {
+    const source = translate(code, options, warnings);
+    scripts.set(name, { code, source });
+    return { body: source.text, failure: "", warnings };
+  } catch (thrown) {
+    if (!(thrown instanceof ParseError)) throw thrown;
+    const { message, offset, hint } = thrown;
+    const place = placeOf(code, offset);
+    const details = { name: "SyntaxError", message, hint: hint ?? syntaxHint(message, place?.sourceLine ?? "") };
+    return { failure: failureJson(details, place), warnings };
+  }
+}
+
+/**
+ * A line of a stack trace, or nothing for a frame that is not the script's own.
+ * @param {Site} site
+ * @param {string} functionName
+ * @param {string} prefix
+ */
+export function describeFrame(site, functionName, prefix) {
+  const place = find(site);
+  return place ? frameText(site[0], place, functionName, prefix) : "";
+}
+
+/**
+ * The text of a Failure frame.
+ * @param {import("./reports.js").Details} details
+ * @param {Site | undefined} site
+ * @param {import("./hints.js").Surroundings} [surroundings] where a hint may be worked out
+ */
+export function describeFailure(details, site, surroundings) {
+  const place = find(site);
+  const code = (site && scripts.get(site[0])?.code) ?? "";
+  const copy = { ...details };
+  if (surroundings) {
+    // The runtime's arrays have the methods that the script left them.
+    const [tools, globals, modules] = [surroundings.tools, surroundings.globals, surroundings.modules].map((names) =>
+      Array.from({ length: names.length }, (_, index) => names[index]),
+    );
+    copy.hint ??= runtimeHint(copy.message ?? "", place?.sourceLine ?? "", code, { tools, globals, modules });
+  }
+  return failureJson(copy, place);
+}

@@ -1,0 +1,88 @@
+import { Parser, tokTypes } from "acorn";
+import { skipSpace } from "./lone_function.js";
+import { ParseError } from "./mapped_text.js";
+
+/** @type {import("acorn").Options} */
+const OPTIONS = {
+  ecmaVersion: "latest",
+  allowAwaitOutsideFunction: true,
+  allowReturnOutsideFunction: true,
+  // Rather than the source type "module", which would make all code strict.
+  allowImportExportEverywhere: true,
+};
+
+// Acorn's types leave out the members that its plug-ins build on.
+const Base = /** @type {any} */ (Parser);
+
+/** Also reads an anonymous function, or an object that ends the code, where a statement is due. */
+class ScriptParser extends Base {
+  // The code will be a function's body.
+  get allowUsing() {
+    return true;
+  }
+
+  /**
+   * @param {unknown} context
+   * @param {boolean} isTopLevel
+   * @param {unknown} exported
+   */
+  parseStatement(context, isTopLevel, exported) {
+    if (isTopLevel && (this.isAtAnonymousFunction() || this.isAtFinalObject())) {
+      return this.parseExpressionStatement(this.startNode(), this.parseExpression());
+    }
+    return super.parseStatement(context, isTopLevel, exported);
+  }
+
+  isAtAnonymousFunction() {
+    const isAsync = this.isAsyncFunction();
+    if (!isAsync && this.type !== tokTypes._function) return false;
+    const keyword = isAsync ? skipSpace(this.input, this.end) : this.start;
+    return this.input[skipSpace(this.input, keyword + "function".length)] === "(";
+  }
+
+  isAtFinalObject() {
+    if (this.type !== tokTypes.braceL) return false;
+    const ahead = new Base(OPTIONS, this.input, this.start);
+    try {
+      ahead.nextToken();
+      const { type } = ahead.parseExpression();
+      ahead.eat(tokTypes.semi);
+      return type === "ObjectExpression" && ahead.type === tokTypes.eof;
+    } catch {
+      return false;
+    }
+  }
+
+  /** @param {number} [offset] */
+  unexpected(offset) {
+    if (offset != null && offset !== this.start) return super.unexpected(offset);
+    if (this.type === tokTypes.eof) return this.raise(this.lastTokEnd, "Unexpected end of input");
+    const token = this.input.slice(this.start, Math.min(this.end, this.start + 40));
+    const isAfterAwait = this.input.slice(this.lastTokStart, this.lastTokEnd) === "await";
+    return isAfterAwait && !this.canAwait
+      ? this.raise(this.lastTokStart, "await is only valid in async functions and at the top level")
+      : this.raise(this.start, `Unexpected token '${token}'`);
+  }
+}
+
+/**
+ * Turns what either parser threw into a ParseError.
+ * @param {any} thrown
+ * @param {import("./mapped_text.js").MappedText} source
+ */
+export function toParseError(thrown, source) {
+  const offset = typeof thrown.pos === "number" ? source.origin(thrown.pos) : undefined;
+  return new ParseError(thrown.message.replace(/ \(\d+:\d+\)$/, ""), offset);
+}
+
+/**
+ * @param {import("./mapped_text.js").MappedText} source
+ * @returns {import("acorn").Program | ParseError}
+ */
+export function parseJavaScript(source) {
+  try {
+    return /** @type {any} */ (ScriptParser).parse(source.text, OPTIONS);
+  } catch (thrown) {
+    return toParseError(thrown, source);
+  }
+}

@@ -1,0 +1,64 @@
+// From code in any shape to the body of a function that V8 can compile.
+
+import { findCode } from "./fences.js";
+import { returnValue } from "./inference.js";
+import { parseJavaScript } from "./javascript.js";
+import { applyEdits, asSent, HELPER, insert, ParseError, slice } from "./mapped_text.js";
+import { ModuleSyntax } from "./module_syntax.js";
+import { furthest, stripTypes } from "./typescript.js";
+
+/**
+ * @import { MappedText } from "./mapped_text.js"
+ * @typedef {{ source: MappedText, tree: import("acorn").Program }} Parsed
+ */
+
+/**
+ * @param {MappedText | ParseError} source
+ * @returns {Parsed | ParseError}
+ */
+function parse(source) {
+  if (source instanceof ParseError) return source;
+  const tree = parseJavaScript(source);
+  return tree instanceof ParseError ? tree : { source, tree };
+}
+
+/**
+ * @param {MappedText} source
+ * @param {boolean} prefersTypeScript
+ */
+function parseEitherLanguage(source, prefersTypeScript) {
+  const first = parse(prefersTypeScript ? stripTypes(source) : source);
+  if (!(first instanceof ParseError)) return first;
+  const second = parse(prefersTypeScript ? source : stripTypes(source));
+  if (!(second instanceof ParseError)) return second;
+  // Where both stop at one place, Acorn's message names the token.
+  throw prefersTypeScript ? furthest(second, first) : furthest(first, second);
+}
+
+/**
+ * @param {string} code
+ * @param {JobOptions} options
+ * @param {string[]} warnings
+ * @returns {MappedText} a body that returns the job as a function, which takes a ScriptHelper
+ * @throws {ParseError}
+ */
+export function translate(code, { language, form }, warnings) {
+  const { start, end, isTypeScript } = findCode(code, warnings);
+  const shebang = /^\s*#!.*/.exec(code.slice(start, end))?.[0] ?? "";
+  const { source, tree } = parseEitherLanguage(
+    slice(asSent(code), start + shebang.length, end),
+    language ? language === "typescript" : Boolean(isTypeScript),
+  );
+
+  const { text } = source;
+  const module = new ModuleSyntax(tree.body, text);
+  const isStrict = tree.body.some((node) => "directive" in node && node.directive === "use strict");
+  // V8 tells where any value was thrown, unless an async function turns it into a rejection.
+  const kind = text.includes("await") ? "async function" : "function";
+  return applyEdits(source, [
+    insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}`),
+    ...module.edits,
+    ...(form === "body" ? [] : returnValue(module, text.length, warnings)),
+    insert(text.length, "\n})"),
+  ]);
+}

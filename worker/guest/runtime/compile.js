@@ -1,0 +1,74 @@
+// From a job's code to a function that runs it.
+
+import { fail, Fault } from "./failures.js";
+import { importStatically } from "./imports.js";
+import { apply, functionText, realm } from "./intrinsics.js";
+import { warn } from "./log.js";
+
+/** @typedef {(data: unknown) => unknown} Main */
+
+const SCRIPT_NAME = "script.js";
+
+/** Takes the function that the code starts with, and stops the code if there is more to it. */
+class Catcher {
+  /** @type {Main | undefined} */
+  #caught;
+  #isWhole;
+
+  /** @param {(functionText: string) => boolean} isWhole */
+  constructor(isWhole) {
+    this.#isWhole = isWhole;
+  }
+
+  /** @param {Main} main the name of this setter is HELPER of code/mapped_text.js */
+  set __sandboxd(main) {
+    if (!this.#isWhole(functionText(main))) throw undefined;
+    this.#caught = main;
+  }
+
+  /** @param {Catcher} catcher */
+  static caughtBy = (catcher) => catcher.#caught;
+}
+
+// An arrow sees the catcher as its `this`, and must find no way from there to anything else.
+Reflect.deleteProperty(Catcher.prototype, "constructor");
+
+/** @param {string} code */
+function compileLoneFunction(code) {
+  const proposal = host.code.asLoneFunction(SCRIPT_NAME, code);
+  const body = proposal && host.compile(proposal.source.text, SCRIPT_NAME);
+  if (!proposal || typeof body !== "function") return undefined;
+  const catcher = new Catcher(proposal.isWhole);
+  try {
+    apply(body, catcher, []);
+  } catch {
+    // None of the code has run.
+  }
+  return Catcher.caughtBy(catcher);
+}
+
+/**
+ * @param {string} code
+ * @param {JobOptions} options
+ * @returns {Main | undefined}
+ */
+function compileScript(code, options) {
+  const { body, failure, warnings } = host.code.asScript(SCRIPT_NAME, code, options);
+  for (const warning of warnings) warn(warning);
+  if (body === undefined) return void host.fail(Fault.syntax, failure);
+  const compiled = host.compile(body, SCRIPT_NAME);
+  if (typeof compiled !== "function") {
+    return void fail(Fault.syntax, { name: "SyntaxError", message: compiled[0].message }, compiled[1]);
+  }
+  return (data) => apply(compiled(), realm, [{ data, import: importStatically }]);
+}
+
+/**
+ * @param {string} code
+ * @param {JobOptions} options
+ * @returns {Main | undefined} nothing if the code does not parse, which has ended the job
+ */
+export function compile(code, options) {
+  const mayBeLoneFunction = options.form !== "body" && options.language !== "typescript";
+  return (mayBeLoneFunction && compileLoneFunction(code)) || compileScript(code, options);
+}

@@ -1,0 +1,135 @@
+// The script's side of tool calls.
+
+import { decode } from "./decode.js";
+import { encode, Excess } from "./encode.js";
+import { withHint } from "./failures.js";
+import { define, deleteProperty, Error, hasOwn, indexOf, Promise, RangeError, realm, slice } from "./intrinsics.js";
+import { job } from "./job.js";
+
+/**
+ * `error` is made with the call, so that its stack leads there.
+ * @typedef {{ name: string, error: Error, resolve(value: unknown): void, reject(reason: unknown): void }} OpenCall
+ */
+
+/** @type {Record<number, OpenCall>} */
+const openCalls = Object.create(null);
+let openCount = 0;
+let callsMade = 0;
+
+export const hasOpenCalls = () => openCount > 0;
+
+/**
+ * @param {number} tool its index in `job.tools`
+ * @param {unknown[]} values
+ * @returns {number} the call's number
+ */
+function send(tool, values) {
+  const name = job.tools[tool];
+  const maxBytes = host.limit("toolArgumentsBytes");
+  const maxDepth = host.limit("depth");
+  const json = encode(values, { root: "arguments", maxBytes, maxDepth: maxDepth + 1 });
+  // Only now, since encoding can run code that makes calls of its own.
+  const maxCalls = host.limit("toolCalls");
+  if (callsMade >= maxCalls) {
+    const error = new RangeError(`The script passed its limit of ${maxCalls} tool calls.`);
+    throw withHint(error, `Ask for more in each call, or raise limits.maxToolCalls (now ${maxCalls}).`);
+  }
+  if (typeof json === "string" && host.callTool(callsMade, tool, json)) return callsMade++;
+
+  const isDeep = json === Excess.depth;
+  const fault = isDeep ? `nested more than ${maxDepth} levels deep` : `larger than their limit of ${maxBytes} bytes`;
+  throw withHint(
+    new RangeError(`The arguments of the tool "${name}" are ${fault}.`),
+    `Send less in each call. The operator sets this limit with input.${isDeep ? "max_depth" : "max_tool_arguments"}.`,
+  );
+}
+
+/**
+ * @param {number} tool
+ * @returns {(...values: unknown[]) => Promise<unknown>}
+ */
+const callerOf =
+  (tool) =>
+  (...values) =>
+    new Promise((resolve, reject) => {
+      const error = new Error();
+      openCalls[send(tool, values)] = { name: job.tools[tool], error, resolve, reject };
+      openCount++;
+    });
+
+/**
+ * A name with dots is a path, and may pass through another tool. It is also kept whole, for brackets.
+ * @param {any} tools
+ * @param {string} name
+ * @param {Function} caller
+ */
+function place(tools, name, caller) {
+  let group = tools;
+  let start = 0;
+  for (let dot; (dot = indexOf(name, ".", start)) >= 0; start = dot + 1) {
+    const key = slice(name, start, dot);
+    if (!hasOwn(group, key) || !isGroup(group[key])) define(group, key, {});
+    group = group[key];
+  }
+  const key = slice(name, start);
+  if (hasOwn(group, key) && isGroup(group[key])) assign(caller, group[key]);
+  define(group, key, caller);
+  if (start > 0) define(tools, name, caller, false);
+}
+
+/** @param {unknown} value */
+const isGroup = (value) => typeof value === "object" || typeof value === "function";
+
+/**
+ * @param {object} target
+ * @param {any} source
+ */
+function assign(target, source) {
+  for (const key in source) if (hasOwn(source, key)) define(target, key, source[key]);
+}
+
+/** Gives the script the tools in `job`, in place of those of any job before it. */
+export function installTools() {
+  callsMade = 0;
+  if (job.tools.length === 0) return;
+  const tools = {};
+  for (let tool = 0; tool < job.tools.length; tool++) {
+    place(tools, job.tools[tool], callerOf(tool));
+    if (job.tools[tool] === "dataProxy") define(realm, "dataProxy", { request: callerOf(tool) });
+  }
+  define(realm, "tools", tools);
+}
+
+export function removeTools() {
+  if (job.tools.length === 0) return;
+  deleteProperty(realm, "tools");
+  deleteProperty(realm, "dataProxy");
+}
+
+/**
+ * @param {number} number
+ * @param {boolean} isError
+ * @param {string} json the value, or a JSON-RPC error object
+ * @param {JsonFacts} facts
+ */
+export function settleCall(number, isError, json, facts) {
+  const { name, error, resolve, reject } = openCalls[number];
+  delete openCalls[number];
+  openCount--;
+  /** @type {any} */
+  let answer;
+  try {
+    answer = decode(json, facts, `(the answer of ${name})`);
+    if (!isError) return resolve(answer);
+  } catch (thrown) {
+    return reject(thrown);
+  }
+  const has = (/** @type {string} */ key) => typeof answer === "object" && answer !== null && hasOwn(answer, key);
+  const message = has("message") ? answer.message : answer;
+  define(error, "name", "ToolError", false);
+  define(error, "message", typeof message === "string" ? message : `The tool "${name}" failed.`, false);
+  define(error, "tool", name);
+  if (has("code")) define(error, "code", answer.code);
+  if (has("data")) define(error, "data", answer.data);
+  reject(error);
+}
