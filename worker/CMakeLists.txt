@@ -10,11 +10,13 @@ add_custom_command(
   WORKING_DIRECTORY ${guest}
   COMMENT "Installing the guest's npm packages")
 
+file(GLOB bundling CONFIGURE_DEPENDS ${guest}/bundling/*)
 set(bundles ${CMAKE_CURRENT_BINARY_DIR}/bundles)
 add_custom_command(
   OUTPUT ${bundles}/embedded.cc
+  BYPRODUCTS ${bundles}/THIRD_PARTY_LICENSES.txt
   COMMAND ${NODE} build.mjs ${bundles}
-  DEPENDS ${guest}/build.mjs ${guest}/node_modules/.installed
+  DEPENDS ${guest}/build.mjs ${bundling} ${guest}/node_modules/.installed
   DEPFILE ${bundles}/embedded.d
   WORKING_DIRECTORY ${guest}
   COMMENT "Bundling the guest's JavaScript")

@@ -47,6 +47,11 @@ install_packages() {
   cp "$1/package-lock.json" "$1/node_modules/.installed"
 }
 
+# Lists the files that prettier formats. The examples are jobs, and stay as a person would send them.
+javascript_sources() {
+  git ls-files -z --cached --others --exclude-standard '*.js' '*.[cm]js' '*.ts' ':!examples/'
+}
+
 # Configures the build folder $1 on first use. Further arguments go to CMake.
 configure() {
   local folder=$1

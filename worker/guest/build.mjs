@@ -3,38 +3,43 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { build } from "esbuild";
+import { bundle } from "./bundling/bundle.mjs";
+import { licenses } from "./bundling/licenses.mjs";
 
-const entryPoints = { runtime: "runtime/index.js", code: "code/index.js" };
+// The template runs the first two. Each of the others is run by `host.load`, when a script first needs it.
+const entryPoints = {
+  runtime: "runtime/index.js",
+  code: "code/index.js",
+
+  base64: "globals/text/base64.js",
+  codecs: "globals/text/codecs.js",
+  consoleTable: "globals/console/table.js",
+  domException: "globals/dom_exception.js",
+  events: "globals/events/index.js",
+  idna: "globals/url/idna.js",
+  structuredClone: "globals/structured_clone.js",
+  textCoding: "globals/text/coding.js",
+  url: "globals/url/index.js",
+  webCrypto: "globals/web_crypto.js",
+  webEncodings: "globals/text/web_encodings.js",
+
+  assert: "modules/assert/index.js",
+  buffer: "modules/buffer.js",
+  comparisons: "modules/assert/comparisons.js",
+  crypto: "modules/crypto/index.js",
+  hashes: "modules/crypto/hashes.js",
+  path: "modules/path.js",
+  rareHashes: "modules/crypto/rare_hashes.js",
+  util: "modules/util.js",
+};
 const folder = resolve(process.argv[2]);
-
-/**
- * A bundle is the body of a function that takes `host` and returns the exports.
- * @param {string} entry
- */
-async function bundle(entry) {
-  const { outputFiles, metafile } = await build({
-    entryPoints: [entry],
-    bundle: true,
-    format: "iife",
-    globalName: "exported",
-    banner: { js: '"use strict";' },
-    footer: { js: "return exported;" },
-    charset: "ascii",
-    minifyWhitespace: true,
-    legalComments: "none",
-    metafile: true,
-    write: false,
-  });
-  return { source: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };
-}
 
 mkdirSync(folder, { recursive: true });
 const definitions = [];
 const rows = [];
 const inputs = [];
 for (const [index, [name, entry]] of Object.entries(entryPoints).entries()) {
-  const { source, inputs: used } = await bundle(entry);
+  const { source, inputs: used } = await bundle(entry, entryPoints);
   if (Buffer.byteLength(source) !== source.length) throw new Error(`the bundle ${name} is not ASCII`);
   const file = join(folder, `${name}.js`);
   writeFileSync(file, source);
@@ -46,6 +51,8 @@ for (const [index, [name, entry]] of Object.entries(entryPoints).entries()) {
   );
   rows.push(`{"${name}", {bundle_${index}, ${source.length}}},`);
 }
+
+writeFileSync(join(folder, "THIRD_PARTY_LICENSES.txt"), licenses(inputs));
 
 const output = join(folder, "embedded.cc");
 writeFileSync(

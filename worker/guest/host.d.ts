@@ -8,7 +8,7 @@ type JobOptions = { language?: "javascript" | "typescript"; form?: "auto" | "bod
 type JsonFacts = number;
 
 /** The worker's native functions. Every bundle has them in scope, and must never hand one to a script. */
-declare const host: {
+declare const host: Builtins & {
   /** `level` is an EntryLevel of ipc/frames.h. False once the log is full. */
   log(level: number, message: string, kind?: string): boolean;
   /** False, with nothing sent, if the arguments are too large. */
@@ -29,8 +29,6 @@ declare const host: {
   stringifyPlain(value: unknown, maxBytes: number): string | undefined;
   /** As kKinds of job/plain_json.cc has it, whatever the prototype. Null for a primitive. */
   kindOf(value: unknown): string | null | undefined;
-  /** Runs one of the bundles that build.mjs lists, anew at each call, and gives its exports. */
-  load(bundle: string): any;
   fillRandom(target: ArrayBufferView): void;
   /** Milliseconds on a clock that never goes back. */
   now(): number;

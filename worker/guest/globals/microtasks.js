@@ -1,3 +1,5 @@
+import { checkType } from "./errors.js";
+
 /** @type {(thrown: unknown) => void} */
 let uncaughtHandler = () => {};
 
@@ -10,4 +12,18 @@ export function onUncaught(handler) {
 }
 
 /** @param {() => void} callback */
-globalThis.queueMicrotask = (callback) => void Promise.resolve().then(callback).catch(uncaughtHandler);
+export function queueMicrotask(callback) {
+  checkType("callback", callback, "function");
+  runAsMicrotask(callback);
+}
+
+/** @param {() => void} callback */
+async function runAsMicrotask(callback) {
+  // Unlike a call of `then`, this is beyond a script's reach.
+  await undefined;
+  try {
+    callback();
+  } catch (thrown) {
+    uncaughtHandler(thrown);
+  }
+}

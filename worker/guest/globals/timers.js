@@ -1,31 +1,217 @@
-/** @type {Map<number, { due: number, run: () => void }>} */
-const timers = new Map();
-let lastId = 0;
+// Node's order: the timers that are due, then the immediates that were set before their turn began, and again.
 
-Object.assign(globalThis, {
+import { checkType } from "./errors.js";
+import { TimerQueue } from "./timer_queue.js";
+
+const { apply } = Reflect;
+const { trunc } = Math;
+
+export const LONGEST_DELAY = 2 ** 31 - 1;
+
+/** @typedef {(...values: any[]) => void} Callback */
+
+/** @type {TimerQueue<Task>} */
+const timers = new TimerQueue();
+/** @type {TimerQueue<Task>} */
+const immediates = new TimerQueue();
+/**
+ * The timers whose number a script has asked for.
+ * @type {Record<string, Task | undefined>}
+ */
+const numbered = Object.create(null);
+let lastOrder = 0;
+
+class Task {
+  due = 0;
+  order = 0;
+  position = -1;
+  id = 0;
+  isCleared = false;
+  queue;
+  run;
+  delay;
+  repeats;
+
   /**
-   * @param {(...values: unknown[]) => void} callback
+   * @param {TimerQueue<Task>} queue
+   * @param {() => void} run
+   */
+  constructor(queue, run, delay = 0, repeats = false) {
+    this.queue = queue;
+    this.run = run;
+    this.delay = delay;
+    this.repeats = repeats;
+    this.schedule();
+  }
+
+  schedule() {
+    if (this.isCleared) return;
+    this.queue.remove(this);
+    this.due = this.queue === timers ? host.now() + this.delay : 0;
+    this.order = ++lastOrder;
+    this.queue.add(this);
+  }
+
+  clear() {
+    this.isCleared = true;
+    this.queue.remove(this);
+    if (this.id) delete numbered[this.id];
+  }
+}
+
+/** @type {(handle: unknown) => Task | undefined} */
+let taskOf;
+
+/** A job ends when its value is ready, whatever is pending, so `unref` has nothing to change. */
+class Handle {
+  #task;
+  #hasRef = true;
+
+  static {
+    taskOf = (handle) => (handle !== null && typeof handle === "object" && #task in handle ? handle.#task : undefined);
+  }
+
+  /**
+   * @param {TimerQueue<Task>} queue
+   * @param {Callback} callback
    * @param {unknown[]} values
    */
-  setTimeout(callback, delay = 0, ...values) {
-    timers.set(++lastId, { due: host.now() + (Number(delay) || 0), run: () => callback(...values) });
-    return lastId;
-  },
-  /** @param {number} id */
-  clearTimeout: (id) => void timers.delete(id),
+  constructor(queue, callback, values, delay = 0, repeats = false) {
+    checkType("callback", callback, "function");
+    this.#task = new Task(queue, () => apply(callback, this, values), delay, repeats);
+  }
+
+  ref() {
+    this.#hasRef = true;
+    return this;
+  }
+
+  unref() {
+    this.#hasRef = false;
+    return this;
+  }
+
+  hasRef() {
+    return this.#hasRef;
+  }
+
+  [Symbol.dispose]() {
+    this.#task.clear();
+  }
+}
+
+class Immediate extends Handle {
+  /**
+   * @param {Callback} callback
+   * @param {unknown[]} values
+   */
+  constructor(callback, values) {
+    super(immediates, callback, values);
+  }
+}
+
+class Timeout extends Handle {
+  /**
+   * @param {Callback} callback
+   * @param {unknown[]} values
+   * @param {unknown} delay
+   * @param {boolean} repeats
+   */
+  constructor(callback, values, delay, repeats) {
+    const milliseconds = Number(delay);
+    super(
+      timers,
+      callback,
+      values,
+      milliseconds >= 1 && milliseconds <= LONGEST_DELAY ? trunc(milliseconds) : 1,
+      repeats,
+    );
+  }
+
+  refresh() {
+    taskOf(this)?.schedule();
+    return this;
+  }
+
+  close() {
+    clearTimeout(this);
+    return this;
+  }
+
+  [Symbol.toPrimitive]() {
+    const task = /** @type {Task} */ (taskOf(this));
+    task.id ||= ++lastOrder;
+    if (!task.isCleared) numbered[task.id] = task;
+    return task.id;
+  }
+}
+
+/** @type {(callback: Callback, delay?: unknown, ...values: unknown[]) => Timeout} */
+export const setTimeout = (callback, delay, ...values) => new Timeout(callback, values, delay, false);
+/** @type {typeof setTimeout} */
+export const setInterval = (callback, delay, ...values) => new Timeout(callback, values, delay, true);
+/** @type {(callback: Callback, ...values: unknown[]) => Immediate} */
+export const setImmediate = (callback, ...values) => new Immediate(callback, values);
+
+/** @param {unknown} timer a Timeout, or its number */
+export function clearTimeout(timer) {
+  const task = typeof timer === "number" || typeof timer === "string" ? numbered[timer] : taskOf(timer);
+  if (task?.queue === timers) task.clear();
+}
+
+/** @param {unknown} timer */
+export const clearInterval = (timer) => clearTimeout(timer);
+
+/** @param {unknown} immediate */
+export function clearImmediate(immediate) {
+  const task = taskOf(immediate);
+  if (task?.queue === immediates) task.clear();
+}
+
+const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
+Object.defineProperty(setTimeout, PROMISIFIED, {
+  value: (/** @type {number} */ delay, /** @type {unknown} */ value) =>
+    new Promise((resolve) => setTimeout(resolve, delay, value)),
+});
+Object.defineProperty(setImmediate, PROMISIFIED, {
+  value: (/** @type {unknown} */ value) => new Promise((resolve) => setImmediate(resolve, value)),
 });
 
-/** @returns {number} 0 after running a timer, else milliseconds until one is due; Infinity if there is none. */
+// Timers run while they were due at `turnStart`; then immediates do, up to `lastImmediate`.
+let turnStart = -Infinity;
+/** @type {number | undefined} */
+let lastImmediate = 0;
+
+function nextInTurn() {
+  const timer = timers.first;
+  if (lastImmediate === undefined && timer && timer.due <= turnStart) return timer;
+  lastImmediate ??= lastOrder;
+  const immediate = immediates.first;
+  return immediate && immediate.order <= lastImmediate ? immediate : undefined;
+}
+
+/**
+ * Runs one callback, whose exception goes to the caller.
+ * @returns {number} 0 after running one, else milliseconds until one is due; Infinity if there is none.
+ */
 export function runDueTimer() {
-  if (timers.size === 0) return Infinity;
-  const [id, { due, run }] = [...timers].reduce((first, other) => (other[1].due < first[1].due ? other : first));
-  const remaining = due - host.now();
-  if (remaining > 0) return remaining;
-  timers.delete(id);
+  let task = nextInTurn();
+  if (!task) {
+    turnStart = host.now();
+    lastImmediate = undefined;
+    task = nextInTurn();
+  }
+  if (!task) return timers.first ? timers.first.due - turnStart : Infinity;
+
+  const { queue, run } = task;
+  if (task.repeats) task.schedule();
+  else queue.remove(task);
+  if (task.id && !task.repeats) delete numbered[task.id];
   run();
   return 0;
 }
 
 export function clearAllTimers() {
-  timers.clear();
+  while (timers.first) timers.first.clear();
+  while (immediates.first) immediates.first.clear();
 }

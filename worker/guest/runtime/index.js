@@ -2,7 +2,7 @@
 // where V8 saw it thrown.
 
 import "./intrinsics.js";
-import "../globals/index.js";
+import { prepareGlobalsForJob } from "../globals/index.js";
 import { onUncaught } from "../globals/microtasks.js";
 import { runDueTimer } from "../globals/timers.js";
 import { moduleNames } from "../modules/index.js";
@@ -63,6 +63,7 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   /** @type {JobOptions} */
   const options = { language: undefined, form: undefined, tools: [], ...(optionsJson && parse(optionsJson)) };
   removeInputs();
+  prepareGlobalsForJob();
   const main = compile(parse(codeJson), options);
   if (!main) return;
 

@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { execute } from "./daemon.mjs";
+
+// Snippets may call these two, whose source is sent along.
+
+/** The value, or what a script would look at in the error. */
+export function attempt(action) {
+  try {
+    return action();
+  } catch ({ name, code, message }) {
+    return { name, code, message };
+  }
+}
+
+/** For errors whose wording is the implementation's own. */
+export function thrownKind(action) {
+  const { name, code } = attempt(() => void action()) ?? { name: "nothing was thrown" };
+  return { name, code };
+}
+
+function onNode(code) {
+  const options = { env: { ...process.env, TZ: "UTC", LC_ALL: "en_US", FORCE_COLOR: "0" }, encoding: "utf8" };
+  const reference = join(import.meta.dirname, "reference.cjs");
+  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", reference, code], options));
+}
+
+const withoutFrames = (text) =>
+  text.replace(/\n +(at [^\n]*?|\.\.\. \d+ lines matching cause stack trace \.\.\.)(?=( \{|,)?$)/gm, "");
+
+/** Tests that a function gives the same value, and logs the same text, on Node and in a job. */
+export function sameAsNode(name, snippet) {
+  test(name, async () => {
+    const code = `async () => { ${attempt}\n${thrownKind}\nreturn (${snippet})(); }`;
+    const pending = execute(code);
+    const expected = onNode(code);
+    const { value, logs, error } = await pending;
+    assert.equal(error, undefined);
+    assert.ok(expected.value !== null || expected.logs.length > 0, "the snippet shows nothing");
+    assert.deepEqual(value, expected.value);
+    assert.deepEqual(
+      logs.map(({ level, message }) => [
+        ["warn", "error"].includes(level) ? "stderr" : "stdout",
+        withoutFrames(message),
+      ]),
+      expected.logs.map(({ stream, text }) => [stream, withoutFrames(text)]),
+    );
+  });
+}

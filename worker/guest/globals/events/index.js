@@ -1,0 +1,3 @@
+export { AbortController, AbortSignal } from "./abort.js";
+export { CustomEvent, Event } from "./event.js";
+export { EventTarget } from "./event_target.js";

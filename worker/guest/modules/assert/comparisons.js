@@ -1,0 +1,1 @@
+export { isDeepEqual, isDeepStrictEqual } from "assert/build/internal/util/comparisons.js";

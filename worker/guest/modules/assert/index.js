@@ -1,0 +1,1 @@
+export { default } from "assert/build/assert.js";

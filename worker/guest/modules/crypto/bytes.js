@@ -1,0 +1,37 @@
+import { wrongType } from "../../globals/errors.js";
+import { findCodec, utf8 } from "../../globals/text/codecs.js";
+import { bytesOf } from "../../globals/types.js";
+
+/**
+ * @param {string} name of the argument
+ * @param {unknown} value text or bytes
+ * @param {string} [encoding]
+ */
+export function toBytes(name, value, encoding) {
+  const bytes = typeof value === "string" ? (findCodec(encoding) ?? utf8).encode(value) : bytesOf(value);
+  if (!bytes) throw wrongType(name, "of type string or an instance of Buffer, TypedArray, or DataView", value);
+  return bytes;
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @returns {Uint8Array}
+ */
+export const toBuffer = (bytes) => host.load("buffer").Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/**
+ * Text in that encoding, or else a Buffer.
+ * @param {Uint8Array} bytes
+ * @param {string} [encoding]
+ */
+export const toOutput = (bytes, encoding) => findCodec(encoding)?.decode(bytes) ?? toBuffer(bytes);
+
+/**
+ * @param {string} name of the argument
+ * @param {unknown} value bytes, and not text
+ */
+export function binary(name, value) {
+  const bytes = bytesOf(value);
+  if (!bytes) throw wrongType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
+  return bytes;
+}

@@ -1,0 +1,45 @@
+import { checkInteger, outOfRange, wrongType } from "../../globals/errors.js";
+import { binary, toBuffer } from "./bytes.js";
+
+const RANDOM_INT_RANGE = 2 ** 48;
+
+/** @param {number} size */
+export function randomBytes(size) {
+  checkInteger("size", size, 0, 2 ** 31 - 1);
+  const bytes = new Uint8Array(size);
+  host.fillRandom(bytes);
+  return toBuffer(bytes);
+}
+
+/**
+ * @param {{ BYTES_PER_ELEMENT?: number }} target
+ * @param {number} [count] like `offset`, in elements
+ */
+export function randomFillSync(target, offset = 0, count = undefined) {
+  const bytes = binary("buf", target);
+  const unit = target.BYTES_PER_ELEMENT ?? 1;
+  const length = bytes.length / unit;
+  checkInteger("offset", offset, 0, length);
+  count ??= length - offset;
+  checkInteger("size", count, 0, length - offset);
+  host.fillRandom(new Uint8Array(bytes.buffer, bytes.byteOffset + offset * unit, count * unit));
+  return target;
+}
+
+/** @param {number[]} bounds the least, which may be left out, and one more than the most */
+export function randomInt(...bounds) {
+  const [min, max] = bounds[1] === undefined ? [0, bounds[0]] : bounds;
+  if (!Number.isSafeInteger(min)) throw wrongType("min", "a safe integer", min);
+  if (!Number.isSafeInteger(max)) throw wrongType("max", "a safe integer", max);
+  if (max <= min) throw outOfRange("max", `greater than the value of "min" (${min})`, max);
+  const range = max - min;
+  if (range >= RANDOM_INT_RANGE) throw outOfRange("max - min", `<= ${RANDOM_INT_RANGE - 1}`, range);
+
+  // A draw beyond the last whole multiple of the range would favour the low numbers.
+  const fairLimit = RANDOM_INT_RANGE - (RANDOM_INT_RANGE % range);
+  for (const words = new Uint32Array(2); ;) {
+    host.fillRandom(words);
+    const draw = (words[0] & 0xffff) * 2 ** 32 + words[1];
+    if (draw < fairLimit) return min + (draw % range);
+  }
+}
