@@ -14,11 +14,12 @@
 namespace sandboxd {
 namespace {
 
-void run_bundle(const NativeCall& call) {
+template <v8::ScriptCompiler::CompileOptions options>
+void compile(const NativeCall& call) {
   if (!has_arguments<&v8::Value::IsString>(call)) return;
   constexpr std::size_t kLongestName = 64;
   const std::string name = to_utf8(call.GetIsolate(), call[0].As<v8::String>(), kLongestName);
-  return_if_present(call, load_bundle(call.GetIsolate(), name, call.Data().As<v8::Object>()));
+  return_if_present(call, compile_bundle(call.GetIsolate(), name, options));
 }
 
 void compute_property(v8::Local<v8::Name> /*name*/, const v8::PropertyCallbackInfo<v8::Value>& access) {
@@ -36,7 +37,8 @@ void define_lazily(const NativeCall& call) {
 }
 
 constexpr auto kLoadingNatives = std::to_array<Native>({
-    {"runBundle", run_bundle},
+    {"compileBundle", compile<v8::ScriptCompiler::kNoCompileOptions>},
+    {"compileWholeBundle", compile<v8::ScriptCompiler::kEagerCompile>},
     {"defineLazily", define_lazily},
 });
 
@@ -46,7 +48,7 @@ void install_builtins(v8::Isolate* isolate, v8::Local<v8::Object> host) {
   const v8::Local<v8::Context> context = isolate->GetCurrentContext();
   // Or an accessor that a script put on Object.prototype could be handed `host` as its `this`.
   host->SetPrototypeV2(context, v8::Null(isolate)).Check();
-  install_natives(isolate, host, kLoadingNatives, host);
+  install_natives(isolate, host, kLoadingNatives);
   install_natives(isolate, host, text_natives());
   install_natives(isolate, host, reflection_natives());
   install_natives(isolate, host, clone_natives());

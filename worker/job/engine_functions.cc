@@ -43,8 +43,8 @@ void install_engine_functions(v8::Isolate* isolate, v8::Local<v8::Object> host) 
   install_natives(isolate, host, kFunctions);
 }
 
-v8::MaybeLocal<v8::Value> load_bundle(v8::Isolate* isolate, std::string_view name,
-                                      v8::Local<v8::Object> host) {
+v8::MaybeLocal<v8::Function> compile_bundle(v8::Isolate* isolate, std::string_view name,
+                                            v8::ScriptCompiler::CompileOptions options) {
   const auto bundle = std::ranges::find(embedded_bundles(), name, &EmbeddedBundle::name);
   if (bundle == embedded_bundles().end()) {
     isolate->ThrowError("no such bundle");
@@ -54,10 +54,15 @@ v8::MaybeLocal<v8::Value> load_bundle(v8::Isolate* isolate, std::string_view nam
   v8::ScriptCompiler::Source source(refer_to_text(isolate, bundle->source),
                                     v8::ScriptOrigin(to_js(isolate, text("sandboxd:{}", name))));
   v8::Local<v8::String> parameter = to_js(isolate, "host");
+  return v8::ScriptCompiler::CompileFunction(context, &source, 1, &parameter, 0, nullptr, options);
+}
+
+v8::MaybeLocal<v8::Value> load_bundle(v8::Isolate* isolate, std::string_view name,
+                                      v8::Local<v8::Object> host) {
   v8::Local<v8::Function> body;
-  if (!v8::ScriptCompiler::CompileFunction(context, &source, 1, &parameter).ToLocal(&body)) return {};
+  if (!compile_bundle(isolate, name, v8::ScriptCompiler::kNoCompileOptions).ToLocal(&body)) return {};
   v8::Local<v8::Value> argument = host;
-  return body->Call(context, v8::Undefined(isolate), 1, &argument);
+  return body->Call(isolate->GetCurrentContext(), v8::Undefined(isolate), 1, &argument);
 }
 
 }  // namespace sandboxd

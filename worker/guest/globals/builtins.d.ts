@@ -2,7 +2,9 @@
 interface Builtins {
   /** The exports of a bundle that build.mjs lists, which is run on the first call. globals/bundles.js sets this. */
   load(bundle: string): any;
-  runBundle(bundle: string): unknown;
+  compileBundle(bundle: string): (natives: typeof host) => unknown;
+  /** Also compiles each function in it, which V8 would leave until its first call. */
+  compileWholeBundle(bundle: string): (natives: typeof host) => unknown;
   /** The globals as V8 made them. */
   intrinsics: typeof globalThis;
   /** Defines a writable, configurable data property whose value is computed when it is first read. */

@@ -215,3 +215,9 @@ export function clearAllTimers() {
   while (timers.first) timers.first.clear();
   while (immediates.first) immediates.first.clear();
 }
+
+// Compiled here, in the template, so that no worker has to.
+for (let round = 0; round < 10; round++) {
+  setImmediate(clearTimeout, setTimeout(clearAllTimers, LONGEST_DELAY));
+  runDueTimer();
+}
