@@ -14,6 +14,8 @@ export class Report {
     const isMet = !(value > atMost || value < atLeast);
     const bound = atMost !== undefined ? `at most ${atMost}` : atLeast !== undefined && `at least ${atLeast}`;
     if (!isMet) this.missed++;
-    console.log(`  = ${name.padEnd(42)}${figure(value).padStart(9)}${bound ? `  ${isMet ? "met" : "MISSED"}: ${bound}` : ""}`);
+    console.log(
+      `  = ${name.padEnd(42)}${figure(value).padStart(9)}${bound ? `  ${isMet ? "met" : "MISSED"}: ${bound}` : ""}`,
+    );
   }
 }

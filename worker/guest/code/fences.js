@@ -61,7 +61,7 @@ function findClosingFence(text, marker, start, isCode) {
 function* findBlocks(text) {
   const opening = /(`{3,}|~{3,})[ \t]*([\w+#-]*)/g;
   let hasSeenBlock = false;
-  for (let found; (found = opening.exec(text)); ) {
+  for (let found; (found = opening.exec(text));) {
     const { index: fence, 1: marker } = found;
     const label = found[2].toLowerCase();
     const lead = text.slice(text.lastIndexOf("\n", fence) + 1, fence);

@@ -15,7 +15,8 @@ const list = (names) =>
 const callOf = (name) => (/^[\w$.]+$/.test(name) ? `tools.${name}` : `tools[${JSON.stringify(name)}]`);
 
 /** @param {Surroundings} job */
-const toolsHint = ({ tools }) => (tools.length > 0 ? `The tools are ${list(tools.map(callOf))}.` : "This job has no tools.");
+const toolsHint = ({ tools }) =>
+  tools.length > 0 ? `The tools are ${list(tools.map(callOf))}.` : "This job has no tools.";
 
 /** @param {Surroundings} job */
 const inputHint = ({ globals }) => `The job's input is in ${list(["data", ...globals])}.`;

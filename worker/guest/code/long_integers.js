@@ -25,7 +25,7 @@ function endOfString(json, offset) {
  */
 export function longIntegerWarning(json, source) {
   const next = /"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
-  for (let found; (found = next.exec(json)); ) {
+  for (let found; (found = next.exec(json));) {
     const [token] = found;
     if (token === '"') {
       next.lastIndex = endOfString(json, next.lastIndex);

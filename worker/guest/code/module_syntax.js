@@ -87,7 +87,10 @@ export class ModuleSyntax {
     const value = commonJsExport(node);
     if (!value) {
       this.statements.push(node);
-    } else if (value.type !== "ObjectExpression" || !value.properties.every((each) => "shorthand" in each && each.shorthand)) {
+    } else if (
+      value.type !== "ObjectExpression" ||
+      !value.properties.every((each) => "shorthand" in each && each.shorthand)
+    ) {
       // `{ a, b }` only lists what was declared, as `export { a, b }` does.
       this.defaultExport ??= "module.exports";
     }

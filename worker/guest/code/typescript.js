@@ -8,9 +8,10 @@ import TokenProcessor from "sucrase/dist/esm/TokenProcessor.js";
 import RootTransformer from "sucrase/dist/esm/transformers/RootTransformer.js";
 import getTSImportedNames from "sucrase/dist/esm/util/getTSImportedNames.js";
 import { toParseError } from "./javascript.js";
-import { applyEdits, insert, ParseError } from "./mapped_text.js";
+import { applyEdits, insert } from "./mapped_text.js";
 
 /** @typedef {import("./mapped_text.js").MappedText} MappedText */
+/** @typedef {import("./mapped_text.js").ParseError} ParseError */
 
 /**
  * @param {MappedText} source
