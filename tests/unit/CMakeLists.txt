@@ -1,2 +1,2 @@
 add_test_program(unit)
-target_link_libraries(unit_tests PRIVATE cli)
+target_link_libraries(unit_tests PRIVATE cli supervisor)

@@ -1,0 +1,77 @@
+#include "supervisor/jobs/verdicts.h"
+
+#include <csignal>
+#include <random>
+
+#include <doctest/doctest.h>
+
+namespace sandboxd {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("every death is a system error, and only the evidence decides which") {
+  const std::vector<std::optional<OomEvidence>> counters{std::nullopt, OomEvidence{},
+                                                         OomEvidence{true, false}, OomEvidence{true, true}};
+  for (int signal = 0; signal < NSIG; ++signal) {
+    for (const auto& oom : counters) {
+      CAPTURE(signal);
+      // A worker that exits with 137 proves nothing.
+      const Error error = verdict_on_death({.exit = {signal, 137}, .oom = oom});
+      const bool is_oom_kill = signal == SIGKILL && oom && oom->killed;
+      CHECK(error.is_system_error());
+      CHECK((error.code == ErrorCode::WorkerOomKilled) == is_oom_kill);
+      CHECK((error.code == ErrorCode::SandboxViolation) == (signal == SIGSYS));
+      CHECK(error.exit_code == (signal == 0 ? 137 : 128 + signal));
+      CHECK(error.retryable == (signal == SIGTERM || (signal == SIGKILL && oom && !oom->own_cap_hit)));
+    }
+  }
+}
+
+TEST_CASE("nothing that a worker reports makes a system error, or one that is retryable") {
+  const char* details =
+      R"({"code":"INTERNAL","isSystemError":true,"retryable":true,"exitCode":137,"line":-1,"column":1e99})";
+  for (std::uint32_t claim = 0; claim < 300; ++claim) {
+    const auto error = verdict_on_fault(static_cast<Fault>(claim), details, {});
+    CHECK(error.has_value() == (claim < 4));
+    if (!error) continue;
+    CHECK_FALSE(error->is_system_error());
+    CHECK_FALSE(error->retryable);
+    CHECK_FALSE((error->exit_code || error->line || error->column));
+  }
+}
+
+TEST_CASE("waiting on tools draws on toolWaitMs where it is set, and else on the timeout") {
+  const Clock::time_point start;
+  JobClock apart({.timeout_ms = 100, .tool_wait_ms = 1000}, start);
+  JobClock together({.timeout_ms = 100}, start);
+  for (JobClock* clock : {&apart, &together}) clock->set_waiting_on_tools(true, start + 50ms);
+  CHECK(together.exceeded(start + 100ms, {}) == TimeLimit::Wall);
+  CHECK_FALSE(apart.exceeded(start + 1049ms, {}));
+  CHECK(apart.exceeded(start + 1050ms, {}) == TimeLimit::ToolWait);
+  apart.set_waiting_on_tools(false, start + 550ms);
+  CHECK_FALSE(apart.exceeded(start + 599ms, {}));
+  CHECK(apart.exceeded(start + 600ms, {}) == TimeLimit::Wall);
+}
+
+TEST_CASE("whatever a script does, a limit is seen in the millisecond in which it is passed") {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    const auto up_to = [&](unsigned most) { return static_cast<std::int64_t>(random() % most); };
+    Clock::time_point now;
+    Clock::duration cpu{};
+    JobClock clock(
+        {.timeout_ms = 1 + up_to(500), .tool_wait_ms = up_to(2) * up_to(500), .cpu_ms = 1 + up_to(500)}, now);
+    Clock::time_point check = clock.next_check(now, cpu);
+    while (!clock.exceeded(now, cpu)) {
+      if (now >= check) check = clock.next_check(now, cpu);
+      const bool waits = up_to(2) == 0;
+      clock.set_waiting_on_tools(waits, now);
+      cpu += waits ? 0ms : 1ms;
+      now += 1ms;
+    }
+    CHECK(check == now);
+  }
+}
+
+}  // namespace sandboxd
