@@ -21,6 +21,8 @@ struct Share {
   // The rest is its FairGroup's.
   // CPU milliseconds used, over its weight, on the group's clock.
   double used = 0;
+  // The part of `used` that was charged in advance, for jobs that still run.
+  double advanced = 0;
   // What its next job is expected to cost.
   double estimate = 1;
   bool was_served = false;
@@ -60,6 +62,7 @@ class FairGroup {
       clock_ = std::max(clock_, share.used);
       // A share held back by its cap may fall behind, but not without bound.
       share.used = std::max(share.used, clock_ - kLongestLagMs) + share.estimate / weight_of(share);
+      share.advanced += share.estimate / weight_of(share);
       share.turn = ++turns_;
       share.was_served = true;
       ++share.running;
@@ -70,8 +73,8 @@ class FairGroup {
   void end(Member& share, double advance_ms, double cost_ms) {
     change(share, [&] {
       share.used += (cost_ms - advance_ms) / weight_of(share);
+      share.advanced = --share.running == 0 ? 0 : share.advanced - advance_ms / weight_of(share);
       share.estimate = (share.estimate + cost_ms) / 2;
-      --share.running;
       // What nobody else wanted is no debt.
       clock_ = backlog_.empty()
                    ? std::max(clock_, share.used)
@@ -105,11 +108,13 @@ class FairGroup {
     }
   }
 
-  // It joins level with the first of those that were served, so that it waits for one slot only. Those that
+  // It joins level with whoever has really used the least, so that it waits for one slot only. Those that
   // were never served do not count, or a stream of new names would hold the level down for ever.
   void join(Member& share) {
-    const auto first = std::ranges::find_if(backlog_, &Share::was_served);
-    const double level = first == backlog_.end() ? clock_ : std::min(clock_, (*first)->used);
+    double level = clock_;
+    for (const Member* other : backlog_) {
+      if (other->was_served) level = std::min(level, other->used - other->advanced);
+    }
     if (share.used <= clock_ && share.running == 0) share.was_served = false;
     share.used = share.was_served ? std::max(share.used, level) : level;
     share.turn = ++turns_;

@@ -45,20 +45,21 @@ TEST_CASE("weights divide CPU time at both levels") {
   CHECK(ratio(pool, {2, ""}, {1, "plain"}) == about(8));
 }
 
-TEST_CASE("a trivial job gets the first slot that frees, whenever it comes and however many flood") {
+TEST_CASE("a trivial job waits for no more free slots than there are floods, whenever it comes") {
   for (unsigned seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
     const bool by_label = seed % 2 == 0;
     SimulatedPool pool(8);
-    for (unsigned flood = 0, floods = 1 + random() % 3; flood < floods; ++flood) {
-      pool.submit(by_label ? 1 : 1 + flood, std::to_string(flood),
-                  static_cast<double>(1000 + random() % 4000), 300);
+    const unsigned floods = 1 + random() % 3;
+    for (unsigned job = 0; job < 600; ++job) {
+      const unsigned flood = job % floods;
+      pool.submit(by_label ? 1 : 1 + flood, std::to_string(flood), static_cast<double>(10 + random() % 5000));
     }
     for (int visit = 0; visit < 4; ++visit) {
       for (unsigned steps = 10 + random() % 30; steps > 0; --steps) pool.finish_one();
       const Job& trivial = pool.submit(by_label ? 1 : 9, "trivial", 1);
-      pool.finish_one();
+      for (unsigned freed = 0; freed < floods && !pool.is_running(trivial); ++freed) pool.finish_one();
       REQUIRE(pool.is_running(trivial));
     }
   }

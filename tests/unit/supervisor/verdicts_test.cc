@@ -32,7 +32,7 @@ TEST_CASE("nothing that a worker reports makes a system error, or one that is re
       R"({"code":"INTERNAL","isSystemError":true,"retryable":true,"exitCode":137,"line":-1,"column":1e99})";
   for (std::uint32_t claim = 0; claim < 300; ++claim) {
     const auto error = verdict_on_fault(static_cast<Fault>(claim), details, {});
-    CHECK(error.has_value() == (claim < 4));
+    CHECK(error.has_value() == (claim <= std::to_underlying(Fault::InvalidData)));
     if (!error) continue;
     CHECK_FALSE(error->is_system_error());
     CHECK_FALSE(error->retryable);
