@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include <v8.h>
@@ -37,54 +39,53 @@ class Survey {
   Survey(v8::Isolate* isolate, v8::Local<v8::Value> object_prototype)
       : context_(isolate->GetCurrentContext()), object_prototype_(object_prototype) {}
 
-  // False if the value is not plain. `weight` is how many values like it this one stands for.
-  bool visit(v8::Local<v8::Value> value, double weight) {
+  // Estimates the size of its JSON. Nothing if it is not plain.
+  std::optional<double> visit(v8::Local<v8::Value> value) {
     --visits_left_;
-    estimated_bytes_ += weight * (value->IsString() ? value.As<v8::String>()->Length() + 2 : 2);
-    if (!value->IsObject()) return !value->IsBigInt();
+    if (value->IsBigInt()) return std::nullopt;
+    if (!value->IsObject()) return value->IsString() ? value.As<v8::String>()->Length() + 2 : 2;
     const auto object = value.As<v8::Object>();
     if (object->IsProxy() || object->IsArrayBufferView() || object->IsStringObject() ||
         std::ranges::contains(ancestors_, object)) {
-      return false;
+      return std::nullopt;
     }
     if (!object->IsArray() && object->GetPrototypeV2() != object_prototype_) has_instances_ = true;
     ancestors_.push_back(object);
-    const bool is_plain = visit_members(object, weight);
+    const auto bytes = visit_members(object);
     ancestors_.pop_back();
-    return is_plain;
+    return bytes;
   }
 
   bool is_complete() const { return is_complete_; }
   bool has_instances() const { return has_instances_; }
-  double estimated_bytes() const { return estimated_bytes_; }
 
  private:
-  bool visit_members(v8::Local<v8::Object> object, double weight) {
+  std::optional<double> visit_members(v8::Local<v8::Object> object) {
     constexpr std::uint32_t kSampleOfMany = 2;
     v8::Local<v8::Array> keys;
-    if (!object->IsArray() && !object->GetOwnPropertyNames(context_).ToLocal(&keys)) return false;
+    if (!object->IsArray() && !object->GetOwnPropertyNames(context_).ToLocal(&keys)) return std::nullopt;
     const std::uint32_t count = (keys.IsEmpty() ? object.As<v8::Array>() : keys)->Length();
     const std::uint32_t sample =
         std::cmp_greater(count, visits_left_) ? std::min(count, kSampleOfMany) : count;
-    if (sample < count) is_complete_ = false;
-    for (std::uint32_t index = 0; index < sample; ++index) {
-      if (visits_left_ <= 0) {
-        is_complete_ = false;
-        break;
-      }
+    double bytes = 0;
+    std::uint32_t index = 0;
+    for (; index < sample && visits_left_ > 0; ++index) {
       v8::Local<v8::Value> member;
       const auto found = keys.IsEmpty() ? object->Get(context_, index)
                                         : object->Get(context_, keys->Get(context_, index).ToLocalChecked());
-      if (!found.ToLocal(&member) || !visit(member, weight * count / sample)) return false;
+      const auto member_bytes = found.ToLocal(&member) ? visit(member) : std::nullopt;
+      if (!member_bytes) return std::nullopt;
+      bytes += *member_bytes;
     }
-    return true;
+    if (index < count) is_complete_ = false;
+    // The members that were not visited are taken to be like those that were.
+    return 2 + count * (index > 0 ? bytes / index : 2);
   }
 
   v8::Local<v8::Context> context_;
   v8::Local<v8::Value> object_prototype_;
   std::vector<v8::Local<v8::Object>> ancestors_;
   int visits_left_ = 200;
-  double estimated_bytes_ = 0;
   bool is_complete_ = true;
   bool has_instances_ = false;
 };
@@ -121,8 +122,9 @@ void stringify_plain(const NativeCall& call) {
       isolate, v8::Isolate::DisallowJavascriptExecutionScope::THROW_ON_FAILURE);
 
   Survey survey(isolate, element(context, intrinsics, kObjectPrototype));
+  const auto bytes = survey.visit(value);
   // The guest's encoder stops at the limit, where V8 would write on until memory ran out.
-  if (!survey.visit(value, 1) || survey.estimated_bytes() > 2 * call[1].As<v8::Number>()->Value()) return;
+  if (!bytes || *bytes > 2 * call[1].As<v8::Number>()->Value()) return;
   if (survey.is_complete() && survey.has_instances()) return;
   v8::Local<v8::String> json;
   if ((survey.is_complete() ? v8::JSON::Stringify(context, value)

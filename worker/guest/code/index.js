@@ -5,6 +5,7 @@ import { runtimeHint, syntaxHint } from "./hints.js";
 import { proposeLoneFunction } from "./lone_function.js";
 import { ParseError } from "./mapped_text.js";
 import { failureJson, frameText, placeOf } from "./reports.js";
+import { findThrow } from "./throws.js";
 import { translate } from "./translate.js";
 
 export { longIntegerWarning } from "./long_integers.js";
@@ -53,6 +54,19 @@ export function asScript(name, code, options) {
     const details = { name: "SyntaxError", message, hint: hint ?? syntaxHint(message, place?.sourceLine ?? "") };
     return { failure: failureJson(details, place), warnings };
   }
+}
+
+/**
+ * See throws.js.
+ * @param {string} name of the script
+ * @param {string} type
+ * @param {string} text
+ * @returns {Site | undefined}
+ */
+export function siteOfThrow(name, type, text) {
+  const script = scripts.get(name);
+  const offset = script && findThrow(script.source, type, text);
+  return offset === undefined ? undefined : [name, offset];
 }
 
 /**

@@ -10,8 +10,7 @@ import getTSImportedNames from "sucrase/dist/esm/util/getTSImportedNames.js";
 import { toParseError } from "./javascript.js";
 import { applyEdits, insert } from "./mapped_text.js";
 
-/** @typedef {import("./mapped_text.js").MappedText} MappedText */
-/** @typedef {import("./mapped_text.js").ParseError} ParseError */
+/** @import { MappedText, ParseError } from "./mapped_text.js" */
 
 /**
  * @param {MappedText} source

@@ -3,11 +3,10 @@
 import { fail, Fault } from "./failures.js";
 import { importStatically } from "./imports.js";
 import { apply, functionText, realm } from "./intrinsics.js";
+import { job } from "./job.js";
 import { warn } from "./log.js";
 
 /** @typedef {(data: unknown) => unknown} Main */
-
-const SCRIPT_NAME = "script.js";
 
 /** Takes the function that the code starts with, and stops the code if there is more to it. */
 class Catcher {
@@ -35,8 +34,8 @@ Reflect.deleteProperty(Catcher.prototype, "constructor");
 
 /** @param {string} code */
 function compileLoneFunction(code) {
-  const proposal = host.code.asLoneFunction(SCRIPT_NAME, code);
-  const body = proposal && host.compile(proposal.source.text, SCRIPT_NAME);
+  const proposal = host.code.asLoneFunction(job.scriptName, code);
+  const body = proposal && host.compile(proposal.source.text, job.scriptName);
   if (!proposal || typeof body !== "function") return undefined;
   const catcher = new Catcher(proposal.isWhole);
   try {
@@ -53,10 +52,10 @@ function compileLoneFunction(code) {
  * @returns {Main | undefined}
  */
 function compileScript(code, options) {
-  const { body, failure, warnings } = host.code.asScript(SCRIPT_NAME, code, options);
+  const { body, failure, warnings } = host.code.asScript(job.scriptName, code, options);
   for (const warning of warnings) warn(warning);
   if (body === undefined) return void host.fail(Fault.syntax, failure);
-  const compiled = host.compile(body, SCRIPT_NAME);
+  const compiled = host.compile(body, job.scriptName);
   if (typeof compiled !== "function") {
     return void fail(Fault.syntax, { name: "SyntaxError", message: compiled[0].message }, compiled[1]);
   }

@@ -3,7 +3,19 @@
 
 import { isError, withHint } from "./failures.js";
 import * as built from "./intrinsics.js";
-import { apply, bareArray, Bytes, exec, includes, isArray, keys, Number, String, stringify, TypeError } from "./intrinsics.js";
+import {
+  apply,
+  bareArray,
+  Bytes,
+  exec,
+  includes,
+  isArray,
+  keys,
+  Number,
+  String,
+  stringify,
+  TypeError,
+} from "./intrinsics.js";
 import { warn } from "./log.js";
 import { isTag, pathStep } from "./paths.js";
 
@@ -13,6 +25,7 @@ import { isTag, pathStep } from "./paths.js";
 export const Excess = { size: 1, depth: 2 };
 
 const TAG_START = /\{"\$(?:bytes|bigint|literal)":/;
+const DEEP = 500;
 const LARGEST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
 // Objects made from it inherit nothing, yet V8 keeps them in its fast form.
@@ -32,10 +45,10 @@ function tagged(tag, content) {
 class Copier {
   /** @type {number | undefined} one of Excess */
   excess;
+  depth = 0;
   // The containers that are being copied, outermost first, and the key under which each was found.
   #ancestors = bareArray();
   #keys = bareArray();
-  #depth = 0;
   #bounds;
   #room;
   #hasWarned = false;
@@ -107,7 +120,7 @@ class Copier {
    * @param {string | number} key
    */
   #copyObject(value, key) {
-    const depth = this.#depth;
+    const depth = this.depth;
     this.#keys[depth] = key;
     for (let level = 0; level < depth; level++) {
       if (this.#ancestors[level] !== value) continue;
@@ -115,9 +128,9 @@ class Copier {
       throw withHint(error, "JSON cannot hold a cycle. Leave that reference out, or put an id in its place.");
     }
     if (depth > this.#bounds.maxDepth) this.#giveUp(Excess.depth);
-    this.#ancestors[this.#depth++] = value;
+    this.#ancestors[this.depth++] = value;
     const copy = this.#copyByKind(value);
-    this.#depth--;
+    this.depth--;
     return copy;
   }
 
@@ -149,7 +162,8 @@ class Copier {
       case "boxed bigint":
         return this.#copyBigInt(built.bigIntValue(value));
       case "promise":
-        if (!this.#hasWarned) warn(`${this.#path(this.#depth - 1)} is a promise, which becomes {}. Is an await missing?`);
+        if (!this.#hasWarned)
+          warn(`${this.#path(this.depth - 1)} is a promise, which becomes {}. Is an await missing?`);
         this.#hasWarned = true;
     }
     const isPlain = built.getPrototypeOf(value) === built.objectPrototype;
@@ -162,8 +176,8 @@ class Copier {
    * @param {number} length
    */
   #copyElements(elements, length) {
-    this.#spend(2 * length);
-    const copy = bareArray();
+    this.#spend(2 * length + 1);
+    const copy = bareArray(length);
     for (let index = 0; index < length; index++) copy[index] = this.copy(elements[index], index);
     return copy;
   }
@@ -226,8 +240,8 @@ export function encode(value, bounds) {
     copy = copier.copy(value, "");
   } catch (thrown) {
     if (copier.excess) return copier.excess;
-    // An overflow in which the script has no frame came from the depth of the value.
-    if (host.kindOf(thrown) === "error" && !host.locate(thrown) && isOverflow(thrown)) return Excess.depth;
+    // Near the top of the value, an overflow is the work of the script's own getter or `toJSON`.
+    if (copier.depth > DEEP && host.kindOf(thrown) === "error" && isOverflow(thrown)) return Excess.depth;
     throw thrown;
   }
   try {

@@ -16,6 +16,8 @@ const modules = moduleNames();
 
 /** @type {WeakMap<object, string>} */
 const hints = new WeakMap();
+/** @type {WeakMap<object, Site>} of the errors whose stack was read; `host.locate` is wrong about an overflow */
+const innermostSites = new WeakMap();
 
 /**
  * The hint is shown if the script does not catch the error.
@@ -86,8 +88,12 @@ export function fail(fault, details, site) {
 export function failWithThrown(thrown, site) {
   const details = detailsOf(thrown);
   const isRefusal = host.wasRefusedMemory() && isError(thrown) && exec(REFUSAL, details.message) !== null;
-  const rejectedAt = lastRejection?.reason === thrown ? lastRejection?.site : undefined;
-  fail(isRefusal ? Fault.memory : Fault.runtime, details, host.locate(thrown) ?? site ?? rejectedAt);
+  if (isRefusal) return fail(Fault.memory, details, host.locate(thrown));
+  const made = isError(thrown) ? (weakMapGet(innermostSites, thrown) ?? host.locate(thrown)) : undefined;
+  const rejected = lastRejection && lastRejection.reason === thrown ? lastRejection.site : undefined;
+  const inferred = () =>
+    isError(thrown) ? undefined : host.code.siteOfThrow(job.scriptName, typeof thrown, details.message);
+  fail(Fault.runtime, details, made ?? site ?? inferred() ?? rejected);
 }
 
 /**
@@ -105,7 +111,11 @@ export function formatStack(error, callSites) {
   for (let index = 0; index < callSites.length; index++) {
     const frame = callSites[index];
     const prefix = frame.isAsync() ? "async " : frame.isConstructor() ? "new " : "";
-    stack += host.code.describeFrame([frame.getFileName(), frame.getPosition()], frame.getFunctionName() ?? "", prefix);
+    /** @type {Site} */
+    const site = [frame.getFileName(), frame.getPosition()];
+    const line = host.code.describeFrame(site, frame.getFunctionName() ?? "", prefix);
+    if (line && !weakMapGet(innermostSites, error)) weakMapSet(innermostSites, error, site);
+    stack += line;
   }
   return stack;
 }

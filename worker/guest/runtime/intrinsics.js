@@ -21,7 +21,17 @@ const viewGetters = (prototype) => ({
 
 const typedArray = Object.getPrototypeOf(Uint8Array.prototype);
 
-export const { BigInt, Error, Number, Promise, RangeError, String, SyntaxError, TypeError, Uint8Array: Bytes } = globalThis;
+export const {
+  BigInt,
+  Error,
+  Number,
+  Promise,
+  RangeError,
+  String,
+  SyntaxError,
+  TypeError,
+  Uint8Array: Bytes,
+} = globalThis;
 export const realm = globalThis;
 export const { isArray } = Array;
 export const { parse, stringify } = JSON;
@@ -51,11 +61,14 @@ export const typedArrayParts = viewGetters(typedArray);
 export const weakMapGet = unbind(WeakMap.prototype.get);
 export const weakMapSet = unbind(WeakMap.prototype.set);
 
+class BareArray extends Array {}
+setPrototypeOf(BareArray.prototype, null);
+
 /**
  * An array that no setter or `toJSON` on a prototype can see.
  * @returns {any[]}
  */
-export const bareArray = () => setPrototypeOf([], null);
+export const bareArray = (length = 0) => new BareArray(length);
 
 /**
  * As an assignment would make it, but past any setter.
@@ -64,4 +77,8 @@ export const bareArray = () => setPrototypeOf([], null);
  * @param {unknown} value
  */
 export const define = (target, key, value, enumerable = true) =>
-  defineProperty(target, key, /** @type {PropertyDescriptor} */ ({ __proto__: null, value, enumerable, writable: true, configurable: true }));
+  defineProperty(
+    target,
+    key,
+    /** @type {PropertyDescriptor} */ ({ __proto__: null, value, enumerable, writable: true, configurable: true }),
+  );
