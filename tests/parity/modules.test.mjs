@@ -67,6 +67,14 @@ sameAsNode("the buffer module has the global Buffer", () => {
   ];
 });
 
+sameAsNode("classes and functions keep their names", () =>
+  [
+    ...[AbortController, AbortSignal, Buffer, CustomEvent, DOMException, Event, EventTarget, TextDecoder, TextEncoder],
+    ...[URL, URLSearchParams, atob, btoa, clearTimeout, queueMicrotask, setInterval, setTimeout, structuredClone],
+    ...[require("assert").AssertionError, require("crypto").createHash("md5").constructor, require("util").promisify],
+  ].map(({ name }) => name),
+);
+
 sameAsNode("path takes POSIX paths apart and joins them", () => {
   const path = require("path");
   const paths = ["", "/", "a", "/a/b.tar.gz", "a//b/../c/", ".hidden", "../x.", "a\\b"];

@@ -6,8 +6,9 @@ import { inspect } from "../globals/inspect.js";
 import { codecFor, findCodec, utf8 } from "../globals/text/codecs.js";
 import { bytesOf } from "../globals/types.js";
 
+// Bundling numbers the names that clash.
 /** @type {any} */
-export const Buffer = PackagedBuffer;
+export const Buffer = Object.defineProperty(PackagedBuffer, "name", { value: "Buffer" });
 
 const { from, byteLength, prototype } = Buffer;
 const { setPrototypeOf } = Object;
