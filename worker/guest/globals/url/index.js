@@ -27,3 +27,5 @@ function showParameters(depth, options) {
 }
 
 Object.defineProperty(URLSearchParams.prototype, inspect.custom, { value: showParameters, configurable: true });
+// Bundling numbers the names that clash.
+Object.defineProperty(URLSearchParams, "name", { value: "URLSearchParams" });

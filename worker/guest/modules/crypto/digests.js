@@ -53,6 +53,9 @@ class Hash {
   }
 }
 
+// Bundling renames a class that refers to itself.
+Object.defineProperty(Hash, "name", { value: "Hash" });
+
 class Hmac extends Hash {}
 
 /** @param {string} name */
