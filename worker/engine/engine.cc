@@ -82,11 +82,6 @@ void Engine::run_pending_work() {
   } while (v8::platform::PumpMessageLoop(platform_.get(), isolate_));
 }
 
-void Engine::shed_garbage() {
-  isolate_->LowMemoryNotification();
-  ::malloc_trim(0);
-}
-
 void Engine::limit_growth(std::size_t bytes) {
   allocator_.limit_growth(isolate_, bytes);
   // Removing a callback is the one way that V8 offers to lower the heap's limit.

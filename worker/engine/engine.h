@@ -24,10 +24,6 @@ class Engine {
   // Runs microtasks and V8's own tasks, such as compiling Wasm, until none is left.
   void run_pending_work();
 
-  // Compacts the heap and gives free memory back, so that each fork has fewer pages to map. It discards some
-  // optimised code, so what must be fast is warmed afterwards.
-  void shed_garbage();
-
   // Lets the heap and buffers grow by `bytes` from their present size.
   void limit_growth(std::size_t bytes);
 

@@ -51,7 +51,6 @@ Result<std::string> Runner::prepare() {
   for (int round = 0; round < kVariedRehearsals; ++round) {
     for (const std::string& frames : varied_rehearsals(round)) RETURN_IF_FAILED(rehearse(frames));
   }
-  engine_.shed_garbage();
   for (int round = 0; round < kTemplateRehearsals; ++round)
     RETURN_IF_FAILED(rehearse(function_rehearsal(round)));
   return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
