@@ -39,6 +39,7 @@ add_subdirectory(worker)
 add_subdirectory(supervisor)
 add_subdirectory(clients/sandboxctl)
 add_custom_target(programs DEPENDS sandboxd sandboxd-worker sandboxctl)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -42,9 +42,13 @@ ExitStatus finish(const Attempt<ExitStatus>& status) {
 
 }  // namespace
 
+Option socket_option(CommonOptions& common) {
+  return {"--socket", &common.socket, "PATH", "The daemon's socket; default $SANDBOXD_SOCKET"};
+}
+
 ExitStatus run_command_line(const Commands& commands, int argc, const char* const* argv) {
   CommonOptions common;
-  const Option socket{"--socket", &common.socket, "PATH", "The daemon's socket; default $SANDBOXD_SOCKET"};
+  const Option socket = socket_option(common);
 
   CLI::App app("Runs JavaScript in sandboxd's confined workers.", "sandboxctl");
   app.set_version_flag("--version", text("sandboxctl {}", version()));

@@ -1,0 +1,30 @@
+import re
+from pathlib import Path
+
+from guest import INSTALL, MEMBER, OUTSIDER, check, run, service, write_config
+
+
+@check("the package installs, and its units are enabled and running")
+def _():
+    write_config()
+    run(*INSTALL)
+    assert service("ActiveState") == "active"
+    assert run("systemctl", "is-enabled", "sandboxd.service", "sandboxd.socket").stdout.split() == ["enabled"] * 2
+    assert service("StatusText") == "Serving"
+    if not Path("/home", MEMBER).exists():
+        run("useradd", "--create-home", "--groups=sandboxd-clients", MEMBER)
+        run("useradd", OUTSIDER)
+
+
+@check("systemd finds no fault in the units, and rates the service's exposure at 2.5 or lower")
+def _():
+    assert run("systemd-analyze", "verify", "--man=no", "sandboxd.service", "sandboxd.socket").stderr == ""
+    report = run("systemd-analyze", "security", "--no-pager", "sandboxd.service").stdout
+    exposure = float(re.search(r"Overall exposure level for sandboxd.service: ([\d.]+)", report)[1])
+    assert exposure <= 2.5, report
+    return exposure
+
+
+@check("the AppArmor profile is left out where AppArmor could not parse it")
+def _():
+    assert not Path("/etc/apparmor.d/sandboxd-worker").exists()

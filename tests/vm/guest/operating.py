@@ -1,0 +1,110 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+from guest import CGROUP, INSTALL, MEMBER, PATIENCE, Client, HeldJob
+from guest import check, configured, eventually, expect, run, service, status, write_config
+
+DROP_IN = Path("/run/systemd/system/sandboxd.service.d/check.conf")
+
+
+def expect_no_job_lost(*command):
+    """Runs a command that restarts the service, with one job running and others arriving all the time."""
+    finished, values = Event(), []
+
+    def keep_submitting():
+        while not finished.is_set():
+            outcome = Client().execute("6 * 7")
+            # A connection that the old daemon had already accepted. Nothing ran, and it says to try again.
+            if not outcome["ok"]:
+                expect(outcome["error"], code="UNAVAILABLE", retryable=True)
+                outcome = Client().execute("6 * 7")
+            values.append(outcome["value"])
+
+    held, watcher = HeldJob("'drained'"), Client("root")
+    supervisor = watcher.call("status")["pid"]
+    with ThreadPoolExecutor() as pool:
+        load = pool.submit(keep_submitting)
+        try:
+            restart = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            eventually(lambda: watcher.call("status")["draining"])
+            waiting = [Client() for _ in range(20)]
+            for client in waiting:
+                client.submit("'waited'")
+            expect(held.release(), value="drained")
+            assert [client.result().get("value") for client in waiting] == ["waited"] * 20
+            assert restart.wait(PATIENCE) == 0
+        finally:
+            finished.set()
+        load.result()
+    assert set(values) == {42} and status()["pid"] != supervisor
+    return f"{len(values) + len(waiting) + 1} jobs"
+
+
+def restart_with(drop_in):
+    DROP_IN.parent.mkdir(exist_ok=True)
+    DROP_IN.write_text(f"[Service]\n{drop_in}\n")
+    run("systemctl", "daemon-reload")
+    return run("systemctl", "restart", "sandboxd", check=False)
+
+
+@check("a reload applies the file and harms no job, and a bad file fails it and changes nothing")
+def _():
+    job, supervisor = HeldJob("'unharmed'"), status()["pid"]
+    with configured("pool.warm = 3"):
+        run("systemctl", "reload", "sandboxd")
+        expect(status()["pool"], warm=3)
+        write_config("pool.warm = 5", "pool.wram = 1")
+        assert run("systemctl", "reload", "sandboxd", check=False).returncode != 0
+        expect(status()["pool"], warm=3)
+        assert service("ActiveState") == "active"
+    expect(job.release(), value="unharmed")
+    expect(status(), pid=supervisor)
+
+
+@check("systemd's own reload leaves the delegated cgroups working")
+def _():
+    run("systemctl", "daemon-reload")
+    client = Client()
+    for _ in range(status()["pool"]["warm"] + 2):
+        expect(client.execute("1", limits={"memoryMb": 64}), value=1)
+
+
+@check("a restart under load drains the running job and refuses no connection")
+def _():
+    return expect_no_job_lost("systemctl", "restart", "sandboxd")
+
+
+@check("an upgrade under load restarts the service, loses no job and keeps the configuration")
+def _():
+    with configured("pool.warm = 2"):
+        note = expect_no_job_lost(*INSTALL)
+        expect(status()["pool"], warm=2)
+    return note
+
+
+@check("a stopped service leaves no cgroup, and the first client starts it")
+def _():
+    run("systemctl", "stop", "sandboxd.service")
+    assert service("Result") == "success" and not CGROUP.exists()
+    assert run("sandboxctl", "run", "--timeout=5m", "-e", "6 * 7", user=MEMBER).stdout == "42\n"
+    assert service("ActiveState") == "active"
+
+
+@check("the history outlasts a restart")
+def _():
+    job = Client().execute("1")["jobId"]
+    run("systemctl", "restart", "sandboxd")
+    assert job in json.dumps(json.loads(run("sandboxctl", "history", "--json").stdout))
+
+
+@check("the service does not start without delegation or without namespaces, and says why")
+def _():
+    try:
+        for drop_in, reason in ("Delegate=no", "cgroups are required"), ("RestrictNamespaces=yes", "namespaces are"):
+            assert restart_with(f"{drop_in}\nRestart=no").returncode != 0
+            eventually(lambda: reason in run("journalctl", "--unit=sandboxd", "--priority=err").stdout)
+    finally:
+        assert restart_with("").returncode == 0

@@ -1,0 +1,74 @@
+import json
+import os
+import pwd
+from pathlib import Path
+
+from guest import CGROUP, MEMBER, OUTSIDER, Client, HeldJob
+from guest import cgroup_of, check, configured, expect, journal, run, service, status
+
+
+@check("a member of the group runs a job, and may not administer")
+def _():
+    done = run("sandboxctl", "run", "--timeout=5m", "-e", "6 * 7", user=MEMBER)
+    assert (done.stdout, done.stderr) == ("42\n", "")
+    expect(Client().call("reload")["error"], code="FORBIDDEN")
+
+
+@check("a user outside the group is refused")
+def _():
+    done = run("sandboxctl", "run", "-e", "6 * 7", user=OUTSIDER, check=False)
+    assert (done.returncode, done.stdout) == (3, "") and "permission" in done.stderr.lower(), done
+
+
+@check("the kernel shows a worker unprivileged, filtered, without files and in a capped cgroup of its own")
+def _():
+    expect(status()["confinement"], seccomp=True, rlimits=True, cgroup="v2", namespaces=True)
+    job = HeldJob("1")
+    process, supervisor = Path(f"/proc/{job.worker}"), Path("/proc", service("MainPID"))
+    facts = {line.split()[0][:-1]: line.split()[-1] for line in (process / "status").read_text().splitlines()}
+    expect(facts, Uid=str(pwd.getpwnam("sandboxd").pw_uid), Seccomp="2", NoNewPrivs="1", CapEff="0" * 16)
+    for kind in "user", "mnt", "net", "ipc", "uts":
+        assert os.readlink(process / "ns" / kind) != os.readlink(supervisor / "ns" / kind), kind
+    assert os.listdir(process / "root") == []
+
+    cgroup = cgroup_of(job.worker)
+    assert CGROUP in cgroup.parents
+    files = "cgroup.procs", "pids.max", "cpu.max", "memory.swap.max", "memory.max"
+    *caps, memory = [(cgroup / name).read_text().strip() for name in files]
+    assert caps == [str(job.worker), "1", "100000 100000", "0"], caps
+    assert 128 << 20 < int(memory) < 384 << 20, memory
+    expect(job.release(), value=1)
+
+
+@check("compiled code, WebAssembly and Intl work under the unit's restrictions")
+def _():
+    code = """async () => {
+      let sum = 0;
+      for (let i = 0; i < 3e6; i++) sum += i % 3;
+      const answer = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 127, 3, 2, 1, 0,
+                      7, 5, 1, 1, 102, 0, 0, 10, 6, 1, 4, 0, 65, 42, 11];
+      const { instance } = await WebAssembly.instantiate(new Uint8Array(answer));
+      return [sum.toLocaleString("de-DE"), instance.exports.f()];
+    }"""
+    expect(Client().execute(code), value=["3.000.000", 42])
+
+
+@check("doctor finds nothing to mend, and tells an outsider about the group")
+def _():
+    run("sandboxctl", "doctor")
+    done = run("sandboxctl", "doctor", user=OUTSIDER, check=False)
+    assert done.returncode != 0 and "sandboxd-clients" in done.stdout, done
+
+
+@check("the journal has each record's priority, and a client's text forges none")
+def _():
+    forgery = "x\n<0>forged"
+    for format in "text", "json":
+        with configured(f'log.format = "{format}"'):
+            run("systemctl", "reload", "sandboxd")
+            done = journal(Client().execute("1")["jobId"])
+            failed = journal(Client().execute("throw data", data=forgery, profile=forgery)["jobId"])
+        assert (done["PRIORITY"], failed["PRIORITY"]) == ("6", "4")
+        assert "\\n<0>forged" in failed["MESSAGE"], failed
+    expect(json.loads(done["MESSAGE"]), level="info", message="job done")
+    assert run("journalctl", "--quiet", "--unit=sandboxd", "--priority=crit").stdout == ""
