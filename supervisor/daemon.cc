@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "policy/os/files.h"
+#include "supervisor/http/server.h"
 #include "supervisor/log/job_records.h"
 #include "supervisor/rpc/describe.h"
 #include "supervisor/rpc/job_methods.h"
@@ -39,9 +40,13 @@ class Daemon {
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
         status_(context_, claims.cgroups, pools_, scheduler_),
+        metrics_(context_, claims.cgroups, pools_, scheduler_, lifecycle_),
+        http_(context_, scheduler_, metrics_, std::move(claims.http)),
         server_(loop_, config.current(), methods_, scheduler_, log) {
     add_methods();
     add_socket();
+    add_http();
+    add_metrics();
     config.on_reload([this](const Config&) {
       return [this] {
         pools_.follow_config();
@@ -62,7 +67,7 @@ class Daemon {
     add_describe_method(methods_, pools_, config_.current());
     add_admin_methods(methods_, config_, lifecycle_, pools_);
     methods_["status"] = without_params(Access::Anyone, [this](const Call& call) {
-      call.succeed(status_.report(call.peer(), lifecycle_.is_draining()));
+      call.succeed(status_.report(call.peer(), lifecycle_.is_draining()).add("http", http_.address()));
     });
   }
 
@@ -78,8 +83,27 @@ class Daemon {
     lifecycle_.add({open, on_stopping, [this] { return server_.finish(); }});
   }
 
+  void add_http() {
+    // It listens to the end, so that a load balancer is told of the drain.
+    lifecycle_.add({[this] { http_.start(); }, [] {}, [this] { return !http_.has_unsent_output(); }});
+    config_.on_reload([this](const Config& next) {
+      return http::Tokens::load(next.http).transform([this](const http::Tokens& tokens) -> Callback {
+        return [this, tokens] { http_.set_tokens(tokens); };
+      });
+    });
+  }
+
+  void add_metrics() {
+    workers_.on_death = [this](DeathCause cause) { metrics_.count_death(cause); };
+    metrics_.add_gauge("sandboxd_socket_connections", "Open connections to the Unix socket.",
+                       [this] { return server_.connection_count(); });
+    methods_["stats"] =
+        without_params(Access::Administrators, [this](const Call& call) { call.succeed(metrics_.stats()); });
+  }
+
   void on_outcome(const Job& job, const Outcome& outcome) {
     log_outcome(log_, job, outcome);
+    metrics_.count_outcome(outcome);
     lifecycle_.on_outcome();
   }
 
@@ -94,6 +118,8 @@ class Daemon {
   Scheduler scheduler_;
   Lifecycle lifecycle_;
   Status status_;
+  Metrics metrics_;
+  http::Server http_;
   Methods methods_;
   Server server_;
 };

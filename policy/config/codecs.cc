@@ -1,5 +1,7 @@
 #include "policy/config/codecs.h"
 
+#include "policy/host_port.h"
+
 namespace sandboxd::codecs {
 namespace {
 
@@ -51,6 +53,16 @@ Codec string(const Field<std::string>& field) {
     return {};
   };
   return {ValueType::String, parse, field};
+}
+
+Codec address(const Field<std::string>& field) {
+  Codec codec = string(field);
+  codec.parse = [store = codec.parse](Config& config, const std::string& entry,
+                                      std::string_view value) -> Result<> {
+    if (!value.empty()) RETURN_IF_FAILED(parse_host_port(value));
+    return store(config, entry, value);
+  };
+  return codec;
 }
 
 }  // namespace sandboxd::codecs

@@ -19,6 +19,9 @@ Codec quantity(const Field<std::int64_t>& field, Quantity kind, std::int64_t min
 
 Codec string(const Field<std::string>& field);
 
+// HOST:PORT, or empty for none.
+Codec address(const Field<std::string>& field);
+
 // `names` are in the order of the enumeration.
 template <typename Enum>
 Codec choice(const Field<Enum>& field, const std::vector<std::string_view>& names) {

@@ -29,6 +29,18 @@ struct Config {
     std::int64_t max_buffered_bytes = 0;
   } socket;
 
+  struct Http {
+    std::string listen;
+    std::string token_file;
+    std::string metrics_token_file;
+    std::int64_t max_connections = 1024;
+    std::int64_t max_header_bytes = 16 * kKiB;
+    std::int64_t max_buffered_bytes = 0;
+    std::int64_t header_timeout_ms = 10 * kSecondMs;
+    std::int64_t transfer_timeout_ms = kMinuteMs;
+    std::int64_t idle_timeout_ms = 75 * kSecondMs;
+  } http;
+
   struct Pool {
     std::int64_t warm = 0;
     std::int64_t max_active = 0;

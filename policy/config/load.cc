@@ -90,6 +90,7 @@ Result<> derive_the_rest(Config& config, const Origins& origins, const HostResou
   const std::int64_t buffer_bytes =
       std::max(std::clamp<std::int64_t>(memory_mb / 8, 128, 2048) * kMiB, 2 * config.input.max_request_bytes);
   derive("socket.max_buffered", config.socket.max_buffered_bytes, buffer_bytes);
+  derive("http.max_buffered", config.http.max_buffered_bytes, buffer_bytes);
   derive("pool.queue_size", config.pool.queue_bytes, buffer_bytes);
   derive("pool.worker_program", config.pool.worker_program, program_folder() + "/sandboxd-worker");
   derive("pool.warm", config.pool.warm, std::clamp<std::int64_t>(4 * host.cores, 8, 64));

@@ -18,6 +18,15 @@ double to_megabytes(std::int64_t bytes) {
   return static_cast<double>(bytes) / kMiB;
 }
 
+DeathCause cause_for(ErrorCode verdict) {
+  switch (verdict) {
+    case ErrorCode::Timeout: return DeathCause::Timeout;
+    case ErrorCode::Aborted: return DeathCause::Cancelled;
+    case ErrorCode::SandboxViolation: return DeathCause::Violation;
+    default: return DeathCause::Stopped;
+  }
+}
+
 }  // namespace
 
 Execution::Execution(EventLoop& loop, Job& job, Worker& worker, const Config::Input& input, Handlers handlers)
@@ -54,8 +63,8 @@ void Execution::start() {
 
 bool Execution::stop(Error error) {
   if (verdict_ || has_ended_) return false;
+  worker_.kill(cause_for(error.code));
   verdict_ = std::move(error);
-  worker_.kill();
   timer_.set(kLongestWaitForDeath);
   return true;
 }

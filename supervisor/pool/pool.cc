@@ -89,7 +89,7 @@ void Pool::replace_slow_starters() {
       continue;
     }
     start.fault = "it was not ready within pool.start_timeout";
-    worker->kill();
+    worker->kill(DeathCause::FailedStart);
     TemplateProcess* source = templates_.ready();
     if (worker->pid() == 0 && source != nullptr) source->give_up("did not fork within pool.start_timeout");
   }
@@ -120,7 +120,7 @@ std::optional<std::int64_t> Pool::permit(const Worker& worker, FrameKind kind) c
 void Pool::on_frame(Worker& worker, Frame frame) {
   Start& start = starting_.at(&worker);
   if (frame.kind == FrameKind::SetupFailed) start.fault = std::move(frame.text);
-  if (!start.fault.empty() || worker.pid() == 0) return worker.kill();
+  if (!start.fault.empty() || worker.pid() == 0) return worker.kill(DeathCause::FailedStart);
   starting_.erase(&worker);
   worker.ready_rss_kb = from_bytes<ReadyPart>(frame.part).peak_rss_kb;
   worker.hand_to(*this, WorkerState::Warm);

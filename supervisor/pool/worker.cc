@@ -28,7 +28,7 @@ void Worker::adopt(pid_t pid) {
   };
   if (!children_.watch(pid, {[this](const Exit& exit) { on_exit(exit); }, on_stop})) return never_forked();
   pid_ = pid;
-  if (was_killed_) kill();
+  if (killed_for_) kill(*killed_for_);
   stream_.resume_reading();
 }
 
@@ -49,8 +49,8 @@ void Worker::release() {
   state_ = WorkerState::Ending;
 }
 
-void Worker::kill() {
-  was_killed_ = true;
+void Worker::kill(DeathCause cause) {
+  if (!killed_for_) killed_for_ = cause;
   if (!is_gone_) children_.send_signal(pid_, SIGKILL);
 }
 
@@ -69,7 +69,7 @@ void Worker::on_bytes(std::string_view bytes) {
     auto frame = reader_.read(bytes, permit);
     if (!frame) {
       is_garbled_ = true;
-      kill();
+      kill(DeathCause::Violation);
       holder_->on_broken_protocol(*this, frame.error());
     } else if (*frame) {
       holder_->on_frame(*this, std::move(**frame));
@@ -88,7 +88,7 @@ void Worker::on_exit(const Exit& exit) {
   is_gone_ = true;
   stream_.read_remainder();
   Death death{.exit = exit,
-              .killed_by_supervisor = was_killed_,
+              .killed_by_supervisor = killed_for_.has_value(),
               .left_input_unread = stream_.peer_left_input_unread()};
   if (cgroup_) death.oom = cgroup_->take_oom_evidence();
   WorkerHolder* holder = holder_;

@@ -49,7 +49,9 @@ class Worker {
   // The holder hears no more of it.
   void release();
 
-  void kill();
+  // The first cause stands.
+  void kill(DeathCause cause);
+  std::optional<DeathCause> killed_for() const { return killed_for_; }
 
   void send(std::initializer_list<SharedText> pieces) { stream_.write(pieces); }
   std::size_t unsent_bytes() const { return stream_.unsent_bytes(); }
@@ -81,7 +83,7 @@ class Worker {
   WorkerHolder* holder_ = nullptr;
   WorkerState state_ = WorkerState::Starting;
   pid_t pid_ = 0;
-  bool was_killed_ = false;
+  std::optional<DeathCause> killed_for_;
   bool is_garbled_ = false;
   bool is_gone_ = false;
 };

@@ -5,6 +5,17 @@
 #include "ipc/unix_socket.h"
 
 namespace sandboxd {
+namespace {
+
+DeathCause cause_of(const Worker& worker, const Death& death) {
+  if (const auto ours = worker.killed_for()) return *ours;
+  if (worker.state() == WorkerState::Ending) return DeathCause::Retired;
+  const DeathCause cause = death.cause();
+  return cause == DeathCause::Crash && worker.state() == WorkerState::Starting ? DeathCause::FailedStart
+                                                                               : cause;
+}
+
+}  // namespace
 
 Workers::Workers(EventLoop& loop, Children& children, CgroupTree* cgroups)
     : loop_(loop), children_(children), cgroups_(cgroups), retirement_(loop, [this] { kill_retired(); }) {}
@@ -30,13 +41,12 @@ void Workers::retire(Worker& worker) {
 }
 
 void Workers::kill_retired() {
-  for (Worker* worker : retired_) worker->kill();
+  for (Worker* worker : retired_) worker->kill(DeathCause::Retired);
   retired_.clear();
 }
 
 void Workers::forget(Worker& worker, const Death& death) {
-  const bool is_expected = death.killed_by_supervisor || worker.state() == WorkerState::Ending;
-  if (!is_expected && on_unexpected_death) on_unexpected_death(death);
+  if (on_death) on_death(cause_of(worker, death));
   std::erase(retired_, &worker);
   if (auto cgroup = worker.take_cgroup()) cgroups_->release(std::move(cgroup));
   loop_.destroy_later(std::move(workers_.extract(&worker).mapped()));

@@ -33,8 +33,8 @@ class Workers {
 
   auto all() const { return std::views::keys(workers_); }
 
-  // Hears of each death that the supervisor did not cause.
-  std::function<void(const Death&)> on_unexpected_death;
+  // Hears once of every worker's end.
+  std::function<void(DeathCause)> on_death;
 
  private:
   void forget(Worker& worker, const Death& death);

@@ -40,6 +40,9 @@ Result<Claims> Claims::make(Config& config) {
   if (!account) return failure("confinement.user: {}", account.error());
   Claims claims{.account = *account};
   RETURN_IF_FAILED(claim_socket(config.socket, claims));
+  auto listener = http::Listener::open(config.http);
+  RETURN_IF_FAILED(listener);
+  claims.http = std::move(*listener);
   claims.cgroups = confinement.cgroups == LayerMode::Off
                        ? failure("confinement.cgroups is off")
                        : CgroupTree::create(own_cgroup_layout(), confinement.cpu_percent);

@@ -6,6 +6,7 @@
 #include "policy/cgroup/tree.h"
 #include "policy/config/config.h"
 #include "policy/os/accounts.h"
+#include "supervisor/http/listener.h"
 #include "supervisor/rpc/socket_file.h"
 
 namespace sandboxd {
@@ -18,6 +19,7 @@ struct Claims {
   // Null where systemd passed the socket, and so keeps it listening from one daemon to the next.
   std::unique_ptr<SocketFile> socket_file;
   Descriptor listener;
+  http::Listener http;
   CgroupLayer cgroups;
   Account account;
 

@@ -1,0 +1,150 @@
+#include <unistd.h>
+
+#include <chrono>
+#include <thread>
+
+#include "clients/sandboxctl/commands/commands.h"
+#include "clients/sandboxctl/daemon/daemon.h"
+#include "clients/sandboxctl/terminal/json_output.h"
+#include "clients/sandboxctl/terminal/table.h"
+#include "policy/errors.h"
+#include "policy/strings.h"
+#include "policy/units.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr auto kRight = TextTable::Align::Right;
+constexpr std::int64_t kShortestIntervalMs = 10;
+
+std::string overview(const JsonView& stats) {
+  const JsonView pool = stats.object("pool");
+  const JsonView queue = stats.object("queue");
+  const JsonView memory = stats.object("memory");
+  const JsonView recent = stats.object("recent");
+  const auto size = [&](std::string_view key) { return show_megabytes(memory.number(key)); };
+  const double per_second =
+      recent.number("jobs").value_or(0) * kSecondMs / std::max(recent.number("windowMs").value_or(0), 1.0);
+  const char* state = stats.is_true("draining")          ? "draining"
+                      : stats.is_true("canStartWorkers") ? "serving"
+                                                         : "no worker can start";
+  TextTable table({{}, {}});
+  table.add({"daemon", text("{}, up {}", state, show_duration(stats.number("uptimeMs")))});
+  table.add({"pool", text("{} of {} active ({} waiting), {} warm", pool.raw("active"), pool.raw("maxActive"),
+                          pool.raw("waiting"), pool.raw("warm"))});
+  table.add({"queue", text("{} of {}", queue.raw("jobs"), queue.raw("limit"))});
+  table.add(
+      {"memory", text("{} of {} promised; supervisor {}; host {} available of {}", size("promisedMb"),
+                      size("budgetMb"), size("supervisorMb"), size("hostAvailableMb"), size("hostMb"))});
+  table.add({"jobs", text("{} in the last minute ({:.1f}/s), {} in all", recent.raw("jobs"), per_second,
+                          stats.object("total").raw("jobs"))});
+  return table.str();
+}
+
+std::string latencies(const JsonView& recent) {
+  TextTable table({{"LAST MINUTE"}, {"P50", kRight}, {"P90", kRight}, {"P99", kRight}, {"MAX", kRight}});
+  for (const std::string name : {"queue", "wall", "cpu"}) {
+    std::vector<std::string> row{name};
+    for (const char* percentile : {"p50", "p90", "p99", "max"})
+      row.push_back(show_duration(recent.object(name + "Ms").number(percentile)));
+    table.add(std::move(row));
+  }
+  return table.str();
+}
+
+std::string outcomes(const JsonView& recent, const JsonView& total) {
+  const auto counts = json_members(total.raw("outcomes"));
+  if (!counts || counts->empty()) return "";
+  TextTable table({{"OUTCOME"}, {"BLAME"}, {"LAST MINUTE", kRight}, {"TOTAL", kRight}});
+  for (const auto& [code, count] : *counts) {
+    const ErrorKind* kind = find_error_kind(code);
+    const char* blame = kind == nullptr ? "" : kind->blame == Blame::System ? "system" : "user";
+    table.add(
+        {code, blame, show_count(recent.object("outcomes").number(code).value_or(0)), std::string(count)});
+  }
+  return '\n' + table.str();
+}
+
+std::string deaths(const JsonView& total) {
+  const auto counts = json_members(total.raw("workerDeaths"));
+  if (!counts || counts->empty()) return "";
+  TextTable table({{"WORKER DEATHS"}, {"TOTAL", kRight}});
+  for (const auto& [cause, count] : *counts) table.add({cause, std::string(count)});
+  return '\n' + table.str();
+}
+
+std::string view_of(const JsonView& stats) {
+  const JsonView recent = stats.object("recent");
+  const JsonView total = stats.object("total");
+  return overview(stats) + '\n' + latencies(recent) + outcomes(recent, total) + deaths(total);
+}
+
+Attempt<std::string> fetch(const CommonOptions& common) {
+  auto connection = connect_to_daemon(common);
+  RETURN_IF_FAILED(connection);
+  auto result = connection->call("stats");
+  RETURN_IF_FAILED(result);
+  const JsonView answer(*result);
+  if (answer.is_true("ok")) return result;
+  return std::unexpected(Fault(answer.object("error").string("message"), ExitStatus::UserError));
+}
+
+class StatsCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"stats",
+            "Show the pool, the queue, latency, memory and errors",
+            {{"-w,--watch", &watch_, "", "Keep it up to date until interrupted"},
+             {"--interval", &interval_, "DURATION", "The time between updates; 1s unless given"},
+             {"--json", &json_, "", "Print JSON; with --watch, one object a line"}}};
+  }
+
+  Attempt<ExitStatus> run(const CommonOptions& common) override {
+    if (interval_ && !watch_) return usage_fault("--interval needs --watch");
+    const auto interval = parse_duration_ms(interval_.value_or("1s"));
+    if (!interval) return usage_fault("--interval: " + interval.error());
+    if (*interval < kShortestIntervalMs)
+      return usage_fault(text("--interval must be at least {}ms", kShortestIntervalMs));
+
+    const auto first = fetch(common);
+    RETURN_IF_FAILED(first);
+    RETURN_IF_FAILED(show(*first));
+    while (watch_) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(*interval));
+      const auto next = fetch(common);
+      // A person keeps watching through a restart. A program is told by the exit status.
+      if (!next && !is_live_screen()) return std::unexpected(next.error());
+      RETURN_IF_FAILED(next ? show(*next) : redraw(printable(next.error().message) + '\n'));
+    }
+    return ExitStatus::Success;
+  }
+
+ private:
+  bool is_live_screen() const { return watch_ && !json_ && ::isatty(STDOUT_FILENO) == 1; }
+
+  Result<> show(const std::string& stats) const {
+    if (json_) return watch_ ? print_text(stats + '\n') : print_json(stats);
+    const std::string view = view_of(JsonView(stats));
+    return is_live_screen() ? redraw(view) : print_text(watch_ ? view + '\n' : view);
+  }
+
+  // Writes over the last view without blanking it, which would flicker. No mode of the terminal is changed,
+  // so an interrupt leaves nothing to put back.
+  static Result<> redraw(std::string_view view) {
+    std::string screen = "\x1b[H";
+    for (const char letter : view) letter == '\n' ? screen += "\x1b[K\n" : screen += letter;
+    return print_text(screen + "\x1b[J");
+  }
+
+  bool watch_ = false;
+  bool json_ = false;
+  std::optional<std::string> interval_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_stats_command() {
+  return std::make_unique<StatsCommand>();
+}
+
+}  // namespace sandboxd::cli
