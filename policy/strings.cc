@@ -50,6 +50,14 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lowered;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   for (std::size_t begin = 0; begin < text.size();) {
@@ -69,11 +77,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> candidates) {
   constexpr std::size_t kComparedBytes = 100;
-  name = name.substr(0, kComparedBytes);
+  const std::string folded = lower_case(name.substr(0, kComparedBytes));
   // A name that is only a part of the right one, such as `timeout` for `timeoutMs`, is very near.
-  return *std::ranges::min_element(candidates, {}, [name](std::string_view candidate) {
-    return std::pair(!candidate.starts_with(name) && !candidate.ends_with(name),
-                     edit_distance(name, candidate));
+  return *std::ranges::min_element(candidates, {}, [&folded](std::string_view written) {
+    const std::string candidate = lower_case(written);
+    return std::pair(!candidate.starts_with(folded) && !candidate.ends_with(folded),
+                     edit_distance(folded, candidate));
   });
 }
 

@@ -12,6 +12,9 @@ namespace sandboxd {
 
 std::string_view trim(std::string_view text);
 
+// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
 // The non-empty pieces of `text` between any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
@@ -28,7 +31,7 @@ std::string join(const Range& pieces, std::string_view separator) {
 // The whole of `text` as a decimal integer.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
-// The candidate that takes the fewest edits to reach from `name`. There must be a candidate.
+// The candidate that takes the fewest edits to reach from `name`, in any case. There must be a candidate.
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> candidates);
 
 // The length of the UTF-8 character that starts `text`, or 0 if it is malformed or cut short.

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "policy/os/files.h"
+#include "supervisor/history/history.h"
 #include "supervisor/http/server.h"
 #include "supervisor/log/job_records.h"
 #include "supervisor/rpc/describe.h"
@@ -39,7 +40,8 @@ class Daemon {
         scheduler_(context_, pools_,
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
-        status_(context_, claims.cgroups, pools_, scheduler_),
+        history_(loop_, config.current(), log, methods_),
+        status_(context_, claims.cgroups, pools_, scheduler_, history_),
         metrics_(context_, claims.cgroups, pools_, scheduler_, lifecycle_),
         http_(context_, scheduler_, metrics_, std::move(claims.http)),
         server_(loop_, config.current(), methods_, scheduler_, log) {
@@ -104,6 +106,7 @@ class Daemon {
   void on_outcome(const Job& job, const Outcome& outcome) {
     log_outcome(log_, job, outcome);
     metrics_.count_outcome(outcome);
+    history_.record(job, outcome);
     lifecycle_.on_outcome();
   }
 
@@ -117,10 +120,11 @@ class Daemon {
   Pools pools_;
   Scheduler scheduler_;
   Lifecycle lifecycle_;
+  Methods methods_;
+  History history_;
   Status status_;
   Metrics metrics_;
   http::Server http_;
-  Methods methods_;
   Server server_;
 };
 
@@ -131,6 +135,7 @@ int run_daemon(LiveConfig& config, Audience audience) {
   defer_lifecycle_signals();
   raise_descriptor_limit();
   Logger log(config.current().log);
+  if (audience == Audience::Parent) config.current().history.enabled = false;
   int status = 1;
   if (auto claims = Claims::make(config.current())) {
     status = Daemon(config, log, *claims, audience).run();

@@ -1,6 +1,6 @@
 library_sources(sources)
 add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC ipc PRIVATE CLI11::CLI11)
+target_link_libraries(cli PUBLIC ipc PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 
 # glibc has iconv built in. Where GNU libiconv is installed, its header comes first and needs its library.
 find_library(Iconv_LIBRARY iconv)
@@ -8,8 +8,8 @@ if(Iconv_LIBRARY)
   target_link_libraries(cli PRIVATE ${Iconv_LIBRARY})
 endif()
 
-# CLI11 runs once, on a few words, and takes several times as long to compile optimised.
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+# CLI11 and toml++ run once, on little text, and take several times as long to compile optimised.
+set_source_files_properties(command_line.cc config/toml_outline.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
 
 add_executable(sandboxctl main.cc)
 target_link_libraries(sandboxctl PRIVATE cli)

@@ -74,6 +74,13 @@ struct Config {
     std::int64_t cpu_percent = 100;
   } confinement;
 
+  struct History {
+    bool enabled = true;
+    std::int64_t max_rows = 1'000'000;
+    std::int64_t max_age_ms = 30 * kDayMs;
+    std::int64_t max_bytes = 256 * kMiB;
+  } history;
+
   struct Log {
     LogLevel level = LogLevel::Info;
     LogFormat format = LogFormat::Text;

@@ -5,12 +5,7 @@
 #include <map>
 #include <optional>
 
-#define TOML_EXCEPTIONS 0
-#define TOML_ENABLE_FORMATTERS 0
-// clang-tidy cannot read GCC's intrinsics.
-#define TOML_ENABLE_SIMD 0
-#include <toml++/toml.h>
-
+#include "policy/config/toml.h"
 #include "policy/strings.h"
 
 namespace sandboxd {

@@ -3,17 +3,21 @@
 #include <array>
 
 #include "policy/version.h"
+#include "supervisor/history/history.h"
 
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel", "status", "describe", "tools", "stream", "tenants"};
+constexpr std::array kFeatures{"execute", "cancel", "status",  "describe",
+                               "tools",   "stream", "tenants", "history"};
 
 }  // namespace
 
 JsonObject Status::report(const Principal& reader, bool is_draining) const {
   const Config::Pool& limits = context_.config.pool;
   const Capacity& capacity = scheduler_.capacity();
+  JsonArray all_warnings = JsonArray::of(warnings());
+  for (const std::string& warning : history_.warnings()) all_warnings.add(warning);
   JsonObject status;
   status.add("version", version())
       .add("v8", pools_.standard().facts()->v8_version)
@@ -33,7 +37,7 @@ JsonObject Status::report(const Principal& reader, bool is_draining) const {
                        .add("memoryBudgetMb", limits.memory_budget_bytes / kMiB)
                        .add("memoryPromisedMb", capacity.promised_bytes() / kMiB))
       .add("confinement", confinement())
-      .add("warnings", JsonArray::of(warnings()));
+      .add("warnings", all_warnings);
   if (reader.is_administrator) status.add("workers", workers()).add("templates", templates());
   return status;
 }

@@ -10,15 +10,18 @@
 
 namespace sandboxd {
 
+class History;
+
 // Tells what the daemon is doing, and which layers of confinement are in force.
 class Status {
  public:
   Status(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
-         const Scheduler& scheduler)
+         const Scheduler& scheduler, const History& history)
       : context_(context),
         cgroups_(cgroups),
         pools_(pools),
         scheduler_(scheduler),
+        history_(history),
         started_at_(Clock::now()) {}
 
   // The result of the method `status`.
@@ -36,6 +39,7 @@ class Status {
   const CgroupLayer& cgroups_;
   const Pools& pools_;
   const Scheduler& scheduler_;
+  const History& history_;
   Clock::time_point started_at_;
 };
 

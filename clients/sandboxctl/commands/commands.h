@@ -4,15 +4,35 @@
 
 namespace sandboxd::cli {
 
-// Each is defined in the file that has the command's name.
+// Each is defined in the file that has its name, or that of its subject.
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_stats_command();
+std::unique_ptr<Command> make_status_command();
+std::unique_ptr<Command> make_ps_command();
+std::unique_ptr<Command> make_kill_command();
+std::unique_ptr<Command> make_history_command();
+std::unique_ptr<Command> make_metrics_command();
+std::unique_ptr<Command> make_config_command();
+std::unique_ptr<Command> make_reload_command();
+std::unique_ptr<Command> make_restart_command();
+std::unique_ptr<Command> make_drain_command();
+std::unique_ptr<Command> make_doctor_command();
 
 // In the order in which --help lists them.
 inline Commands all_commands() {
   Commands commands;
   commands.push_back(make_run_command());
   commands.push_back(make_stats_command());
+  commands.push_back(make_status_command());
+  commands.push_back(make_ps_command());
+  commands.push_back(make_kill_command());
+  commands.push_back(make_history_command());
+  commands.push_back(make_metrics_command());
+  commands.push_back(make_config_command());
+  commands.push_back(make_reload_command());
+  commands.push_back(make_restart_command());
+  commands.push_back(make_drain_command());
+  commands.push_back(make_doctor_command());
   return commands;
 }
 

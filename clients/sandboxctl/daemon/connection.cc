@@ -70,6 +70,8 @@ Result<std::string> Connection::receive() {
 Result<> Connection::transfer() {
   pollfd ready{.fd = socket_.get(), .events = POLLIN};
   if (!outgoing_.empty()) ready.events |= POLLOUT;
+  if (patience_ && ::poll(&ready, 1, static_cast<int>(patience_->count())) == 0)
+    return failure("the daemon did not answer within {}", format_duration_ms(patience_->count()));
   RETURN_IF_FAILED(wait_for({&ready, 1}));
 
   if ((ready.revents & POLLOUT) != 0) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +26,9 @@ class Connection {
   Attempt<std::string> call(std::string_view method, std::string_view params = "{}",
                             const NotificationHandler& on_notification = {});
 
+  // A call then fails once the daemon has been silent for this long.
+  void set_patience(std::chrono::seconds patience) { patience_ = patience; }
+
  private:
   // The next message, checked. Sends what is queued meanwhile, since the daemon stops reading from a client
   // that does not read.
@@ -31,6 +36,7 @@ class Connection {
   Result<> transfer();
 
   Descriptor socket_;
+  std::optional<std::chrono::milliseconds> patience_;
   std::int64_t last_id_ = 0;
   std::string outgoing_;
   std::size_t sent_ = 0;

@@ -21,12 +21,6 @@ std::string extension_of(std::string_view path) {
   return dot != std::string_view::npos && path[dot] == '.' ? lower_case(path.substr(dot + 1)) : "";
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
 std::size_t line_at(std::string_view text, std::size_t offset) {
   std::size_t line = 1;
   for (std::size_t at = 0; at < offset; ++at) {

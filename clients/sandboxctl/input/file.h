@@ -28,8 +28,6 @@ Result<InputFile> read_input(const std::string& path, std::int64_t limit);
 // In lower case, without its dot.
 std::string extension_of(std::string_view path);
 
-std::string lower_case(std::string_view text);
-
 // The line, from 1, of the byte at `offset`. Lines end in LF, CRLF or CR.
 std::size_t line_at(std::string_view text, std::size_t offset);
 

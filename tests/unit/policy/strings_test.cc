@@ -26,6 +26,8 @@ TEST_CASE("the nearest name mends a slip or completes a part") {
   CHECK(nearest_name("limitz", kNames) == "limits");
   CHECK(nearest_name("queue_limit", kNames) == "pool.queue_limit");
   CHECK(nearest_name("pool", kNames) == "pool.queue_limit");
+  CHECK(nearest_name("LIMITS", kNames) == "limits");
+  CHECK(nearest_name("memorymb", std::to_array<std::string_view>({"memorykb", "memoryMb"})) == "memoryMb");
 }
 
 TEST_CASE("only well-formed UTF-8 is a character") {

@@ -6,6 +6,7 @@
 #include "clients/sandboxctl/input/table/numbers.h"
 #include "clients/sandboxctl/input/table/records.h"
 #include "ipc/json/text.h"
+#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include "clients/sandboxctl/commands/commands.h"
+#include "clients/sandboxctl/config/configuration.h"
+#include "clients/sandboxctl/config/locked_file.h"
+#include "clients/sandboxctl/config/toml_values.h"
+#include "clients/sandboxctl/daemon/daemon.h"
+#include "clients/sandboxctl/daemon/requests.h"
+#include "clients/sandboxctl/terminal/json_output.h"
+#include "clients/sandboxctl/terminal/messages.h"
+#include "clients/sandboxctl/terminal/table.h"
+#include "ipc/json/writer.h"
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr std::string_view kNoFile = "the daemon was started without --config, and so has no file";
+
+// From `KEY VALUE`, or from any number of `KEY=VALUE`.
+Result<std::vector<Setting>> read_changes(std::vector<std::string> words) {
+  if (words.size() == 2 && !words[0].contains('=')) words = {words[0] + '=' + words[1]};
+  if (words.empty() ||
+      !std::ranges::all_of(words, [](const std::string& word) { return word.contains('='); }))
+    return failure("write config set KEY VALUE, or config set KEY=VALUE...");
+  std::vector<Setting> changes;
+  for (const std::string& word : words) {
+    auto change = parse_assignment(word);
+    RETURN_IF_FAILED(change);
+    change->origin = "nothing was changed";
+    changes.push_back(std::move(*change));
+  }
+  return changes;
+}
+
+// As it would be written in the file.
+std::string show_value(const std::string& key, const std::string& value) {
+  const auto found = find_config_key(key);
+  return toml_value(value, found ? found->key->codec.type : ValueType::String);
+}
+
+class ConfigCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"config",
+            "Show, change or check the configuration",
+            {{"action", &action_, "ACTION", "What to do", {"get", "set", "check"}},
+             {"words", &words_, "...", "As below"},
+             {"--config", &file_, "FILE", "This file, in place of the daemon's; no daemon is needed"},
+             json_option(json_)},
+            "  config get [KEY | TABLE]\n  config set KEY VALUE\n  config set KEY=VALUE...\n  config check "
+            "[FILE]"};
+  }
+
+  Attempt<ExitStatus> run(const CommonOptions& common) override {
+    if (!action_) return usage_fault("say what to do: config get, config set or config check");
+    if (*action_ != "set" && words_.size() > (*action_ == "check" && file_ ? 0 : 1))
+      return usage_fault(
+          text("config {} takes one {} at most", *action_, *action_ == "get" ? "key" : "file"));
+    if (*action_ == "check" && !words_.empty()) file_ = words_[0];
+    if (file_ == "") return usage_fault("the file's name is empty");
+    RETURN_IF_FAILED(*action_ == "get" ? get(common) : *action_ == "set" ? set(common) : check(common));
+    return ExitStatus::Success;
+  }
+
+ private:
+  Attempt<Configuration> ask_daemon(const CommonOptions& common) {
+    auto connection = connect_to_daemon(common);
+    if (!connection) return failure("{}; --config FILE works without a daemon", connection.error());
+    daemon_ = std::move(*connection);
+    return Configuration::of_daemon(*daemon_);
+  }
+
+  Attempt<> print(JsonObject result, const std::string& for_people) const {
+    return json_ ? print_json(result.str()) : print_text(for_people);
+  }
+
+  Attempt<> get(const CommonOptions& common) {
+    auto found = file_ ? Configuration::of_file(*file_) : ask_daemon(common);
+    RETURN_IF_FAILED(found);
+    const std::string key = words_.empty() ? "" : words_[0];
+    JsonObject values;
+    JsonArray overridden;
+    std::string shown;
+    for (const auto& [name, value] : found->values) {
+      if (!key.empty() && name != key && !name.starts_with(key + '.')) continue;
+      values.add(name, value);
+      const bool is_overridden = found->is_overridden(name);
+      if (is_overridden) overridden.add(name);
+      shown += name == key ? printable_lines(value)
+                           : printable(text("{} = {}{}", name, show_value(name, value),
+                                            is_overridden ? "  # from the command line" : ""));
+      shown += '\n';
+    }
+    if (shown.empty()) {
+      const auto known = find_config_key(key);
+      return std::unexpected(
+          Fault(known ? text("{} is not set", key) : known.error(), ExitStatus::UserError));
+    }
+    return print(JsonObject()
+                     .add("ok", true)
+                     .add("file", found->file.empty() ? std::nullopt : std::optional(found->file))
+                     .add("values", values)
+                     .add("overridden", overridden),
+                 shown);
+  }
+
+  Attempt<> check(const CommonOptions& common) {
+    const auto target = file_ ? Configuration{*file_} : ask_daemon(common);
+    RETURN_IF_FAILED(target);
+    if (target->file.empty()) return usage_fault(text("{}; name one to check", kNoFile));
+    const auto checked = Configuration::of_file(target->file, target->overrides);
+    if (!checked && json_) {
+      const auto error = JsonObject().add("code", "INVALID_CONFIG").add("message", checked.error().message);
+      RETURN_IF_FAILED(print_json(JsonObject().add("ok", false).add("error", error).str()));
+    }
+    RETURN_IF_FAILED(checked);
+    return print(JsonObject().add("ok", true).add("file", target->file),
+                 printable(target->file) + " is valid\n");
+  }
+
+  // `daemon_` is left set only if it is one that reads the file.
+  Attempt<Configuration> find_target(const CommonOptions& common) {
+    auto in_force = ask_daemon(common);
+    if (!file_) {
+      if (in_force && in_force->file.empty()) return usage_fault(std::string(kNoFile));
+      return in_force;
+    }
+    if (in_force && real_path(in_force->file) == real_path(*file_)) return in_force;
+    daemon_.reset();
+    return Configuration{*file_};
+  }
+
+  // The daemon's answer to `reload`.
+  Attempt<std::string> reload_or_restore(const LockedFile& file) {
+    auto answer = daemon_->call("reload");
+    if (!answer) return failure("the file is changed, but may not be in force: {}", answer.error().message);
+    if (JsonView(*answer).is_true("ok")) return answer;
+    Fault refusal = refusal_in(JsonView(*answer));
+    const Result<> restored = file.replace(file.content());
+    refusal.message +=
+        restored ? "; the file is as it was" : "; the change could not be undone: " + restored.error();
+    return std::unexpected(refusal);
+  }
+
+  Attempt<> set(const CommonOptions& common) {
+    const auto changes = read_changes(words_);
+    if (!changes) return usage_fault(changes.error());
+    const auto target = find_target(common);
+    RETURN_IF_FAILED(target);
+    const auto file = LockedFile::open(target->file);
+    if (!file) return usage_fault(file.error());
+    const auto content = change_settings(file->content(), *target, *changes);
+    RETURN_IF_FAILED(content);
+    if (*content != file->content()) RETURN_IF_FAILED(file->replace(*content));
+    const auto answer = daemon_ ? reload_or_restore(*file) : R"({"needRestart":[]})";
+    RETURN_IF_FAILED(answer);
+
+    std::string shown;
+    for (const Setting& change : *changes) {
+      shown += printable(text("{} = {}", change.name, show_value(change.name, change.value))) + '\n';
+      if (target->is_overridden(change.name))
+        print_warning(
+            text("{} is also set on the daemon's command line, which wins over the file", change.name));
+    }
+    const JsonView reloaded(*answer);
+    if (!json_) {
+      print_note(text("saved in {}; {}", target->file, daemon_ ? "reloaded" : "no daemon was reloaded"));
+      print_need_restart(reloaded);
+    }
+    return print(JsonObject()
+                     .add("ok", true)
+                     .add("file", target->file)
+                     .add("reloaded", daemon_.has_value())
+                     .add("needRestart", RawJson{reloaded.raw("needRestart")}),
+                 shown);
+  }
+
+  std::optional<std::string> action_;
+  std::vector<std::string> words_;
+  std::optional<std::string> file_;
+  bool json_ = false;
+  std::optional<Connection> daemon_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_config_command() {
+  return std::make_unique<ConfigCommand>();
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,65 @@
+#include "clients/sandboxctl/config/configuration.h"
+
+#include <algorithm>
+
+#include "clients/sandboxctl/config/toml_editor.h"
+#include "clients/sandboxctl/daemon/requests.h"
+#include "policy/config/load.h"
+
+namespace sandboxd::cli {
+namespace {
+
+std::unexpected<Fault> invalid(std::string reason) {
+  return std::unexpected(Fault(std::move(reason), ExitStatus::UserError));
+}
+
+}  // namespace
+
+Attempt<Configuration> Configuration::of_daemon(Connection& daemon) {
+  const auto answer = request(daemon, "config.get");
+  RETURN_IF_FAILED(answer);
+  const JsonView result(*answer);
+  Configuration configuration{result.string("file")};
+  if (const auto values = json_members(result.raw("values"))) {
+    for (const auto& [name, value] : *values)
+      configuration.values.emplace_back(name, json_string(value).value_or(""));
+  }
+  const JsonView values = result.object("values");
+  for (const std::string& name : strings_in(result, "overridden"))
+    configuration.overrides.push_back({name, values.string(name), false, "the daemon's command line"});
+  return configuration;
+}
+
+Attempt<Configuration> Configuration::of_file(const std::string& file,
+                                              const std::vector<Setting>& overrides) {
+  const auto config = load_config({file, overrides}, measure_host());
+  if (!config) return invalid(config.error());
+  return Configuration{file, show_config(*config), overrides};
+}
+
+bool Configuration::is_overridden(std::string_view key) const {
+  return std::ranges::contains(overrides, key, &Setting::name);
+}
+
+Attempt<std::string> change_settings(std::string content, const Configuration& target,
+                                     const std::vector<Setting>& changes) {
+  auto settings = parse_settings(content, target.file);
+  if (!settings) return invalid(settings.error());
+  for (const Setting& change : changes) {
+    std::erase_if(*settings, [&](const Setting& old) { return old.name == change.name; });
+    settings->push_back(change);
+  }
+  settings->insert(settings->end(), target.overrides.begin(), target.overrides.end());
+  if (const auto config = make_config(*settings, measure_host()); !config) return invalid(config.error());
+
+  for (const Setting& change : changes) {
+    const auto found = find_config_key(change.name);
+    RETURN_IF_FAILED(found);
+    auto edited = with_setting(content, change, found->key->codec.type, found->entry);
+    if (!edited) return invalid(edited.error());
+    content = std::move(*edited);
+  }
+  return content;
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,162 @@
+#include "clients/sandboxctl/doctor/daemon_trials.h"
+
+#include <cerrno>
+
+#include "clients/sandboxctl/daemon/requests.h"
+#include "clients/sandboxctl/doctor/worker_facts.h"
+#include "ipc/json/writer.h"
+
+namespace sandboxd::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kStatusPatience = 10s;
+// Longer than a job waits in the queue by default.
+constexpr auto kJobPatience = 60s;
+
+constexpr std::string_view kTenant = "sandboxctl-doctor";
+
+// Each is bounded, so that it does no harm where the limit fails.
+constexpr std::string_view kHog =
+    "() => { const held = []; while (held.length < 128) held.push(new Uint8Array(1 << 20).fill(1)); }";
+constexpr std::string_view kLoop = "() => { for (const end = Date.now() + 20000; Date.now() < end; ); }";
+constexpr std::string_view kSleeper =
+    "() => { console.log('ready'); return new Promise((wake) => setTimeout(wake, 20000)); }";
+
+std::string describe(const JsonView& outcome) {
+  return outcome.is_true("ok") ? "it ran to its end" : refusal_in(outcome).message;
+}
+
+class Examination {
+ public:
+  Examination(const HostFacts& host, const std::string& socket, Connection connection)
+      : host_(host), socket_(socket), connection_(std::move(connection)) {}
+
+  Findings run() && {
+    if (const Attempt<> examined = examine(); !examined)
+      findings_.push_back({"answers", Verdict::Broken, examined.error().message, read_the_log(host_)});
+    return std::move(findings_);
+  }
+
+ private:
+  Attempt<> examine() {
+    connection_.set_patience(kStatusPatience);
+    const auto answer = request(connection_, "status");
+    RETURN_IF_FAILED(answer);
+    const JsonView status(*answer);
+    findings_.push_back(
+        {"socket", Verdict::Proved, text("sandboxd {} answers at {}", status.string("version"), socket_)});
+
+    connection_.set_patience(kJobPatience);
+    const auto first = execute("() => 6 * 7", "{}");
+    RETURN_IF_FAILED(first);
+    if (const JsonView outcome(*first); outcome.raw("value") != "42") {
+      findings_.push_back(
+          {"job", Verdict::Broken, "a trivial job failed: " + describe(outcome),
+           status.is_true("draining") ? Fix{"sandboxctl drain --resume"} : read_the_log(host_)});
+      return {};
+    }
+    findings_.push_back({"job", Verdict::Proved, "a trivial job gave the right value"});
+    RETURN_IF_FAILED(expect_stopped("timeout", kLoop, R"({"timeoutMs":200})", "TIMEOUT", "a busy loop"));
+    RETURN_IF_FAILED(expect_stopped("memory", kHog, R"({"memoryMb":32})", "MEMORY", "a memory hog"));
+    judge_layers(inspect_worker(status), status);
+    for (const std::string& warning : strings_in(status, "warnings")) {
+      if (!warning.contains("not in force")) findings_.push_back({"warning", Verdict::Missing, warning});
+    }
+    return {};
+  }
+
+  Attempt<std::string> execute(std::string_view code, std::string_view limits,
+                               const Connection::NotificationHandler& on_log = {}) {
+    const auto with = [&](std::string_view chosen) {
+      JsonObject params;
+      params.add("code", code).add("tenant", tenant_).add("stream", true).add("limits", RawJson{chosen});
+      return connection_.call("execute", params.str(), on_log);
+    };
+    auto outcome = with(limits);
+    // Limits are refused for being above a ceiling, and then the defaults are tighter still.
+    return !outcome && outcome.error().status == ExitStatus::Usage ? with("{}") : outcome;
+  }
+
+  Attempt<> expect_stopped(const char* check, std::string_view code, std::string_view limits,
+                           std::string_view error, std::string_view what) {
+    const auto answer = execute(code, limits);
+    RETURN_IF_FAILED(answer);
+    const JsonView outcome(*answer);
+    if (outcome.object("error").string("code") == error) {
+      findings_.push_back({check, Verdict::Proved, text("{} was stopped with {}", what, error)});
+    } else if (outcome.object("error").is_true("retryable")) {
+      findings_.push_back({check, Verdict::Untried, describe(outcome)});
+    } else {
+      findings_.push_back({check, Verdict::Broken,
+                           text("{} did not end with {}: {}", what, error, describe(outcome)),
+                           read_the_log(host_)});
+    }
+    return {};
+  }
+
+  // A worker with a job of ours has every limit in force, and any user may ask for its pid.
+  Result<WorkerFacts> inspect_worker(const JsonView& status) {
+    Result<WorkerFacts> facts = failure("the job to look at ended too soon");
+    std::ignore = execute(kSleeper, R"({"timeoutMs":20000})", [&](std::string_view, const JsonView&) {
+      auto second = Connection::open(socket_);
+      if (!second) return;
+      second->set_patience(kStatusPatience);
+      const std::string listed = second->call("jobs").value_or("{}");
+      for (const std::string_view element : JsonView(listed).elements("jobs")) {
+        const JsonView job(element);
+        if (job.string("tenant") != tenant_) continue;
+        facts = WorkerFacts::read(static_cast<pid_t>(job.number("pid").value_or(0)),
+                                  static_cast<pid_t>(status.number("pid").value_or(0)));
+        std::ignore = second->call("kill", JsonObject().add("jobId", job.string("jobId")).str());
+      }
+    });
+    return facts;
+  }
+
+  void judge_layers(const Result<WorkerFacts>& facts, const JsonView& status) {
+    using Proof = Result<std::string> (WorkerFacts::*)() const;
+    const auto judge = [&](const char* layer, Proof proof, Fix fix) {
+      if (!facts) return findings_.push_back({layer, Verdict::Untried, facts.error()});
+      const auto shown = std::invoke(proof, *facts);
+      findings_.push_back(shown ? Finding{layer, Verdict::Proved, *shown}
+                                : Finding{layer, Verdict::Broken, shown.error(), std::move(fix)});
+    };
+    const Fix wrong_worker{"pool.worker_program must be the sandboxd-worker that came with this sandboxd"};
+    // The daemon is taken at its word only when it says that a layer is missing.
+    const auto judge_optional = [&](const char* layer, Proof proof, decltype(fix_cgroups) fix) {
+      if (status.object("confinement").raw(layer) != "false") return judge(layer, proof, wrong_worker);
+      std::string reason = "the daemon says that it is not in force";
+      for (const std::string& warning : strings_in(status, "warnings")) {
+        if (warning.starts_with(layer)) reason = warning;
+      }
+      findings_.push_back({layer, Verdict::Missing, reason, fix(host_, reason)});
+    };
+    judge("privileges", &WorkerFacts::privileges,
+          {"confinement.user must not be root", wrong_worker.front()});
+    judge("seccomp", &WorkerFacts::seccomp, wrong_worker);
+    judge("rlimits", &WorkerFacts::rlimits, wrong_worker);
+    judge_optional("namespaces", &WorkerFacts::namespaces, fix_namespaces);
+    judge_optional("cgroup", &WorkerFacts::cgroup, fix_cgroups);
+  }
+
+  const HostFacts& host_;
+  const std::string& socket_;
+  Connection connection_;
+  // Tells our job from those of another doctor.
+  std::string tenant_ = text("{}-{}", kTenant, ::getpid());
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings try_daemon(const HostFacts& host, const std::string& socket) {
+  auto connection = Connection::open(socket);
+  const int error = errno;
+  if (!connection)
+    return {{"socket", Verdict::Broken, connection.error(), fix_connection(host, socket, error)}};
+  return Examination(host, socket, std::move(*connection)).run();
+}
+
+}  // namespace sandboxd::cli
