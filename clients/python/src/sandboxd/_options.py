@@ -1,0 +1,88 @@
+"""The keyword options of the public methods, and the parameters that they become."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from ._outcome import LogEntry, camel_case
+
+Tool: TypeAlias = Callable[..., object]
+Content: TypeAlias = str | bytes | bytearray | memoryview
+Path: TypeAlias = str | os.PathLike[str]
+Settings: TypeAlias = Mapping[str, str | int | float | bool]
+
+
+class Limits(TypedDict, total=False):
+    """A job's limits. One that is left out, or None, is the daemon's default."""
+
+    timeout_ms: int | None
+    tool_wait_ms: int | None
+    cpu_ms: int | None
+    memory_mb: int | None
+    max_result_bytes: int | None
+    max_log_bytes: int | None
+    max_tool_calls: int | None
+
+
+class Terms(Limits, total=False):
+    """What a sandbox or a session can settle for all of its jobs."""
+
+    profile: str | None
+    tenant: str | None
+
+
+class JobOptions(Limits, total=False):
+    """The options of a job in a session."""
+
+    globals: Mapping[str, object] | None
+    tools: Mapping[str, Tool] | None
+    on_event: Callable[[LogEntry], object] | None
+    language: Literal["javascript", "typescript"] | None
+    form: Literal["auto", "body"] | None
+
+
+class ExecuteOptions(JobOptions, total=False):
+    """The options of a job."""
+
+    profile: str | None
+    tenant: str | None
+
+
+class SessionOptions(Terms, total=False):
+    """The options of a session."""
+
+    idle_timeout_ms: int | None
+    workspace: str | None
+
+
+def check_options(options: Mapping[str, Any], kind: type) -> None:
+    """Raises TypeError for a mistake in the calling program, as Python does for its own arguments."""
+    for name in options:
+        if name not in kind.__annotations__:
+            raise TypeError(f"unknown option {name!r}; the options are {', '.join(kind.__annotations__)}")
+    tools = options.get("tools") or {}
+    if not isinstance(tools, Mapping):
+        raise TypeError("tools must be a mapping from names to functions")
+    for name, tool in tools.items():
+        if not callable(tool):
+            raise TypeError(f"the tool {name!r} is not callable")
+    if options.get("on_event") is not None and not callable(options["on_event"]):
+        raise TypeError("on_event is not callable")
+
+
+def to_params(options: Mapping[str, Any]) -> dict[str, Any]:
+    params: dict[str, Any] = {}
+    for name, value in options.items():
+        if value is None:
+            continue
+        if name in Limits.__annotations__:
+            params.setdefault("limits", {})[camel_case(name)] = value
+        elif name == "tools":
+            params["tools"] = list(value)
+        elif name == "on_event":
+            params["stream"] = True
+        else:
+            params[camel_case(name)] = value
+    return params
