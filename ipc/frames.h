@@ -80,6 +80,8 @@ enum class Fault : std::uint32_t { Syntax, Runtime, Memory, OutputTooLarge, Inva
 struct FailurePart {
   Usage usage;
   Fault fault;
+  // The worker exits after this frame, so a session cannot keep it.
+  std::uint32_t is_fatal;
 };
 
 constexpr std::uint32_t kLargestFailureText = 256 * kKiB;
@@ -88,6 +90,8 @@ struct JobPart {
   Limits limits;
   std::int64_t max_tool_arguments_bytes;
   std::int64_t max_depth;
+  // The worker then waits for further jobs, whose `memory_mb` is the same.
+  bool in_session;
   // A JSON string, as the client sent it.
   std::uint32_t code_bytes;
   // A JSON object with whichever of `language`, `form` and `tools` were sent; or nothing.

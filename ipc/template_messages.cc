@@ -1,5 +1,6 @@
 #include "ipc/template_messages.h"
 
+#include <span>
 #include <utility>
 
 #include "policy/strings.h"
@@ -8,20 +9,29 @@
 namespace sandboxd {
 
 std::vector<std::string> TemplateArguments::format() const {
-  return {std::string(version()), std::to_string(std::to_underlying(namespaces)), std::to_string(account.uid),
-          std::to_string(account.gid)};
+  std::vector<std::string> words{std::string(version()), std::to_string(std::to_underlying(namespaces)),
+                                 std::to_string(account.uid), std::to_string(account.gid), warmup};
+  for (const Library& library : libraries) words.push_back(library.format());
+  return words;
 }
 
 Result<TemplateArguments> TemplateArguments::parse(const std::vector<std::string>& words) {
-  constexpr std::size_t kCount = 4;
+  constexpr std::size_t kCount = 5;
   if (words.size() < kCount) return failure("this program is started by sandboxd, not by hand");
   // Frames are plain structs, so a package upgrade under a running daemon must not go unnoticed.
   if (words[0] != version()) {
     return failure("it is version {} and the daemon is {}: restart the daemon", version(), words[0]);
   }
   const auto number = [&](std::size_t index) { return parse_integer(words[index]).value_or(0); };
-  return TemplateArguments{static_cast<LayerMode>(number(1)),
-                           {static_cast<uid_t>(number(2)), static_cast<gid_t>(number(3))}};
+  TemplateArguments arguments{static_cast<LayerMode>(number(1)),
+                              {static_cast<uid_t>(number(2)), static_cast<gid_t>(number(3))},
+                              words[4]};
+  for (const std::string& word : std::span(words).subspan(kCount)) {
+    auto library = Library::parse(word);
+    RETURN_IF_FAILED(library);
+    arguments.libraries.push_back(std::move(*library));
+  }
+  return arguments;
 }
 
 }  // namespace sandboxd

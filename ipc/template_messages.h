@@ -27,6 +27,8 @@ constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
 struct TemplateArguments {
   LayerMode namespaces = LayerMode::Auto;
   Account account;
+  std::string warmup;
+  std::vector<Library> libraries;
 
   std::vector<std::string> format() const;
   static Result<TemplateArguments> parse(const std::vector<std::string>& words);

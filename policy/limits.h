@@ -68,6 +68,10 @@ class RequestedLimits {
   // Takes from `fallback` each limit that this request leaves out.
   void inherit(const RequestedLimits& fallback);
 
+  // Unchecked, and negative where a limit is left out.
+  Limits& values() { return values_; }
+  const Limits& values() const { return values_; }
+
  private:
   static constexpr std::int64_t kUnset = -1;
 

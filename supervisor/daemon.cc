@@ -14,6 +14,7 @@
 #include "supervisor/service/admin_methods.h"
 #include "supervisor/service/claims.h"
 #include "supervisor/service/status.h"
+#include "supervisor/sessions/session_methods.h"
 
 namespace sandboxd {
 namespace {
@@ -37,7 +38,8 @@ class Daemon {
         workers_(loop_, children_, claims.cgroups ? claims.cgroups->get() : nullptr),
         context_{loop_, children_, workers_, log, config.current(), claims.account},
         pools_(context_, [this] { lifecycle_.on_pool_change(); }),
-        scheduler_(context_, pools_,
+        sessions_(context_),
+        scheduler_(context_, pools_, sessions_,
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
         history_(loop_, config.current(), log, methods_),
@@ -67,6 +69,7 @@ class Daemon {
   void add_methods() {
     add_job_methods(methods_, scheduler_, config_.current(), log_);
     add_describe_method(methods_, pools_, config_.current());
+    add_session_methods(methods_, {config_.current(), pools_, sessions_, scheduler_});
     add_admin_methods(methods_, config_, lifecycle_, pools_);
     methods_["status"] = without_params(Access::Anyone, [this](const Call& call) {
       call.succeed(status_.report(call.peer(), lifecycle_.is_draining()).add("http", http_.address()));
@@ -118,6 +121,7 @@ class Daemon {
   Workers workers_;
   PoolContext context_;
   Pools pools_;
+  Sessions sessions_;
   Scheduler scheduler_;
   Lifecycle lifecycle_;
   Methods methods_;

@@ -5,12 +5,11 @@
 #include <string_view>
 
 #include "policy/config/fairness.h"
+#include "policy/config/profiles.h"
 #include "policy/limits.h"
 #include "policy/units.h"
 
 namespace sandboxd {
-
-constexpr std::string_view kDefaultProfile = "default";
 
 // Whether a layer of confinement must be there, is used where the host allows, or is left out.
 enum class LayerMode : std::uint8_t { Required, Auto, Off };
@@ -56,6 +55,15 @@ struct Config {
   } pool;
 
   Fairness fairness;
+  Profiles profiles;
+
+  struct Sessions {
+    std::int64_t max_open = 512;
+    std::int64_t user_max_open = 384;
+    std::int64_t tenant_max_open = 0;
+    std::int64_t idle_timeout_ms = 15 * kMinuteMs;
+    std::int64_t max_idle_timeout_ms = kDayMs;
+  } sessions;
 
   Limits limits;
   Limits ceilings = kDefaultCeilings;
@@ -87,6 +95,13 @@ struct Config {
   } log;
 
   std::string state_dir;
+
+  // What a job gets: the limits that it asks for, then its profile's, then the general ones.
+  Limits limits_for(std::string_view profile, RequestedLimits requested = {}) const {
+    if (const auto found = profiles.find(profile); found != profiles.end())
+      requested.inherit(found->second.limits);
+    return requested.over(limits);
+  }
 };
 
 }  // namespace sandboxd

@@ -1,5 +1,6 @@
 #include "policy/config/keys.h"
 
+#include <ranges>
 #include <vector>
 
 #include "policy/config/codecs.h"
@@ -47,14 +48,15 @@ Codec layer(const Field<LayerMode>& field) {
 }
 
 void add_limits(std::vector<ConfigKey>& keys, std::string_view table, const Field<Limits>& limits,
-                std::string_view role) {
+                std::string_view role, const EntryNames& entries = nullptr) {
   for (const LimitKind& kind : limit_kinds()) {
     const auto field = [limits, &kind](Config& config, const std::string& entry) -> auto& {
       return limits(config, entry).*kind.field;
     };
     keys.push_back({text("{}.{}", table, kind.key),
                     codecs::quantity(field, kind.quantity, kind.minimum, kind.maximum),
-                    text("{} `{}`: {}.", role, kind.name, kind.meaning)});
+                    text("{} `{}`: {}.", role, kind.name, kind.meaning), entries ? "the general default" : "",
+                    Applies::OnReload, entries});
   }
 }
 
@@ -74,6 +76,47 @@ void add_share(std::vector<ConfigKey>& keys, std::string_view party, const Field
       "the general cap");
   add("max_queued", &Fairness::Exception::max_queued, 0, text("In place of `fairness.{}_max_queued`.", party),
       "the general cap");
+}
+
+Codec libraries(const Field<std::vector<Library>>& field) {
+  const auto parse = [=](Config& config, const std::string& entry, std::string_view value) -> Result<> {
+    std::vector<Library> parsed;
+    for (const std::string_view written : split(value, "\n")) {
+      auto library = Library::parse(written);
+      RETURN_IF_FAILED(library);
+      if (std::ranges::contains(parsed, library->name, &Library::name))
+        return failure("two are named \"{}\"", printable(library->name));
+      parsed.push_back(std::move(*library));
+    }
+    field(config, entry) = std::move(parsed);
+    return {};
+  };
+  const auto show = [=](Config& config, const std::string& entry) {
+    return join(field(config, entry) | std::views::transform(&Library::format), "\n");
+  };
+  return {ValueType::List, parse, show};
+}
+
+void add_profiles(std::vector<ConfigKey>& keys) {
+  const EntryNames entries = ENTRIES(profiles);
+  keys.push_back({"profiles.*.libraries",
+                  libraries(FIELD(profiles[entry].libraries)),
+                  "The files that the profile loads, each as `PATH` or `NAME=PATH`. A relative path starts "
+                  "at the configuration file's folder.",
+                  {},
+                  Applies::OnReload,
+                  entries});
+  keys.push_back({"profiles.*.warmup",
+                  string(FIELD(profiles[entry].warmup)),
+                  "A script that exercises the libraries once, in the template.",
+                  {},
+                  Applies::OnReload,
+                  entries});
+  keys.push_back({"profiles.*.warm", count(FIELD(profiles[entry].warm), 0, kMostWorkers),
+                  "Workers kept ready. Above 0, the profile starts with the daemon.",
+                  "it starts on first use, and then keeps 2", Applies::OnReload, entries});
+  add_limits(keys, "profiles.*.limits", FIELD(profiles[entry].limits.values()), "The profile's default",
+             entries);
 }
 
 std::vector<ConfigKey> make_keys() {
@@ -150,6 +193,15 @@ std::vector<ConfigKey> make_keys() {
        "The most jobs that one `tenant` label of a uid runs at once; 0 for no cap."},
       {"fairness.tenant_max_queued", count(FIELD(fairness.tenant.max_queued), 0),
        "The most jobs that one `tenant` label of a uid has queued; 0 for no cap."},
+      {"sessions.max_open", count(FIELD(sessions.max_open), 0), "The most open sessions."},
+      {"sessions.user_max_open", count(FIELD(sessions.user_max_open), 0),
+       "The most that one uid has open; 0 for no cap."},
+      {"sessions.tenant_max_open", count(FIELD(sessions.tenant_max_open), 0),
+       "The most that one `tenant` label of a uid has open; 0 for no cap."},
+      {"sessions.idle_timeout", duration(FIELD(sessions.idle_timeout_ms), 1),
+       "A session that is not used for this long is closed, unless it set its own `idleTimeoutMs`."},
+      {"sessions.max_idle_timeout", duration(FIELD(sessions.max_idle_timeout_ms), 1),
+       "The highest `idleTimeoutMs`."},
       {"input.max_code", size(FIELD(input.max_code_bytes), 1, 64 * kMiB), "The largest `code`, as UTF-8."},
       {"input.max_request", size(FIELD(input.max_request_bytes), kKiB, 500 * kMiB), "The largest request."},
       {"input.max_tool_arguments", size(FIELD(input.max_tool_arguments_bytes), 2, 500 * kMiB),
@@ -197,6 +249,7 @@ std::vector<ConfigKey> make_keys() {
             "A `tenant` label, under any uid");
   add_limits(keys, "limits", FIELD(limits), "The default");
   add_limits(keys, "ceilings", FIELD(ceilings), "The highest");
+  add_profiles(keys);
   return keys;
 }
 

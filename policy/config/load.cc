@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 
 #include "policy/config/keys.h"
@@ -80,6 +81,37 @@ Result<> look_up_users(Config& config, const Origins& origins) {
   return {};
 }
 
+// An operator's own value must fit under the ceiling, and a built-in one gives way.
+Result<> check_profiles(Config& config, const Origins& origins) {
+  for (auto& [name, profile] : config.profiles) {
+    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") !=
+        std::string::npos) {
+      return failure("{}: the profile \"{}\" needs a name of letters, digits, - and _",
+                     origin_of_table(origins, "profiles." + name), printable(name));
+    }
+    for (const LimitKind& kind : limit_kinds()) {
+      std::int64_t& limit = profile.limits.values().*kind.field;
+      const auto origin = origins.find(text("profiles.{}.limits.{}", name, kind.key));
+      if (origin != origins.end() && limit > config.ceilings.*kind.field) {
+        return failure("{}: {} is above ceilings.{}", origin->second, origin->first, kind.key);
+      }
+      limit = std::min(limit, config.ceilings.*kind.field);
+    }
+  }
+  return {};
+}
+
+void anchor_profile_paths(Config& config, const std::string& config_file) {
+  const auto anchor = [&](std::string& path) {
+    if (!path.empty() && !path.starts_with('/'))
+      path = std::filesystem::absolute(parent_folder(config_file) + '/' + path).lexically_normal();
+  };
+  for (auto& [name, profile] : config.profiles) {
+    for (Library& library : profile.libraries) anchor(library.path);
+    anchor(profile.warmup);
+  }
+}
+
 Result<> derive_the_rest(Config& config, const Origins& origins, const HostResources& host) {
   const auto derive = [&](std::string_view key, auto& field, const auto& value) {
     if (!origins.contains(key)) field = value;
@@ -111,6 +143,7 @@ Result<> derive_the_rest(Config& config, const Origins& origins, const HostResou
 
 Result<Config> make_config(const std::vector<Setting>& settings, const HostResources& host) {
   Config config;
+  config.profiles = builtin_profiles(parent_folder(program_folder()) + "/share/sandboxd");
   Origins origins;
   for (const Setting& setting : settings) {
     RETURN_IF_FAILED(apply(setting, config));
@@ -118,6 +151,7 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
   }
   RETURN_IF_FAILED(look_up_users(config, origins));
   RETURN_IF_FAILED(derive_the_rest(config, origins, host));
+  RETURN_IF_FAILED(check_profiles(config, origins));
   return config;
 }
 
@@ -130,7 +164,9 @@ Result<Config> load_config(const ConfigSource& source, const HostResources& host
     RETURN_IF_FAILED(settings);
   }
   settings->insert(settings->end(), source.overrides.begin(), source.overrides.end());
-  return make_config(*settings, host);
+  auto config = make_config(*settings, host);
+  if (config) anchor_profile_paths(*config, source.file);
+  return config;
 }
 
 }  // namespace sandboxd

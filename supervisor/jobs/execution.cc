@@ -43,13 +43,15 @@ void Execution::start() {
   worker_.hand_to(*this, WorkerState::Active);
   cpu_before_us_ = worker_.cpu_us().value_or(0);
   stats_.queue_ms = to_milliseconds(Clock::now() - job_.accepted_at);
-  if (const Result<> capped = worker_.cap_memory(job_.limits.memory_mb, request.bytes()); !capped) {
+  if (const Result<> capped = worker_.cap_memory(job_.limits.memory_mb, job_.session ? 0 : request.bytes());
+      !capped) {
     stop({ErrorCode::Internal, text("The worker's memory could not be capped: {}.", capped.error())});
     return;
   }
   const JobPart part{.limits = job_.limits,
                      .max_tool_arguments_bytes = input_.max_tool_arguments_bytes,
                      .max_depth = input_.max_depth,
+                     .in_session = job_.session != nullptr,
                      .code_bytes = size_of(request.code.view()),
                      .options_bytes = size_of(request.options),
                      .globals_bytes = size_of(request.globals.text.view()),
@@ -200,7 +202,8 @@ void Execution::on_value(Frame frame) {
     verdict_ = too_deep_error(input_.max_depth);
     frame.text.clear();
   }
-  finish({.outcome = {.value = SharedText(std::move(frame.text))}, .worker = &worker_});
+  finish(
+      {.outcome = {.value = SharedText(std::move(frame.text))}, .worker = &worker_, .is_worker_sound = true});
 }
 
 void Execution::on_failure(const Frame& frame) {
@@ -208,7 +211,7 @@ void Execution::on_failure(const Frame& frame) {
   record_usage(part.usage);
   verdict_ =
       verdict_on_fault(part.fault, frame.text, job_.limits).value_or(violation_error("an unknown fault"));
-  finish({.worker = &worker_});
+  finish({.worker = &worker_, .is_worker_sound = part.is_fatal == 0 && !verdict_->is_system_error()});
 }
 
 // The kernel's clock for another process lags by up to a tick while it runs, so the worker's own figure is
@@ -238,8 +241,8 @@ void Execution::finish(Ending ending) {
   const auto now = Clock::now();
   stats_.wall_ms = to_milliseconds(clock_.elapsed(now));
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
-  // A tool may have had an effect, which a second run would repeat.
-  if (verdict_ && stats_.tool_calls > 0) verdict_->retryable = false;
+  // It may have had an effect, which a second run would repeat.
+  if (verdict_ && (stats_.tool_calls > 0 || job_.session)) verdict_->retryable = false;
 
   Outcome& outcome = ending.outcome;
   outcome.error = std::move(verdict_);

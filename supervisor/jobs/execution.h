@@ -22,6 +22,8 @@ class Execution final : private WorkerHolder {
     Outcome outcome;
     // The worker, if it still lives. It has no holder now.
     Worker* worker = nullptr;
+    // The worker answered, and could run another job.
+    bool is_worker_sound = false;
     // The worker died before it had read the job, so no code ran.
     bool is_false_start = false;
   };

@@ -44,7 +44,12 @@ struct JobRequest {
   bool stream = false;
   std::string tenant;
   std::string profile;
-  std::string session;
+  std::optional<std::string> session;
+  bool names_tenant = false;
+
+  std::optional<std::string> named_tenant() const {
+    return names_tenant ? std::optional(tenant) : std::nullopt;
+  }
 
   std::int64_t bytes() const {
     return static_cast<std::int64_t>(code.size() + data.text.size() + globals.text.size() + options.size());
@@ -73,6 +78,7 @@ class JobClient {
 };
 
 class Execution;
+class Session;
 
 struct Job {
   std::string id;
@@ -85,8 +91,12 @@ struct Job {
   std::shared_ptr<Execution> execution;
   // How many workers died before they had read it.
   int false_starts = 0;
+  // Null outside a session.
+  std::shared_ptr<Session> session;
+  // The queue's deadline counts from here: in a session, from when the job before it ended.
+  Clock::time_point eligible_at;
 
-  std::string_view profile() const { return request.profile.empty() ? kDefaultProfile : request.profile; }
+  std::string_view profile() const { return profile_or_default(request.profile); }
 };
 
 }  // namespace sandboxd

@@ -38,6 +38,7 @@ Outcome::Wrapping Outcome::wrapping() const {
   JsonObject tail;
   tail.add("logs", RawJson{logs});
   if (logs_truncated) tail.add("logsTruncated", true);
+  if (state_reset) tail.add("stateReset", true);
   tail.add("stats", stats.to_json());
 
   // The two objects are spliced into one.

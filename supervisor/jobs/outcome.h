@@ -49,6 +49,7 @@ struct Outcome {
   // A JSON array.
   std::string logs = "[]";
   bool logs_truncated = false;
+  bool state_reset = false;
   Stats stats;
 
   // The JSON of an outcome is `before`, then `value`, then `after`, so that a large value is never copied.

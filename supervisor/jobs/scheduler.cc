@@ -1,5 +1,7 @@
 #include "supervisor/jobs/scheduler.h"
 
+#include <algorithm>
+
 #include "policy/os/random.h"
 #include "supervisor/jobs/input_checks.h"
 
@@ -13,11 +15,20 @@ std::int64_t promise_of(const Job& job) {
   return Capacity::promise_for(job.limits.memory_mb);
 }
 
+bool needs_pool(const Job& job) {
+  return !job.session || !job.session->has_worker();
+}
+
+bool is_next_in_line(const Job& job) {
+  return !job.session || job.session->jobs().front() == &job;
+}
+
 }  // namespace
 
-Scheduler::Scheduler(const PoolContext& context, Pools& pools, Observer observer)
+Scheduler::Scheduler(const PoolContext& context, Pools& pools, Sessions& sessions, Observer observer)
     : context_(context),
       pools_(pools),
+      sessions_(sessions),
       observer_(std::move(observer)),
       queue_(context.config.fairness),
       capacity_(context.config.pool),
@@ -30,22 +41,38 @@ std::string Scheduler::new_job_id() {
 
 void Scheduler::submit(std::string id, Principal owner, JobRequest request,
                        std::unique_ptr<JobClient> client) {
-  const Limits limits = request.limits.over(context_.config.limits);
-  auto owned = std::make_unique<Job>(id, owner, std::move(request), limits, std::move(client), Clock::now());
+  auto owned =
+      std::make_unique<Job>(id, owner, std::move(request), Limits{}, std::move(client), Clock::now());
   Job& job = *jobs_.emplace(std::move(id), std::move(owned)).first->second;
   if (auto refusal = admit(job)) return conclude(job, {.error = std::move(refusal)});
   enqueue(job);
   dispatch();
 }
 
-std::optional<Error> Scheduler::admit(const Job& job) {
+std::optional<Error> Scheduler::admit(Job& job) {
+  if (auto fault = join_session(job)) return fault;
+  job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;
-  if (!job.request.session.empty()) return Error{ErrorCode::SessionNotFound, "There is no such session."};
-  if (pools_.find(job.profile()) == nullptr) return Error{ErrorCode::NotFound, "There is no such profile."};
+  if (needs_pool(job) && pools_.find(job.profile()) == nullptr) return pools_.not_found(job.profile());
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
   if (auto cap = queue_.cap_passed_by(job, capacity_.free_slots()))
     return Error{ErrorCode::TenantLimit, std::move(*cap)};
   return make_room_for(job);
+}
+
+std::optional<Error> Scheduler::join_session(Job& job) {
+  JobRequest& request = job.request;
+  if (!request.session) return std::nullopt;
+  const auto found = sessions_.find(*request.session, job.owner, request.named_tenant());
+  if (!found) return found.error();
+  job.session = *found;
+  job.session->add_job(job);
+  const SessionTerms& terms = job.session->terms();
+  request.tenant = terms.tenant;
+  request.profile = terms.profile;
+  request.limits.inherit(terms.limits);
+  request.limits.values().memory_mb = terms.limits.values().memory_mb;
+  return std::nullopt;
 }
 
 std::optional<Error> Scheduler::make_room_for(const Job& job) {
@@ -67,7 +94,12 @@ std::optional<Error> Scheduler::make_room_for(const Job& job) {
 
 void Scheduler::enqueue(Job& job) {
   queue_.push(job);
-  queued_since_.emplace(job.accepted_at, &job);
+  if (is_next_in_line(job)) start_deadline(job, job.accepted_at);
+}
+
+void Scheduler::start_deadline(Job& job, Clock::time_point from) {
+  job.eligible_at = from;
+  queued_since_.emplace(from, &job);
 }
 
 Job* Scheduler::find(const std::string& id) const {
@@ -105,35 +137,50 @@ void Scheduler::start_what_can_start() {
     if (job == nullptr) break;
     start(*job);
   }
-  for (Pool& pool : pools_.all()) {
-    pool.set_demand(demand[&pool]);
-    if (pool.warm_count() == 0) turn_away_jobs_for(pool);
-  }
+  for (Pool& pool : pools_.all()) pool.set_demand(demand[&pool]);
+  const auto is_down = [](const Pool& pool) { return pool.warm_count() == 0 && pool.trouble(); };
+  if (demand.contains(nullptr) || std::ranges::any_of(pools_.all(), is_down)) turn_away_hopeless_jobs();
 }
 
 JobQueue::Choice Scheduler::consider(const Job& job, Demand& demand) const {
   using enum JobQueue::Choice;
-  if (job.client->is_congested()) return Skip;
+  if (!is_next_in_line(job) || job.client->is_congested()) return Skip;
   // Small jobs must not keep a large one out for ever.
   if (!capacity_.has_room_for(promise_of(job)))
     return capacity_.will_have_room_for(promise_of(job)) ? Stop : Skip;
+  if (!needs_pool(job)) return Take;
+  // Null where a reload has removed the profile.
   const Pool* pool = pools_.find(job.profile());
-  if (pool->warm_count() > 0) return Take;
+  if (pool != nullptr && pool->warm_count() > 0) return Take;
   std::int64_t& wanted = demand[pool];
   wanted = std::min(wanted + 1, capacity_.free_slots());
-  // Workers that are a fork away will fill every slot. A template that is still loading holds nobody up.
-  return wanted == capacity_.free_slots() && pool->templates().ready() != nullptr ? Stop : Skip;
+  // The default profile's workers are a fork away, and will fill every slot. Any other profile may be slow,
+  // and must hold nobody up.
+  return wanted == capacity_.free_slots() && pool == &pools_.standard() &&
+                 pool->templates().ready() != nullptr
+             ? Stop
+             : Skip;
 }
 
-void Scheduler::turn_away_jobs_for(const Pool& pool) {
-  const auto trouble = pool.trouble();
-  if (!trouble) return;
-  std::vector<std::string> ids;
+void Scheduler::turn_away_hopeless_jobs() {
+  std::vector<std::pair<std::string, Error>> hopeless;
   for (const Job* job : std::views::values(queued_since_)) {
-    if (job->profile() == pool.profile()) ids.push_back(job->id);
+    if (!needs_pool(*job)) continue;
+    const Pool* pool = pools_.find(job->profile());
+    if (pool == nullptr) {
+      hopeless.emplace_back(job->id, pools_.not_found(job->profile()));
+    } else if (const auto trouble = pool->trouble(); trouble && pool->warm_count() == 0) {
+      hopeless.emplace_back(job->id,
+                            Error{ErrorCode::Unavailable, text("No worker can start: {}.", *trouble)});
+    }
   }
-  for (const std::string& id : ids)
-    stop(id, {ErrorCode::Unavailable, text("No worker can start: {}.", *trouble)});
+  for (auto& [id, error] : hopeless) stop(id, std::move(error));
+}
+
+Worker& Scheduler::worker_for(const Job& job) {
+  Worker* kept = job.session ? job.session->lend_worker() : nullptr;
+  sessions_.hold_at_most(context_.config.pool.memory_budget_bytes - capacity_.promised_bytes());
+  return kept != nullptr ? *kept : pools_.find(job.profile())->take();
 }
 
 void Scheduler::start(Job& job) {
@@ -141,10 +188,10 @@ void Scheduler::start(Job& job) {
     capacity_.set_waiting(promise_of(job), job.execution->is_waiting());
     if (queue_.size() > 0) dispatch();
   };
-  queued_since_.erase({job.accepted_at, &job});
+  queued_since_.erase({job.eligible_at, &job});
   capacity_.start(promise_of(job));
   job.execution = std::make_shared<Execution>(
-      context_.loop, job, pools_.find(job.profile())->take(), context_.config.input,
+      context_.loop, job, worker_for(job), context_.config.input,
       Execution::Handlers{on_activity,
                           [this, &job](Execution::Ending ending) { on_end(job, std::move(ending)); }});
   job.execution->start();
@@ -154,6 +201,10 @@ void Scheduler::on_end(Job& job, Execution::Ending ending) {
   capacity_.end(promise_of(job), job.execution->is_waiting());
   queue_.finish(job, ending.outcome.stats.cpu_ms.value_or(0));
   context_.loop.destroy_later(std::move(job.execution));
+  if (job.session) {
+    job.session->take_back(ending.is_worker_sound ? std::exchange(ending.worker, nullptr) : nullptr,
+                           ending.outcome.stats.peak_memory_mb.value_or(0));
+  }
   if (ending.is_false_start && ++job.false_starts <= kMostFalseStarts) {
     enqueue(job);
   } else {
@@ -176,15 +227,21 @@ void Scheduler::expire_queue() {
 
 void Scheduler::fail_queued(Job& job, Error error) {
   queue_.remove(job);
-  queued_since_.erase({job.accepted_at, &job});
+  queued_since_.erase({job.eligible_at, &job});
   conclude(job, {.error = std::move(error),
                  .stats = {.queue_ms = to_milliseconds(Clock::now() - job.accepted_at)}});
   // It may have been holding others back.
-  if (queue_.size() > 0 && capacity_.free_slots() > 0) context_.loop.post([this] { dispatch(); });
+  if (queue_.size() > 0 && (capacity_.free_slots() > 0 || !queue_deadline_.is_set()))
+    context_.loop.post([this] { dispatch(); });
 }
 
 void Scheduler::conclude(Job& job, Outcome outcome) {
   outcome.job_id = job.id;
+  if (job.session) {
+    const bool was_first = is_next_in_line(job);
+    job.session->remove_job(job, outcome);
+    if (was_first && !job.session->jobs().empty()) start_deadline(*job.session->jobs().front(), Clock::now());
+  }
   const std::unique_ptr<Job> ended = std::move(jobs_.extract(job.id).mapped());
   ended->client->on_outcome(outcome);
   observer_(*ended, outcome);

@@ -10,6 +10,7 @@
 #include "supervisor/jobs/execution.h"
 #include "supervisor/jobs/job_queue.h"
 #include "supervisor/pool/pools.h"
+#include "supervisor/sessions/sessions.h"
 
 namespace sandboxd {
 
@@ -19,7 +20,7 @@ class Scheduler {
   using Observer = std::function<void(const Job&, const Outcome&)>;
 
   // `observer` hears of each outcome, after the client has.
-  Scheduler(const PoolContext& context, Pools& pools, Observer observer);
+  Scheduler(const PoolContext& context, Pools& pools, Sessions& sessions, Observer observer);
 
   std::string new_job_id();
 
@@ -36,10 +37,13 @@ class Scheduler {
   // While there is a reason, new jobs are UNAVAILABLE with it.
   void refuse_new_jobs(std::optional<std::string> reason) { refusal_ = std::move(reason); }
 
+  const std::optional<std::string>& refusal() const { return refusal_; }
+
   // Starts what can start. Call it when a worker, or a client that was congested, has become ready.
   void dispatch();
 
   const std::unordered_map<std::string, std::unique_ptr<Job>>& jobs() const { return jobs_; }
+  const Sessions& sessions() const { return sessions_; }
   const Capacity& capacity() const { return capacity_; }
   std::int64_t queued_count() const { return queue_.size(); }
 
@@ -48,13 +52,16 @@ class Scheduler {
   using Demand = std::map<const Pool*, std::int64_t>;
 
   // Each gives the reason to refuse the job, if there is one.
-  std::optional<Error> admit(const Job& job);
+  std::optional<Error> admit(Job& job);
+  std::optional<Error> join_session(Job& job);
   std::optional<Error> make_room_for(const Job& job);
 
   void enqueue(Job& job);
   JobQueue::Choice consider(const Job& job, Demand& demand) const;
-  void turn_away_jobs_for(const Pool& pool);
+  void turn_away_hopeless_jobs();
+  void start_deadline(Job& job, Clock::time_point from);
   void start_what_can_start();
+  Worker& worker_for(const Job& job);
   void start(Job& job);
   void on_end(Job& job, Execution::Ending ending);
   void expire_queue();
@@ -63,6 +70,7 @@ class Scheduler {
 
   PoolContext context_;
   Pools& pools_;
+  Sessions& sessions_;
   Observer observer_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
   JobQueue queue_;

@@ -19,8 +19,23 @@ Pool::Pool(const PoolContext& context, std::string profile, Callback on_change)
       start_deadline_(context.loop, [this] { replace_slow_starters(); }),
       templates_(context, profile_, {[this] { on_new_template(); }, [this] { on_change_(); }}) {}
 
+void Pool::shut_down() {
+  retire_all();
+  templates_.dismiss();
+}
+
+void Pool::start() {
+  if (!is_running()) templates_.renew();
+}
+
+void Pool::when_started(TemplateKeeper::Done done) {
+  start();
+  templates_.when_started(std::move(done));
+}
+
 void Pool::follow_config() {
-  templates_.follow_config();
+  if (is_running() || profile_ == kDefaultProfile || context_.config.profiles.at(profile_).warm > 0)
+    templates_.follow_config();
   retire_warm_beyond(wanted_warm());
   refill();
 }
@@ -35,6 +50,7 @@ Worker& Pool::take() {
 
 void Pool::set_demand(std::size_t jobs) {
   demand_ = jobs;
+  if (demand_ > 0) start();
   if (demand_ > 0 || 2 * (warm_.size() + starting_.size()) < wanted_warm()) refill();
 }
 
@@ -44,8 +60,7 @@ std::optional<std::string> Pool::trouble() const {
 
 void Pool::on_new_template() {
   facts_ = templates_.ready()->facts();
-  for (const auto& start : std::exchange(starting_, {})) context_.workers.retire(*start.first);
-  retire_warm_beyond(0);
+  retire_all();
   is_proven_ = false;
   start_trouble_.reset();
   retry_.cancel();
@@ -53,8 +68,16 @@ void Pool::on_new_template() {
   on_change_();
 }
 
+void Pool::retire_all() {
+  for (const auto& start : std::exchange(starting_, {})) context_.workers.retire(*start.first);
+  retire_warm_beyond(0);
+}
+
 std::size_t Pool::wanted_warm() const {
-  return static_cast<std::size_t>(context_.config.pool.warm);
+  const std::int64_t configured = context_.config.profiles.at(profile_).warm;
+  const std::int64_t otherwise =
+      profile_ == kDefaultProfile ? context_.config.pool.warm : Profile::kWarmOnceUsed;
+  return static_cast<std::size_t>(configured >= 0 ? configured : otherwise);
 }
 
 void Pool::refill() {
@@ -66,9 +89,6 @@ void Pool::refill() {
   while (warm_.size() + starting_.size() < wanted && starting_.size() < most_starting) {
     auto unborn = context_.workers.create(*this);
     if (!unborn) return on_failed_start(unborn.error());
-    // Set now, so that a job with the default limit need not wait for it. A failure shows when the job sets
-    // it.
-    std::ignore = unborn->worker->cap_memory(context_.config.limits.memory_mb, 0);
     const auto deadline = Clock::now() + std::chrono::milliseconds(context_.config.pool.start_timeout_ms);
     starting_.emplace(unborn->worker, Start{deadline});
     if (!start_deadline_.is_set()) start_deadline_.set(deadline);
@@ -123,6 +143,8 @@ void Pool::on_frame(Worker& worker, Frame frame) {
   if (!start.fault.empty() || worker.pid() == 0) return worker.kill(DeathCause::FailedStart);
   starting_.erase(&worker);
   worker.ready_rss_kb = from_bytes<ReadyPart>(frame.part).peak_rss_kb;
+  // Set now, so that a job with the default limit need not wait for it. A failure shows when the job sets it.
+  std::ignore = worker.cap_memory(context_.config.limits_for(profile_).memory_mb, 0);
   worker.hand_to(*this, WorkerState::Warm);
   warm_.push_back(&worker);
   if (!std::exchange(is_proven_, true)) {

@@ -14,6 +14,12 @@ class Pool final : private WorkerHolder {
  public:
   // `on_change` is called when a worker has become warm, or trouble() may have changed.
   Pool(const PoolContext& context, std::string profile, Callback on_change);
+  // Call it before destroying a pool while the daemon goes on.
+  void shut_down();
+
+  // For a profile that starts on first use. Does nothing if it is running.
+  void start();
+  void when_started(TemplateKeeper::Done done);
 
   // Starts a new template. Its workers replace the warm ones once it is ready.
   void renew(TemplateKeeper::Done done) { templates_.renew(std::move(done)); }
@@ -53,6 +59,7 @@ class Pool final : private WorkerHolder {
   void on_death(Worker& worker, const Death& death) override;
 
   void on_new_template();
+  void retire_all();
   std::size_t wanted_warm() const;
   void refill();
   void retire_warm_beyond(std::size_t count);

@@ -1,13 +1,34 @@
 #include "supervisor/pool/pools.h"
 
+#include "policy/strings.h"
+
 namespace sandboxd {
 
-Pools::Pools(const PoolContext& context, const Callback& on_change) {
-  pools_.emplace(kDefaultProfile, std::make_unique<Pool>(context, std::string(kDefaultProfile), on_change));
+Pools::Pools(const PoolContext& context, Callback on_change)
+    : context_(context), on_change_(std::move(on_change)) {
+  add_missing_pools();
+}
+
+void Pools::add_missing_pools() {
+  for (const std::string& name : std::views::keys(context_.config.profiles)) {
+    if (!pools_.contains(name)) pools_.emplace(name, std::make_unique<Pool>(context_, name, on_change_));
+  }
 }
 
 void Pools::follow_config() {
+  std::erase_if(pools_, [this](const auto& entry) {
+    const bool is_removed = !context_.config.profiles.contains(entry.first);
+    if (is_removed) entry.second->shut_down();
+    return is_removed;
+  });
+  add_missing_pools();
   for (Pool& pool : all()) pool.follow_config();
+}
+
+Error Pools::not_found(std::string_view profile) const {
+  return {.code = ErrorCode::NotFound,
+          .message = text("There is no profile \"{}\".", profile),
+          .hint = text("The profiles are {}.", join(std::views::keys(pools_), ", "))};
 }
 
 void Pools::renew_all(const std::function<void(const Result<>&)>& done) {

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <string>
 
+#include "supervisor/jobs/outcome.h"
 #include "supervisor/pool/pool.h"
 
 namespace sandboxd {
@@ -14,7 +15,7 @@ namespace sandboxd {
 class Pools {
  public:
   // `on_change` is each pool's.
-  Pools(const PoolContext& context, const Callback& on_change);
+  Pools(const PoolContext& context, Callback on_change);
 
   // Starts, resizes and renews pools to match the configuration. Call it first, and after each reload.
   void follow_config();
@@ -25,12 +26,17 @@ class Pools {
   Pool& standard() const { return *pools_.find(kDefaultProfile)->second; }
   // Null if there is no such profile.
   Pool* find(std::string_view profile) const;
+  Error not_found(std::string_view profile) const;
   auto all() const {
     return pools_ | std::views::transform([](const auto& entry) -> Pool& { return *entry.second; });
   }
   std::size_t warm_count() const;
 
  private:
+  void add_missing_pools();
+
+  PoolContext context_;
+  Callback on_change_;
   std::map<std::string, std::unique_ptr<Pool>, std::less<>> pools_;
 };
 

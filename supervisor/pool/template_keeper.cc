@@ -16,10 +16,21 @@ TemplateKeeper::TemplateKeeper(const PoolContext& context, std::string profile, 
 
 std::vector<std::string> TemplateKeeper::configured_command() const {
   const Config& config = context_.config;
+  const Profile& profile = config.profiles.at(profile_);
   std::vector<std::string> command =
-      TemplateArguments{config.confinement.namespaces, context_.account}.format();
+      TemplateArguments{config.confinement.namespaces, context_.account, profile.warmup, profile.libraries}
+          .format();
   command.insert(command.begin(), config.pool.worker_program);
   return command;
+}
+
+void TemplateKeeper::dismiss() {
+  report(failure("the profile was removed"));
+}
+
+void TemplateKeeper::when_started(Done done) {
+  if (serving_ || trouble_) return done(serving_ ? Result<>() : std::unexpected(*trouble_));
+  awaiting_.push_back(std::move(done));
 }
 
 void TemplateKeeper::follow_config() {

@@ -34,10 +34,15 @@ class TemplateKeeper {
   };
 
   TemplateKeeper(const PoolContext& context, std::string profile, Handlers handlers);
+  // Tells those who wait for a template that none will come.
+  void dismiss();
 
   // Starts a template, to be the first or to take over. `done` hears how that attempt went.
   using Done = std::function<void(const Result<>&)>;
   void renew(Done done = nullptr);
+
+  // Says, at once if it can, whether there is a template.
+  void when_started(Done done);
 
   // Renews, unless the latest template was started as the configuration now says.
   void follow_config();

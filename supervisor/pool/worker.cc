@@ -1,5 +1,6 @@
 #include "supervisor/pool/worker.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <utility>
@@ -7,7 +8,7 @@
 namespace sandboxd {
 
 std::string_view name_of(WorkerState state) {
-  constexpr auto kNames = std::to_array<std::string_view>({"starting", "warm", "active", "ending"});
+  constexpr auto kNames = std::to_array<std::string_view>({"starting", "warm", "active", "idle", "ending"});
   return kNames[std::to_underlying(state)];
 }
 
@@ -54,13 +55,24 @@ void Worker::kill(DeathCause cause) {
   if (!is_gone_) children_.send_signal(pid_, SIGKILL);
 }
 
+void Worker::suspend() {
+  if (!std::exchange(is_suspended_, true)) children_.send_signal(pid_, SIGSTOP);
+}
+
+void Worker::wake() {
+  if (std::exchange(is_suspended_, false)) children_.send_signal(pid_, SIGCONT);
+}
+
 Result<> Worker::cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) {
   if (!cgroup_) return {};
   // The cgroup also counts what RLIMIT_DATA does not: the stack, code, page tables, and the pages of the
-  // template that the worker writes to. Small input is rounded away, so that the cap seldom needs writing.
+  // template that the worker writes to. Small amounts are rounded away, so that the cap seldom needs writing.
   constexpr std::int64_t kUncountedMb = 96;
+  constexpr std::int64_t kRoundingMb = 32;
+  const std::int64_t inherited_mb =
+      std::max<std::int64_t>(ready_rss_kb / kKiB, 0) / kRoundingMb * kRoundingMb;
   const std::int64_t own_mb = memory_mb + kMemoryHeadroomMb + input_bytes / kMiB;
-  return cgroup_->cap_memory((own_mb + own_mb / 32 + kUncountedMb) * kMiB);
+  return cgroup_->cap_memory((own_mb + own_mb / 32 + inherited_mb + kUncountedMb) * kMiB);
 }
 
 void Worker::on_bytes(std::string_view bytes) {

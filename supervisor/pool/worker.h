@@ -12,11 +12,11 @@ namespace sandboxd {
 
 class Worker;
 
-enum class WorkerState : std::uint8_t { Starting, Warm, Active, Ending };
+enum class WorkerState : std::uint8_t { Starting, Warm, Active, Idle, Ending };
 
 std::string_view name_of(WorkerState state);
 
-// Whoever has the use of a worker just now: its pool, and then its job.
+// Whoever has the use of a worker just now: its pool, a job, or a session between jobs.
 class WorkerHolder {
  public:
   // The most text that such a frame may carry; nothing if it is out of phase.
@@ -52,6 +52,8 @@ class Worker {
   // The first cause stands.
   void kill(DeathCause cause);
   std::optional<DeathCause> killed_for() const { return killed_for_; }
+  void suspend();
+  void wake();
 
   void send(std::initializer_list<SharedText> pieces) { stream_.write(pieces); }
   std::size_t unsent_bytes() const { return stream_.unsent_bytes(); }
@@ -84,6 +86,7 @@ class Worker {
   WorkerState state_ = WorkerState::Starting;
   pid_t pid_ = 0;
   std::optional<DeathCause> killed_for_;
+  bool is_suspended_ = false;
   bool is_garbled_ = false;
   bool is_gone_ = false;
 };

@@ -43,23 +43,30 @@ std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limit
   return prompt;
 }
 
+JsonObject description(const Pool& pool, const Config& config) {
+  const TemplateFacts& facts = *pool.facts();
+  const Limits limits = config.limits_for(pool.profile());
+  return JsonObject()
+      .add("profile", pool.profile())
+      .add("globals", JsonArray::of(facts.globals))
+      .add("libraries", JsonArray::of(facts.libraries))
+      .add("limits", limits_json(limits))
+      .add("ceilings", limits_json(config.ceilings))
+      .add("prompt", prompt(facts, limits, config.ceilings));
+}
+
 void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
   Params params(members);
   const std::string profile = params.string("profile").value_or("");
   if (call.rejects(params.finish())) return;
-  const Pool* pool = profile.empty() ? &pools.standard() : pools.find(profile);
-  if (pool == nullptr) return call.fail({ErrorCode::NotFound, "There is no such profile."});
-  if (!pool->facts()) return call.fail({ErrorCode::Unavailable, "The profile has not started yet."});
-
-  const TemplateFacts& facts = *pool->facts();
-  const Limits limits = RequestedLimits().over(config.limits);
-  call.succeed(JsonObject()
-                   .add("profile", pool->profile())
-                   .add("globals", JsonArray::of(facts.globals))
-                   .add("libraries", JsonArray::of(facts.libraries))
-                   .add("limits", limits_json(limits))
-                   .add("ceilings", limits_json(config.ceilings))
-                   .add("prompt", prompt(facts, limits, config.ceilings)));
+  Pool* pool = pools.find(profile_or_default(profile));
+  if (pool == nullptr) return call.fail(pools.not_found(profile));
+  if (pool->facts()) return call.succeed(description(*pool, config));
+  pool->when_started([call, pool, &config](const Result<>& started) {
+    if (!started)
+      return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
+    call.succeed(description(*pool, config));
+  });
 }
 
 }  // namespace

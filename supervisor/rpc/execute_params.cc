@@ -36,9 +36,11 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   request.limits = params.limits(ceilings);
   request.tools = read_tools(params);
   request.stream = params.boolean("stream").value_or(false);
-  request.tenant = params.string("tenant").value_or("");
+  const auto tenant = params.string("tenant");
+  request.tenant = tenant.value_or("");
+  request.names_tenant = tenant.has_value();
   request.profile = params.string("profile").value_or("");
-  request.session = params.string("session").value_or("");
+  request.session = params.string("session");
   const auto language = params.one_of("language", {"javascript", "typescript"});
   const auto form = params.one_of("form", {"auto", "body"});
   RETURN_IF_FAILED(params.finish());

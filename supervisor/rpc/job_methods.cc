@@ -56,9 +56,26 @@ class SocketJobClient final : public JobClient {
   std::unordered_map<std::uint32_t, std::string> ids_;
 };
 
+// What a session fixed when it opened cannot be asked for again, differently.
+Result<> check_against_session(const Sessions& sessions, const Principal& caller, const JobRequest& request) {
+  if (!request.session) return {};
+  const auto session = sessions.find(*request.session, caller, request.named_tenant());
+  if (!session) return {};
+  const SessionTerms& terms = (*session)->terms();
+  if (!request.profile.empty() && request.profile != terms.profile)
+    return failure("profile is fixed for this session, at \"{}\"", terms.profile);
+  const std::int64_t memory_mb = terms.limits.values().memory_mb;
+  if (request.limits.names(&Limits::memory_mb) && request.limits.values().memory_mb != memory_mb) {
+    return failure("limits.memoryMb is fixed for this session, at {}", memory_mb);
+  }
+  return {};
+}
+
 void execute(Scheduler& scheduler, const Limits& ceilings, const Call& call, const Members& members) {
   auto request = parse_execute_params(members, ceilings);
-  if (call.rejects(request)) return;
+  if (call.rejects(request) ||
+      call.rejects(check_against_session(scheduler.sessions(), call.peer(), *request)))
+    return;
   const std::string job_id = scheduler.new_job_id();
   call.connection()->attach_job(*call.id(), job_id);
   scheduler.submit(job_id, call.peer(), std::move(*request), std::make_unique<SocketJobClient>(call, job_id));

@@ -8,8 +8,8 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel", "status",  "describe",
-                               "tools",   "stream", "tenants", "history"};
+constexpr std::array kFeatures{"execute", "cancel",  "status",  "describe", "tools",
+                               "stream",  "tenants", "history", "profiles", "sessions"};
 
 }  // namespace
 
@@ -29,6 +29,8 @@ JsonObject Status::report(const Principal& reader, bool is_draining) const {
       .add("waitingCount", capacity.waiting())
       .add("warmCount", pools_.warm_count())
       .add("queuedCount", scheduler_.queued_count())
+      .add("sessionCount", scheduler_.sessions().size())
+      .add("profiles", JsonArray::of(std::views::keys(context_.config.profiles)))
       .add("pool", JsonObject()
                        .add("warm", limits.warm)
                        .add("maxActive", limits.max_active)

@@ -33,7 +33,7 @@ const Channel* reporting_channel = nullptr;
 
 [[noreturn]] void report_out_of_memory() {
   if (!reporting_channel->is_connected()) die_of(SIGABRT);
-  reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory}, "{}");
+  reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory, true}, "{}");
   ::_exit(0);
 }
 

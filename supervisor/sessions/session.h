@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "supervisor/jobs/job.h"
+#include "supervisor/pool/template_keeper.h"
+
+namespace sandboxd {
+
+// What `session.open` settles.
+struct SessionTerms {
+  std::string id;
+  Principal owner;
+  std::string tenant;
+  std::string profile;
+  // The defaults of its jobs. `memoryMb` is always among them, and no job can change it.
+  RequestedLimits limits;
+  std::chrono::milliseconds idle_timeout;
+};
+
+// One conversation: jobs that run in order on one worker. It takes its worker from the pool with its first
+// job, and another after losing one. Between jobs it holds the worker, stopped.
+class Session final : private WorkerHolder {
+ public:
+  Session(const PoolContext& context, SessionTerms terms, Callback on_expired);
+  Session(const Session&) = delete;
+
+  const SessionTerms& terms() const { return terms_; }
+
+  // Restarts the idle timeout.
+  void touch() { last_used_ = Clock::now(); }
+
+  // Gives up its worker, and takes no other.
+  void close();
+
+  // Its jobs that have no outcome yet. Only the first may run.
+  const std::deque<Job*>& jobs() const { return jobs_; }
+  void add_job(Job& job) { jobs_.push_back(&job); }
+  // Sets the outcome's `state_reset`.
+  void remove_job(const Job& job, Outcome& outcome);
+
+  bool has_worker() const { return worker_ != nullptr; }
+  // For a job. Null if there is none, and the job must bring one from the pool.
+  Worker* lend_worker();
+  // After a job. Null if the worker was lost, and the session's variables with it.
+  void take_back(Worker* worker, double peak_memory_mb);
+  // Drops the idle worker, and its variables.
+  void evict();
+
+  // What the idle worker holds, beyond what it shares with its template.
+  std::int64_t held_bytes() const { return has_worker() ? held_bytes_ : 0; }
+  Clock::time_point last_used() const { return last_used_; }
+  JsonObject describe() const;
+
+ private:
+  std::optional<std::int64_t> permit(const Worker&, FrameKind) const override { return std::nullopt; }
+  void on_frame(Worker&, Frame) override {}
+  void on_broken_protocol(Worker& worker, const std::string& what) override;
+  void on_death(Worker& worker, const Death& death) override;
+
+  void lose_worker();
+  void check_expiry();
+
+  PoolContext context_;
+  SessionTerms terms_;
+  Callback on_expired_;
+  std::deque<Job*> jobs_;
+  Worker* worker_ = nullptr;
+  std::int64_t held_bytes_ = 0;
+  std::int64_t jobs_run_ = 0;
+  Clock::time_point opened_at_ = Clock::now();
+  Clock::time_point last_used_ = opened_at_;
+  // The variables were lost, and no job has run since.
+  bool has_lost_state_ = false;
+  bool job_began_without_state_ = false;
+  bool is_closed_ = false;
+  Timer stop_;
+  Timer expiry_;
+};
+
+}  // namespace sandboxd

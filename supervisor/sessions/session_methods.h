@@ -1,0 +1,20 @@
+#pragma once
+
+#include "supervisor/jobs/scheduler.h"
+#include "supervisor/rpc/call.h"
+#include "supervisor/sessions/sessions.h"
+
+namespace sandboxd {
+
+// All of it outlives the methods.
+struct SessionServices {
+  const Config& config;
+  Pools& pools;
+  Sessions& sessions;
+  Scheduler& scheduler;
+};
+
+// `session.open`, `session.close`, `session.kill` and `sessions`.
+void add_session_methods(Methods& methods, const SessionServices& services);
+
+}  // namespace sandboxd
