@@ -76,10 +76,19 @@ Engine::Engine() {
       .ToLocalChecked();
 }
 
-void Engine::run_pending_work() {
-  do {
+void Engine::run_pending_work(const bool& must_stop) {
+  while (!must_stop) {
     isolate_->PerformMicrotaskCheckpoint();
-  } while (v8::platform::PumpMessageLoop(platform_.get(), isolate_));
+    if (must_stop || !v8::platform::PumpMessageLoop(platform_.get(), isolate_)) return;
+  }
+}
+
+void Engine::drop_pending_work() {
+  // V8 empties the queue when a microtask is terminated.
+  isolate_->CancelTerminateExecution();
+  isolate_->TerminateExecution();
+  isolate_->PerformMicrotaskCheckpoint();
+  isolate_->CancelTerminateExecution();
 }
 
 void Engine::limit_growth(std::size_t bytes) {

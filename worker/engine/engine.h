@@ -21,8 +21,11 @@ class Engine {
 
   v8::Isolate* isolate() const { return isolate_; }
 
-  // Runs microtasks and V8's own tasks, such as compiling Wasm, until none is left.
-  void run_pending_work();
+  // Runs microtasks and V8's own tasks, such as compiling Wasm, until none is left or `must_stop` is set.
+  void run_pending_work(const bool& must_stop);
+
+  // After TerminateExecution: drops the microtasks that are left, and lets JavaScript run again.
+  void drop_pending_work();
 
   // Lets the heap and buffers grow by `bytes` from their present size.
   void limit_growth(std::size_t bytes);

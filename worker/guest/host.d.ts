@@ -2,7 +2,12 @@
 type Site = [script: string, offset: number];
 
 /** The params of `execute` that say how to read the code. */
-type JobOptions = { language?: "javascript" | "typescript"; form?: "auto" | "body"; tools: string[] };
+type JobOptions = {
+  language?: "javascript" | "typescript";
+  form?: "auto" | "body";
+  tools: string[];
+  inSession?: boolean;
+};
 
 /** What the supervisor saw in a JSON text. Bit 1: it may hold tags. Bit 2: it holds a long integer. */
 type JsonFacts = number;

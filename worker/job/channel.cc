@@ -60,6 +60,12 @@ v8::Local<v8::String> Channel::receive_text(v8::Isolate* isolate, std::size_t si
   return adopt_text(isolate, std::move(bytes), size);
 }
 
+void Channel::discard(std::size_t size) {
+  for (std::array<char, 4 * kKiB> ignored; size > 0; size -= std::min(size, ignored.size())) {
+    receive_bytes(ignored.data(), std::min(size, ignored.size()));
+  }
+}
+
 bool Channel::wait_for_input(std::optional<std::chrono::nanoseconds> patience) const {
   if (!unread_.empty()) return true;
   constexpr std::int64_t kPerSecond = std::nano::den;

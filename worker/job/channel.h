@@ -36,6 +36,8 @@ class Channel {
 
   v8::Local<v8::String> receive_text(v8::Isolate* isolate, std::size_t size);
 
+  void discard(std::size_t size);
+
   // Whether input came within `patience`. Without one it waits for as long as it takes.
   bool wait_for_input(std::optional<std::chrono::nanoseconds> patience) const;
 

@@ -70,6 +70,8 @@ Result<v8::Local<v8::Value>> Guest::run(std::string_view name, Arguments argumen
   const v8::TryCatch attempt(isolate_);
   v8::Local<v8::Value> result;
   if (invoke(name, arguments).ToLocal(&result)) return result;
+  // The job has ended, in a session.
+  if (attempt.HasTerminated()) return v8::Undefined(isolate_);
   return call("failWithThrown", {attempt.Exception(), site_of(isolate_, attempt.Message())});
 }
 

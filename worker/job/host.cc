@@ -119,7 +119,11 @@ Usage Host::usage() const {
 void Host::end_job() {
   job_has_ended_ = true;
   // Whatever the script still has queued never runs.
-  if (channel_.is_connected()) channel_.wait_for_end();
+  if (job_.in_session) {
+    isolate_->TerminateExecution();
+  } else if (channel_.is_connected()) {
+    channel_.wait_for_end();
+  }
 }
 
 }  // namespace sandboxd

@@ -18,7 +18,7 @@ class Host {
   void install(v8::Local<v8::Object> target);
 
   void begin_job(const JobPart& job);
-  bool job_has_ended() const { return job_has_ended_; }
+  const bool& job_has_ended() const { return job_has_ended_; }
 
   void fail_job(Fault fault, std::string_view details_json);
 

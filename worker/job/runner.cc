@@ -72,23 +72,34 @@ void Runner::serve(int socket, std::int64_t inherited_data_bytes) {
   channel_.connect(socket);
   channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
 
-  const JobPart job = receive_job();
+  JobPart job = receive_job();
+  if (!limit_resources(job, inherited_data_bytes)) ::_exit(1);
+  // Only a session's job returns.
+  for (;; job = receive_job()) {
+    // A script can break the runtime, by overflowing the stack beneath it, say. That is the script's fault.
+    if (const Result<> ran = run(job); !ran && !host_.job_has_ended()) {
+      host_.fail_job(Fault::Runtime, JsonObject().add("message", ran.error()).str());
+    }
+    engine_.drop_pending_work();
+  }
+}
+
+// A hard limit cannot be raised again, so a session's allows for no one job's input or CPU time.
+Result<> Runner::limit_resources(const JobPart& job, std::int64_t inherited_data_bytes) {
   const std::int64_t memory_bytes = job.limits.memory_mb * kMiB;
-  const std::int64_t input_bytes = std::int64_t{job.code_bytes} + job.globals_bytes + job.data_bytes;
-  const Result<> limited =
-      limit_data(inherited_data_bytes + input_bytes + memory_bytes + kMemoryHeadroomMb * kMiB).and_then([&] {
-        return limit_cpu(job.limits.cpu_ms);
-      });
-  if (!limited) ::_exit(1);
+  const std::int64_t input_bytes =
+      job.in_session ? 0 : std::int64_t{job.code_bytes} + job.globals_bytes + job.data_bytes;
   engine_.limit_growth(memory_bytes);
-  // A script can break the runtime, by overflowing the stack beneath it, say. That is the script's fault.
-  if (const Result<> ran = run(job); !ran)
-    host_.fail_job(Fault::Runtime, JsonObject().add("message", ran.error()).str());
-  channel_.wait_for_end();
+  RETURN_IF_FAILED(limit_data(inherited_data_bytes + input_bytes + memory_bytes + kMemoryHeadroomMb * kMiB));
+  return job.in_session ? Result<>() : limit_cpu(job.limits.cpu_ms);
 }
 
 JobPart Runner::receive_job() {
-  channel_.receive<FrameHeader>();
+  // A reply can cross with the end of the job that it was for.
+  for (auto header = channel_.receive<FrameHeader>(); header.kind != FrameKind::Job;
+       header = channel_.receive<FrameHeader>()) {
+    channel_.discard(sizeof(ReplyPart) + header.text_bytes);
+  }
   return channel_.receive<JobPart>();
 }
 
@@ -96,13 +107,15 @@ Result<> Runner::run(const JobPart& job) {
   host_.begin_job(job);
   replies_read_ = 0;
   RETURN_IF_FAILED(start(job));
-  for (engine_.run_pending_work(); !host_.job_has_ended(); engine_.run_pending_work())
+  for (engine_.run_pending_work(host_.job_has_ended()); !host_.job_has_ended();
+       engine_.run_pending_work(host_.job_has_ended()))
     RETURN_IF_FAILED(await_event());
   return {};
 }
 
 Result<> Runner::start(const JobPart& job) {
   const v8::HandleScope handles(isolate_);
+  if (job.in_session) RETURN_IF_FAILED(guest_.call("beginTurn"));
   const auto next_text = [this](std::size_t size) { return channel_.receive_text(isolate_, size); };
   // A braced list is evaluated in order.
   return without_value(guest_.run(
@@ -119,7 +132,7 @@ Result<> Runner::await_event() {
   const double sleep_ms = (*stepped)->IsNumber() ? stepped->As<v8::Number>()->Value() : 0;
   // Timers that are always due must not keep a reply waiting.
   if (sleep_ms <= 0) {
-    engine_.run_pending_work();
+    engine_.run_pending_work(host_.job_has_ended());
     return !host_.job_has_ended() && channel_.wait_for_input(std::chrono::nanoseconds(0)) ? deliver_reply()
                                                                                           : Result<>();
   }

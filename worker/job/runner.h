@@ -10,7 +10,8 @@
 
 namespace sandboxd {
 
-// Runs jobs in the engine: rehearsals in the template and in each new worker, and then the worker's real one.
+// Runs jobs in the engine: rehearsals in the template and in each new worker, and then the worker's real one,
+// or its session's.
 class Runner {
  public:
   explicit Runner(Engine& engine);
@@ -27,6 +28,7 @@ class Runner {
   // page faults of copy-on-write before anyone is waiting.
   Result<> rehearse(std::string_view frames);
 
+  Result<> limit_resources(const JobPart& job, std::int64_t inherited_data_bytes);
   JobPart receive_job();
   Result<> run(const JobPart& job);
   Result<> start(const JobPart& job);

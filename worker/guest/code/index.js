@@ -16,6 +16,17 @@ Error.stackTraceLimit = 0;
 /** @type {Map<string, import("./reports.js").Script>} by the name under which V8 compiled each */
 const scripts = new Map();
 
+/**
+ * @param {string} name
+ * @param {import("./reports.js").Script} script
+ */
+function remember(name, script) {
+  // A session may run for ever. Functions from its oldest jobs then lose their place in stack traces.
+  const MOST_SCRIPTS = 200;
+  scripts.set(name, script);
+  if (scripts.size > MOST_SCRIPTS) scripts.delete(scripts.keys().next().value ?? "");
+}
+
 /** @param {Site | undefined} site */
 function find(site) {
   const script = site && scripts.get(site[0]);
@@ -29,7 +40,7 @@ function find(site) {
  */
 export function asLoneFunction(name, code) {
   const proposal = proposeLoneFunction(code);
-  if (proposal) scripts.set(name, { code, source: proposal.source });
+  if (proposal) remember(name, { code, source: proposal.source });
   return proposal;
 }
 
@@ -45,7 +56,7 @@ export function asScript(name, code, options) {
   const warnings = [];
   try {
     const source = translate(code, options, warnings);
-    scripts.set(name, { code, source });
+    remember(name, { code, source });
     return { body: source.text, failure: "", warnings };
   } catch (thrown) {
     if (!(thrown instanceof ParseError)) throw thrown;

@@ -89,10 +89,11 @@ function declaredEntry({ statements, exported }, warnings) {
 /**
  * @param {ModuleSyntax} module
  * @param {number} end of the code
+ * @param {{ inSession?: boolean }} options
  * @param {string[]} warnings
  * @returns {import("./mapped_text.js").Edit[]} that make the code return its value
  */
-export function returnValue(module, end, warnings) {
+export function returnValue(module, end, { inSession }, warnings) {
   const call = `(${HELPER}.data)`;
   const name = module.defaultExport;
   if (name) return [insert(end, `\n;return typeof ${name}=="function"?${name}${call}:${name}`)];
@@ -104,6 +105,6 @@ export function returnValue(module, end, warnings) {
       insert(expression.end, isFunction(expression) ? `)${call}` : ")"),
     ]);
   }
-  const entry = declaredEntry(module, warnings);
+  const entry = !inSession && declaredEntry(module, warnings);
   return entry ? [insert(end, `\n;return ${entry}${call}`)] : [];
 }

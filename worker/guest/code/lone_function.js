@@ -32,7 +32,7 @@ export function skipSpace(text, offset) {
  * The first thing that `source` does is to assign the function to a property of `this`. Nothing can call an
  * arrow or a declaration before that, so a setter that throws unless `isWhole` keeps any other code from running.
  * @param {string} code
- * @returns {{ source: import("./mapped_text.js").MappedText, isWhole(functionText: string): boolean } | undefined}
+ * @returns {{ source: import("./mapped_text.js").MappedText, isDeclaration: boolean, isWhole(functionText: string): boolean } | undefined}
  */
 export function proposeLoneFunction(code) {
   const start = skipSpace(code, 0);
@@ -45,6 +45,7 @@ export function proposeLoneFunction(code) {
   const source = applyEdits(asSent(code), edits);
   return {
     source,
+    isDeclaration: Boolean(declared?.[1]),
     isWhole(functionText) {
       const { text } = source;
       const functionStart = start + edits[0].text.length;

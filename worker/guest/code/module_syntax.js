@@ -18,14 +18,15 @@ const remove = ({ start, end }) => ({ start, end, text: ";" });
 
 /**
  * @param {ImportDeclaration} node
+ * @param {string} keyword that declares each name
  * @returns {Edit[]} at the top of the code, since imports are hoisted
  */
-function bindImports({ source, specifiers }) {
+function bindImports({ source, specifiers }, keyword) {
   const load = `${HELPER}.import(${source.raw}`;
   const bindings = specifiers.map((specifier) => {
     const name = specifier.type === "ImportSpecifier" ? nameOf(specifier.imported) : "default";
     const member = specifier.type === "ImportNamespaceSpecifier" ? "" : `,${JSON.stringify(name)}`;
-    return insert(0, `const ${specifier.local.name}=${load}${member});`, specifier.start);
+    return insert(0, `${keyword} ${specifier.local.name}=${load}${member});`, specifier.start);
   });
   return [insert(0, `${load});`, source.start), ...bindings];
 }
@@ -53,17 +54,21 @@ export class ModuleSyntax {
   statements = [];
   /** @type {Set<Statement>} the declarations that followed `export` */
   exported = new Set();
+  /** @type {string[]} */
+  importedNames = [];
   /** @type {string | undefined} an expression that gives the default export */
   defaultExport;
 
   /**
    * @param {(Statement | ModuleDeclaration)[]} body
    * @param {string} text
+   * @param {{ inSession?: boolean }} options
    */
-  constructor(body, text) {
+  constructor(body, text, { inSession }) {
     for (const node of body) {
       if (node.type === "ImportDeclaration") {
-        this.edits.push(remove(node), ...bindImports(node));
+        this.edits.push(remove(node), ...bindImports(node, inSession ? "" : "const"));
+        this.importedNames.push(...node.specifiers.map(({ local }) => local.name));
       } else if (node.type === "ExportDefaultDeclaration") {
         this.#keepDefault(node, text);
       } else if (node.type === "ExportAllDeclaration") {

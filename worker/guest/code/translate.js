@@ -3,6 +3,7 @@
 import { findCode } from "./fences.js";
 import { returnValue } from "./inference.js";
 import { parseJavaScript } from "./javascript.js";
+import { LastingNames } from "./lasting_names.js";
 import { applyEdits, asSent, HELPER, insert, ParseError, slice } from "./mapped_text.js";
 import { ModuleSyntax } from "./module_syntax.js";
 import { furthest, stripTypes } from "./typescript.js";
@@ -42,7 +43,7 @@ function parseEitherLanguage(source, prefersTypeScript) {
  * @returns {MappedText} a body that returns the job as a function, which takes a ScriptHelper
  * @throws {ParseError}
  */
-export function translate(code, { language, form }, warnings) {
+export function translate(code, { language, form, inSession }, warnings) {
   const { start, end, isTypeScript } = findCode(code, warnings);
   const shebang = /^\s*#!.*/.exec(code.slice(start, end))?.[0] ?? "";
   const { source, tree } = parseEitherLanguage(
@@ -51,14 +52,16 @@ export function translate(code, { language, form }, warnings) {
   );
 
   const { text } = source;
-  const module = new ModuleSyntax(tree.body, text);
+  const module = new ModuleSyntax(tree.body, text, { inSession });
+  const lasting = inSession ? new LastingNames(module, text) : undefined;
   const isStrict = tree.body.some((node) => "directive" in node && node.directive === "use strict");
   // V8 tells where any value was thrown, unless an async function turns it into a rejection.
   const kind = text.includes("await") ? "async function" : "function";
   return applyEdits(source, [
-    insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}`),
+    insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}${lasting?.prologue ?? ""}`),
     ...module.edits,
-    ...(form === "body" ? [] : returnValue(module, text.length, warnings)),
+    ...(lasting?.edits ?? []),
+    ...(form === "body" ? [] : returnValue(module, text.length, { inSession }, warnings)),
     insert(text.length, "\n})"),
   ]);
 }

@@ -5,6 +5,7 @@ import { importStatically } from "./imports.js";
 import { apply, functionText, realm } from "./intrinsics.js";
 import { job } from "./job.js";
 import { warn } from "./log.js";
+import { declare, named } from "./session.js";
 
 /** @typedef {(data: unknown) => unknown} Main */
 
@@ -32,9 +33,13 @@ class Catcher {
 // An arrow sees the catcher as its `this`, and must find no way from there to anything else.
 Reflect.deleteProperty(Catcher.prototype, "constructor");
 
-/** @param {string} code */
-function compileLoneFunction(code) {
+/**
+ * @param {string} code
+ * @param {JobOptions} options
+ */
+function compileLoneFunction(code, { inSession }) {
   const proposal = host.code.asLoneFunction(job.scriptName, code);
+  if (inSession && proposal?.isDeclaration) return undefined;
   const body = proposal && host.compile(proposal.source.text, job.scriptName);
   if (!proposal || typeof body !== "function") return undefined;
   const catcher = new Catcher(proposal.isWhole);
@@ -59,7 +64,7 @@ function compileScript(code, options) {
   if (typeof compiled !== "function") {
     return void fail(Fault.syntax, { name: "SyntaxError", message: compiled[0].message }, compiled[1]);
   }
-  return (data) => apply(compiled(), realm, [{ data, import: importStatically }]);
+  return (data) => apply(compiled(), realm, [{ data, import: importStatically, declare, named }]);
 }
 
 /**
@@ -69,5 +74,5 @@ function compileScript(code, options) {
  */
 export function compile(code, options) {
   const mayBeLoneFunction = options.form !== "body" && options.language !== "typescript";
-  return (mayBeLoneFunction && compileLoneFunction(code)) || compileScript(code, options);
+  return (mayBeLoneFunction && compileLoneFunction(code, options)) || compileScript(code, options);
 }

@@ -4,7 +4,7 @@
 import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
 import { onUncaught } from "../globals/microtasks.js";
-import { runDueTimer } from "../globals/timers.js";
+import { clearAllTimers, runDueTimer } from "../globals/timers.js";
 import { moduleNames } from "../modules/index.js";
 import { compile } from "./compile.js";
 import { decode } from "./decode.js";
@@ -14,11 +14,14 @@ import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from
 import { job } from "./job.js";
 import { reportStatus, warn } from "./log.js";
 import { reseed } from "./random.js";
+import { forgetDeclared, isDeclared } from "./session.js";
 import { hasOpenCalls, installTools, removeTools } from "./tools.js";
 
 export { failWithThrown, forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
 export { settleCall } from "./tools.js";
+
+const SETTLING_TICKS = 16;
 
 onUncaught(failWithThrown);
 define(realm, "reportStatus", reportStatus);
@@ -39,15 +42,24 @@ function installGlobals(globals) {
   job.globals = keys(globals);
   for (let index = 0; index < job.globals.length; index++) {
     const name = job.globals[index];
+    forgetDeclared(name);
     if (!define(realm, name, globals[name])) throw new TypeError(`globals.${name} is a constant of JavaScript.`);
   }
 }
 
 /** A job's inputs are its own, and the next job must not find them. */
 function removeInputs() {
-  for (let index = 0; index < job.globals.length; index++) deleteProperty(realm, job.globals[index]);
+  for (let index = 0; index < job.globals.length; index++) {
+    if (!isDeclared(job.globals[index])) deleteProperty(realm, job.globals[index]);
+  }
   job.globals = [];
   removeTools();
+}
+
+/** Before each job of a session. */
+export function beginTurn() {
+  job.scriptName = `script-${++job.turn}.js`;
+  clearAllTimers();
 }
 
 /**
@@ -61,7 +73,13 @@ function removeInputs() {
  */
 export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJson, dataFacts) {
   /** @type {JobOptions} */
-  const options = { language: undefined, form: undefined, tools: [], ...(optionsJson && parse(optionsJson)) };
+  const options = {
+    language: undefined,
+    form: undefined,
+    tools: [],
+    ...(optionsJson && parse(optionsJson)),
+    inSession: job.turn > 0,
+  };
   removeInputs();
   prepareGlobalsForJob();
   const main = compile(parse(codeJson), options);
@@ -70,7 +88,8 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   let data;
   try {
     data = dataJson ? decode(dataJson, dataFacts, "data") : undefined;
-    define(realm, "data", data);
+    if (dataJson) forgetDeclared("data");
+    if (!isDeclared("data")) define(realm, "data", data);
     if (globalsJson) installGlobals(decode(globalsJson, globalsFacts, "globals"));
     if (dataJson && globalsJson) define(realm, "data", data);
   } catch (/** @type {any} */ thrown) {
@@ -84,10 +103,15 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
 
 /** @param {unknown} outcome a value, or a promise of one */
 async function finishWith(outcome) {
+  // A later job may settle what this one gave up waiting for.
+  const { turn } = job;
   try {
-    succeed(await outcome);
+    const value = await outcome;
+    // What is still queued is dropped with the job, so a promise that a session keeps gets a moment to settle.
+    for (let tick = 0; turn > 0 && tick < SETTLING_TICKS; tick++) await undefined;
+    if (turn === job.turn) succeed(value);
   } catch (thrown) {
-    failWithThrown(thrown);
+    if (turn === job.turn) failWithThrown(thrown);
   }
 }
 

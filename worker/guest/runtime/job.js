@@ -1,5 +1,7 @@
 /** What the client sent for the job that is running. */
 export const job = {
+  /** Counts the jobs of a session, and is 0 outside one. */
+  turn: 0,
   /** What stack traces call its code. */
   scriptName: "script.js",
   /** @type {string[]} */

@@ -11,20 +11,25 @@ import { job } from "./job.js";
  * @typedef {{ name: string, error: Error, resolve(value: unknown): void, reject(reason: unknown): void }} OpenCall
  */
 
+const { create } = Object;
+
 /** @type {Record<number, OpenCall>} */
-const openCalls = Object.create(null);
+let openCalls = create(null);
 let openCount = 0;
 let callsMade = 0;
 
 export const hasOpenCalls = () => openCount > 0;
 
 /**
- * @param {number} tool its index in `job.tools`
+ * @param {string} name
  * @param {unknown[]} values
  * @returns {number} the call's number
  */
-function send(tool, values) {
-  const name = job.tools[tool];
+function send(name, values) {
+  // A session can keep a tool's function beyond the job that declared the tool.
+  let tool = 0;
+  while (tool < job.tools.length && job.tools[tool] !== name) tool++;
+  if (tool === job.tools.length) throw new Error(`This job does not have the tool "${name}".`);
   const maxBytes = host.limit("toolArgumentsBytes");
   const maxDepth = host.limit("depth");
   const json = encode(values, { root: "arguments", maxBytes, maxDepth: maxDepth + 1 });
@@ -45,15 +50,15 @@ function send(tool, values) {
 }
 
 /**
- * @param {number} tool
+ * @param {string} name
  * @returns {(...values: unknown[]) => Promise<unknown>}
  */
 const callerOf =
-  (tool) =>
+  (name) =>
   (...values) =>
     new Promise((resolve, reject) => {
       const error = new Error();
-      openCalls[send(tool, values)] = { name: job.tools[tool], error, resolve, reject };
+      openCalls[send(name, values)] = { name, error, resolve, reject };
       openCount++;
     });
 
@@ -94,14 +99,18 @@ export function installTools() {
   if (job.tools.length === 0) return;
   const tools = {};
   for (let tool = 0; tool < job.tools.length; tool++) {
-    place(tools, job.tools[tool], callerOf(tool));
-    if (job.tools[tool] === "dataProxy") define(realm, "dataProxy", { request: callerOf(tool) });
+    const name = job.tools[tool];
+    place(tools, name, callerOf(name));
+    if (name === "dataProxy") define(realm, "dataProxy", { request: callerOf(name) });
   }
   define(realm, "tools", tools);
 }
 
 export function removeTools() {
   if (job.tools.length === 0) return;
+  openCalls = create(null);
+  openCount = 0;
+  job.tools = [];
   deleteProperty(realm, "tools");
   deleteProperty(realm, "dataProxy");
 }
