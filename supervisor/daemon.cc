@@ -102,6 +102,7 @@ class Daemon {
     workers_.on_death = [this](DeathCause cause) { metrics_.count_death(cause); };
     metrics_.add_gauge("sandboxd_socket_connections", "Open connections to the Unix socket.",
                        [this] { return server_.connection_count(); });
+    metrics_.add_gauge("sandboxd_sessions", "Open sessions.", [this] { return sessions_.size(); });
     methods_["stats"] =
         without_params(Access::Administrators, [this](const Call& call) { call.succeed(metrics_.stats()); });
   }

@@ -60,7 +60,7 @@ void Sessions::expire(Session& session) {
                         {"tenant", terms.tenant},
                         {"profile", terms.profile},
                         {"idleMs", terms.idle_timeout.count()}});
-  ++expired_count_;
+
   close(session);
 }
 

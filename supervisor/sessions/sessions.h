@@ -36,7 +36,6 @@ class Sessions {
 
   auto all() const { return std::views::values(open_); }
   std::size_t size() const { return open_.size(); }
-  std::int64_t expired_count() const { return expired_count_; }
 
  private:
   std::optional<std::string> cap_passed_by(const SessionTerms& terms) const;
@@ -44,7 +43,6 @@ class Sessions {
 
   PoolContext context_;
   std::unordered_map<std::string, std::shared_ptr<Session>> open_;
-  std::int64_t expired_count_ = 0;
 };
 
 }  // namespace sandboxd
