@@ -1,8 +1,8 @@
 import asyncio
-import errno
 import gc
 import multiprocessing
 import os
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sandboxd import AsyncSandbox, Sandbox, _link
-from support import LONG_MS, PATIENCE, WAIT_FOR_EVER, Daemon, is_idle, wait_until
+from support import LONG_MS, PATIENCE, WAIT_FOR_EVER, Daemon, is_idle, python, wait_until
 
 
 def open_sockets():
@@ -109,21 +109,28 @@ def test_a_daemon_that_is_down_is_unavailable(folder, pauses):
     assert len(pauses) == 2
 
 
-def test_a_forbidden_daemon_is_unavailable_and_not_tried_again(pauses, monkeypatch):
-    # Root may connect to any socket, so the kernel's refusal is played here.
-    def refuse(*_):
-        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-
-    monkeypatch.setattr(socket.socket, "connect", refuse)
-    expect_unavailable(Sandbox().execute("1"), "Permission denied", "socket.group")
-    assert pauses == []
+def test_a_forbidden_daemon_is_unavailable_and_not_tried_again(folder):
+    source = """
+import os, sandboxd, sys
+if os.getuid() == 0:
+    os.setuid(65534)
+error = sandboxd.Sandbox(sys.argv[1]).execute("1").error
+print(error.retryable, error)
+"""
+    with socket.socket(socket.AF_UNIX) as closed:
+        closed.bind(str(folder / "closed.sock"))
+    os.chmod(folder / "closed.sock", 0)
+    with python(source, folder / "closed.sock") as program:
+        assert re.match(
+            r"False UNAVAILABLE: .*Permission denied.\nHint: .*socket.group", program.stdout.read()
+        )
 
 
 def test_a_draining_daemon_is_unavailable(folder, pauses):
     with Daemon(folder / "run") as daemon, Sandbox(daemon.socket) as sandbox:
         daemon.call("drain")
         outcome = sandbox.execute("1")
-    expect_unavailable(outcome, "draining", "")
+    expect_unavailable(outcome, "draining", "sandboxctl status")
     assert len(pauses) == 2
 
 
@@ -132,5 +139,5 @@ def test_a_daemon_with_too_many_connections_says_so(folder, pauses, size):
     with Daemon(folder / "run", "socket.max_connections=1") as daemon, Sandbox(daemon.socket) as first:
         first.status()
         outcome = Sandbox(daemon.socket).execute("1", "x" * size, tools={"f": len})
-    expect_unavailable(outcome, "socket.max_connections", "")
+    expect_unavailable(outcome, "socket.max_connections", "log")
     assert len(pauses) == 2

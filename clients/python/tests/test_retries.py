@@ -118,3 +118,12 @@ def test_another_programs_socket_is_unavailable(folder, line):
 
     with ScriptedDaemon(folder, script) as daemon, Sandbox(daemon.socket, retries=0) as sandbox:
         assert "not sandboxd's protocol" in sandbox.execute("1").error.message
+
+
+def test_a_job_that_was_written_to_a_refused_connection_is_sent_again_even_with_tools(folder, pauses):
+    def refuse(peer):
+        peer.receive()
+        peer.send(id=None, error={"code": -32000, "message": "too many connections"})
+
+    with ScriptedDaemon(folder, refuse, Peer.succeed) as daemon, Sandbox(daemon.socket) as sandbox:
+        assert sandbox.run("1", tools=TOOLS) == "done"
