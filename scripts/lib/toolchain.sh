@@ -49,7 +49,7 @@ install_packages() {
 
 # Lists the files that prettier formats. The examples are jobs, and stay as a person would send them.
 javascript_sources() {
-  git ls-files -z --cached --others --exclude-standard '*.js' '*.[cm]js' '*.ts' ':!examples/'
+  git ls-files -z --cached --others --exclude-standard '*.js' '*.[cm]js' '*.ts' '*.[cm]ts' ':!examples/'
 }
 
 # Configures the build folder $1 on first use. Further arguments go to CMake.

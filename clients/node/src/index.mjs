@@ -1,0 +1,1 @@
+export { Sandbox, SandboxEngine, SandboxError, withSignal } from "./index.js";

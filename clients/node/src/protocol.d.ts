@@ -1,0 +1,126 @@
+// What the daemon takes and gives. Later daemons add fields and codes, which the client passes on.
+
+export interface Limits {
+  /** Wall time from dispatch. */
+  timeoutMs?: number;
+  /** When set, time spent waiting on tools draws on this instead of `timeoutMs`. */
+  toolWaitMs?: number;
+  cpuMs?: number;
+  /** Heap, buffers and Wasm memory together. It is fixed for a session when that opens. */
+  memoryMb?: number;
+  maxResultBytes?: number;
+  maxLogBytes?: number;
+  maxToolCalls?: number;
+}
+
+/** Judge a code that is not listed by `isSystemError` and `retryable`. */
+export type ErrorCode =
+  | "SYNTAX"
+  | "RUNTIME"
+  | "TIMEOUT"
+  | "MEMORY"
+  | "OUTPUT_TOO_LARGE"
+  | "INVALID_CODE"
+  | "INVALID_DATA"
+  | "INVALID_REQUEST"
+  | "NOT_FOUND"
+  | "SESSION_NOT_FOUND"
+  | "FORBIDDEN"
+  | "QUOTA_EXCEEDED"
+  | "ABORTED"
+  | "TENANT_LIMIT"
+  | "QUEUE_FULL"
+  | "QUEUE_TIMEOUT"
+  | "UNAVAILABLE"
+  | "WORKER_OOM_KILLED"
+  | "WORKER_CRASHED"
+  | "SANDBOX_VIOLATION"
+  | "TOOL_UNAVAILABLE"
+  | "INTERNAL"
+  | (string & {});
+
+export interface ErrorDetails {
+  code: ErrorCode;
+  message: string;
+  /** The sandbox is at fault, not the script or the request. */
+  isSystemError: boolean;
+  /** Sending the same job again is safe, and may succeed. */
+  retryable: boolean;
+  /** Of the error that the script threw. */
+  name?: string;
+  line?: number;
+  column?: number;
+  sourceLine?: string;
+  stack?: string;
+  hint?: string;
+  exitCode?: number;
+  signal?: string;
+}
+
+export interface LogEntry {
+  level: "log" | "info" | "warn" | "error" | "debug" | "status" | (string & {});
+  message: string;
+  /** Of an entry from `reportStatus`. */
+  kind?: string;
+}
+
+/** What could not be measured is null. */
+export type Stats = Record<
+  "wallMs" | "cpuMs" | "queueMs" | "toolWaitMs" | "toolCalls" | "heapMb" | "peakMemoryMb",
+  number | null
+>;
+
+interface OutcomeBase {
+  /** Null where the daemon gave none. */
+  jobId: string | null;
+  logs: LogEntry[];
+  logsTruncated?: boolean;
+  /** The session lost its variables, in this job or since the last. */
+  stateReset?: boolean;
+  stats: Stats;
+}
+
+export interface Success<T = unknown> extends OutcomeBase {
+  ok: true;
+  value: T;
+}
+
+export interface Failure extends OutcomeBase {
+  ok: false;
+  error: ErrorDetails;
+}
+
+export type Outcome<T = unknown> = Success<T> | Failure;
+
+export interface Description {
+  profile: string;
+  globals: string[];
+  libraries: string[];
+  limits: Record<keyof Limits, number | null>;
+  ceilings: Record<keyof Limits, number | null>;
+  /** The same, as text for a model. */
+  prompt: string;
+  [field: string]: unknown;
+}
+
+export interface Status {
+  version: string;
+  v8: string;
+  features: string[];
+  pid: number;
+  draining: boolean;
+  activeCount: number;
+  warmCount: number;
+  queuedCount: number;
+  confinement: { seccomp: boolean; rlimits: boolean; cgroup: "v1" | "v2" | false; namespaces: boolean };
+  warnings: string[];
+  [field: string]: unknown;
+}
+
+export interface FileEntry {
+  name: string;
+  type: "file" | "directory" | "symlink" | (string & {});
+  size: number;
+  modifiedMs: number;
+  [field: string]: unknown;
+}
