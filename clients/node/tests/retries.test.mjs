@@ -80,7 +80,7 @@ test("calls share a connection, and when it is lost only a job without tools run
   });
   const [paid, started] = [latch(), latch()];
   let payments = 0;
-  const pay = () => (payments++, paid.resolve(), latch());
+  const pay = () => (++payments === 1 ? (paid.resolve(), latch()) : "paid twice");
   const paying = sandbox.execute("tools.pay()", null, { tools: { pay } });
   await paid;
   const controller = new AbortController();
@@ -91,7 +91,8 @@ test("calls share a connection, and when it is lost only a job without tools run
   await started;
   assert.equal(peers.length, 1);
   cut();
-  const { error } = await paying;
+  const { value, error } = await paying;
+  assert.equal(value, undefined);
   assert.deepEqual([error.code, error.retryable], ["UNAVAILABLE", false]);
   assert.match(error.hint, /may have had effects/);
   await pure;

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { withSignal } from "sandboxd";
 import { latch, startDaemon } from "./support/daemon.mjs";
+import { fakeDaemon, lineOf, success } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon({ settings: ["pool.max_active=4"] });
 after(daemon.stop);
@@ -108,6 +109,17 @@ test("a tool's signal aborts when the job is cancelled, and when the client clos
     await assert.rejects(client.run("tools.wait()", null, { tools: { wait }, ...options }), { code: "ABORTED" });
     assert.equal((await ended)[0].type, "abort");
   }
+});
+
+test("tool.cancel aborts its one call at once, which is then not answered", async (t) => {
+  const { sandbox: client } = await fakeDaemon(t, ({ id, method, result }, peer) => {
+    if (!method) return void peer.write(lineOf({ id: 1, result: success([id, result]) }));
+    const call = (callId) => lineOf({ id: callId, method: "tool", params: { job: id, name: "look", args: [] } });
+    peer.write(call("c1") + lineOf({ method: "tool.cancel", params: { id: "c1" } }) + call("c2"));
+  });
+  const signals = [];
+  const look = withSignal((signal) => (signals.push(signal), signals.map(({ aborted }) => aborted)));
+  assert.deepEqual(await client.run("1", null, { tools: { look } }), ["c2", [true, false]]);
 });
 
 test("a tool with a signal gets its arguments after it, also when called directly", async () => {
