@@ -1,10 +1,10 @@
 #include "supervisor/http/request_parser.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include <boost/beast/http/basic_parser.hpp>
 
+#include "policy/strings.h"
 #include "policy/units.h"
 
 namespace sandboxd::http {
@@ -14,11 +14,6 @@ namespace beast = boost::beast;
 using beast::error_code;
 using beast::string_view;
 using beast::http::field;
-
-std::string lower_case(std::string word) {
-  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return word;
-}
 
 Response headers_too_large(std::size_t limit) {
   return refuse(kHeadersTooLarge, text("The headers are larger than http.max_headers, which is {}.",

@@ -21,14 +21,14 @@ Result<char> parse_delimiter(std::string_view written) {
   if (utf8_character_length(written) == 1 && written.size() == 1 && written.find_first_of("\"\r\n") != 0) {
     return written[0];
   }
-  return failure("--delimiter: {} is not comma, semicolon, tab or one character", quoted(written));
+  return failure("--delimiter: {} is not comma, semicolon, tab or one character", in_quotes(written));
 }
 
 Result<> parse_line(std::string_view option, const std::optional<std::string>& written,
                     std::optional<std::size_t>& line) {
   if (!written) return {};
   const auto number = parse_integer(*written);
-  if (!number || *number < 1) return failure("{}: {} is not a line number", option, quoted(*written));
+  if (!number || *number < 1) return failure("{}: {} is not a line number", option, in_quotes(*written));
   line = static_cast<std::size_t>(*number);
   return {};
 }

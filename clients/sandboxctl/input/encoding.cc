@@ -71,7 +71,8 @@ Utf8Survey survey_utf8(std::string_view bytes) {
 
 Result<InputFile> convert(InputFile& file, const std::string& encoding, std::string_view remedy) {
   const iconv_t opened = ::iconv_open("UTF-8", encoding.c_str());
-  if (opened == reinterpret_cast<iconv_t>(-1)) return failure("{} is not a known encoding", quoted(encoding));
+  if (opened == reinterpret_cast<iconv_t>(-1))
+    return failure("{} is not a known encoding", in_quotes(encoding));
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
 
   std::string decoded;
@@ -126,7 +127,7 @@ Result<InputFile> decode_text(InputFile file, const EncodingChoice& choice, cons
   auto decoded = convert(file, "Windows-1252", choice.remedy);
   RETURN_IF_FAILED(decoded);
   notify(text("{}:{}: not UTF-8, so read as Windows-1252; if {} looks wrong, {}", file.name, line,
-              quoted(word_at(decoded->content, *survey.first_fault)), choice.remedy));
+              in_quotes(word_at(decoded->content, *survey.first_fault)), choice.remedy));
   return decoded;
 }
 

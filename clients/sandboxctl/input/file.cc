@@ -29,7 +29,7 @@ std::size_t line_at(std::string_view text, std::size_t offset) {
   return line;
 }
 
-std::string quoted(std::string_view piece) {
+std::string in_quotes(std::string_view piece) {
   constexpr std::size_t kMostBytes = 40;
   return text("\"{}{}\"", utf8_prefix(piece, kMostBytes), piece.size() > kMostBytes ? "..." : "");
 }

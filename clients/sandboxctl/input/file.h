@@ -32,6 +32,6 @@ std::string extension_of(std::string_view path);
 std::size_t line_at(std::string_view text, std::size_t offset);
 
 // A piece of a file in quotation marks, short enough for a message.
-std::string quoted(std::string_view piece);
+std::string in_quotes(std::string_view piece);
 
 }  // namespace sandboxd::cli

@@ -32,7 +32,7 @@ std::unexpected<std::string> syntax_failure(const InputFile& file, std::size_t o
   const auto column = 1 + std::ranges::count_if(line_before, [](char byte) { return (byte & 0xC0) != 0x80; });
   return failure("{}:{}:{}: not JSON: {}{}{}", file.name, line_at(file.content, offset), column,
                  error.substr(0, error.rfind(" at byte ")),
-                 line_after.empty() ? "" : " at " + quoted(line_after), likely_cause(before, after));
+                 line_after.empty() ? "" : " at " + in_quotes(line_after), likely_cause(before, after));
 }
 
 // Checked JSON has line breaks only between its tokens.

@@ -109,7 +109,8 @@ Column::Verdict Column::judge_numbers(const NumberHabits& habits) const {
 Result<> Column::settle(std::string_view file, std::string_view name, const NumberHabits& habits,
                         const Notify& notify) {
   const auto describe = [&](const Example& example, std::string_view remark) {
-    return text("{}:{}: {} in column {} {}", file, example.line, quoted(example.cell), quoted(name), remark);
+    return text("{}:{}: {} in column {} {}", file, example.line, in_quotes(example.cell), in_quotes(name),
+                remark);
   };
   verdict_ = judge(habits);
   if (verdict_.is_ambiguous) return std::unexpected(describe(verdict_.example, verdict_.remark));

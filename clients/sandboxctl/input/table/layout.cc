@@ -159,7 +159,7 @@ Result<> check_header(const InputFile& file, const Reading& reading) {
     return failure(
         "{}:{}: {} looks like data, not a column's name; give {}--no-header, or --header-line with the "
         "header's line",
-        file.name, header.line, quoted(name), reading.header > 0 ? "--delimiter, " : "");
+        file.name, header.line, in_quotes(name), reading.header > 0 ? "--delimiter, " : "");
   }
   return {};
 }

@@ -80,7 +80,8 @@ Result<> RecordReader::read_quoted_cell(std::string_view inside, std::string& ce
   for (;;) {
     const std::size_t quote = inside.find('"');
     if (quote == std::string_view::npos) {
-      return failure("{}:{}: the quotation mark that opens {} is never closed", name_, line_, quoted(rest_));
+      return failure("{}:{}: the quotation mark that opens {} is never closed", name_, line_,
+                     in_quotes(rest_));
     }
     cell += inside.substr(0, quote);
     inside.remove_prefix(quote + 1);
@@ -91,7 +92,7 @@ Result<> RecordReader::read_quoted_cell(std::string_view inside, std::string& ce
   const std::string_view after = after_spaces(inside);
   if (!after.empty() && !ends_cell(after[0])) {
     return failure("{}:{}: text follows the quotation mark that closes {}; within a cell, write it twice",
-                   name_, line_, quoted(cell));
+                   name_, line_, in_quotes(cell));
   }
   line_ += line_at(cell, cell.size()) - 1;
   rest_ = after;

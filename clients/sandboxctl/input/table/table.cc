@@ -127,7 +127,7 @@ class Table {
           name = text("{}_{}", base, suffix);
         }
         notify_(text("{}:{}: column {} {}, so it is named {}", file_.name, header_.line, at + 1,
-                     given.empty() ? "has no name" : "repeats a name", quoted(name)));
+                     given.empty() ? "has no name" : "repeats a name", in_quotes(name)));
       }
       fields_.push_back({at, std::move(name)});
     }
@@ -139,8 +139,8 @@ class Table {
     for (const Field& field : fields_) names.push_back(field.name);
     for (const std::string& name : choices_.text_columns) {
       if (name == "*" || std::ranges::contains(names, name)) continue;
-      return failure("{} has no column {}; the nearest is {}", file_.name, quoted(name),
-                     quoted(nearest_name(name, names)));
+      return failure("{} has no column {}; the nearest is {}", file_.name, in_quotes(name),
+                     in_quotes(nearest_name(name, names)));
     }
     if (std::ranges::contains(choices_.text_columns, "*")) return {};
 
