@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 from guest import CGROUP, Client, HeldJob
-from guest import cgroup_of, check, eventually, expect, journal, run, service, status
+from guest import check, eventually, expect, journal, run, service, status
 
 # Well within the job's own limit.
 HUNGRY = {"code": "new Uint8Array(400 << 20).fill(1).length", "limits": {"memoryMb": 512}}
@@ -27,7 +27,7 @@ def _():
 @check("an OOM kill at the job's own cap is 137 and not retryable, and the service stays up")
 def _():
     victim = HeldJob(**HUNGRY)
-    (cgroup_of(victim.worker) / "memory.max").write_text("48M")
+    (victim.cgroup / "memory.max").write_text("48M")
     expect_oom_kill(victim, retryable=False)
 
 
@@ -46,13 +46,13 @@ def _():
 def _():
     victim = HeldJob("1")
     os.kill(victim.worker, signal.SIGKILL)
-    expect(victim.client.result()["error"], code="WORKER_CRASHED", exitCode=137, retryable=True)
+    expect(victim.release()["error"], code="WORKER_CRASHED", exitCode=137, retryable=True)
 
 
 @check("SIGKILL of the daemon leaves no process or cgroup, and systemd starts another")
 def _():
     job, before = HeldJob("1"), status()
-    tree = cgroup_of(job.worker).parent
+    tree = job.cgroup.parent
     pids = [process["pid"] for process in before["workers"] + before["templates"]]
     os.kill(before["pid"], signal.SIGKILL)
     assert job.client.lines.readline() == ""

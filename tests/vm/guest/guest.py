@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import pwd
-import signal
 import socket
 import subprocess
 import time
@@ -82,13 +81,13 @@ def configured(*lines):
 class Client:
     """A connection, made with a user's credentials."""
 
-    def __init__(self, user=MEMBER):
+    def __init__(self, user=MEMBER, path=SOCKET):
         account = pwd.getpwnam(user)
         self.socket = socket.socket(socket.AF_UNIX)
         os.initgroups(user, account.pw_gid)
         os.seteuid(account.pw_uid)
         try:
-            self.socket.connect(SOCKET)
+            self.socket.connect(path)
         finally:
             os.seteuid(0)
         self.socket.settimeout(PATIENCE)
@@ -129,19 +128,20 @@ def workers(state):
 
 
 class HeldJob:
-    """A job whose `worker` is stopped until `release`. A tool would hold it too, but make it not retryable."""
+    """A job whose `worker` is frozen until `release`. A tool would hold it too, but make it not retryable."""
 
     def __init__(self, code, **params):
         eventually(lambda: len(workers("warm")) >= status()["pool"]["warm"])
-        warm = workers("warm")
-        for pid in warm:
-            os.kill(pid, signal.SIGSTOP)
+        cgroups = {pid: cgroup_of(pid) for pid in workers("warm")}
+        for cgroup in cgroups.values():
+            (cgroup / "cgroup.freeze").write_text("1")
         self.client = Client()
         self.client.submit(code, **params)
-        (self.worker,) = eventually(lambda: warm & workers("active"))
-        for pid in warm - {self.worker}:
-            os.kill(pid, signal.SIGCONT)
+        (self.worker,) = eventually(lambda: cgroups.keys() & workers("active"))
+        self.cgroup = cgroups.pop(self.worker)
+        for cgroup in cgroups.values():
+            (cgroup / "cgroup.freeze").write_text("0")
 
     def release(self):
-        os.kill(self.worker, signal.SIGCONT)
+        (self.cgroup / "cgroup.freeze").write_text("0")
         return self.client.result()

@@ -1,11 +1,12 @@
-import json
+import contextlib
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
-from guest import CGROUP, INSTALL, MEMBER, PATIENCE, Client, HeldJob
-from guest import check, configured, eventually, expect, run, service, status, write_config
+from guest import CGROUP, CONFIG, INSTALL, MEMBER, PATIENCE, Client, HeldJob
+from guest import check, configured, eventually, expect, journal, run, service, status, write_config
 
 DROP_IN = Path("/run/systemd/system/sandboxd.service.d/check.conf")
 
@@ -43,11 +44,16 @@ def expect_no_job_lost(*command):
     return f"{len(values) + len(waiting) + 1} jobs"
 
 
-def restart_with(drop_in):
+@contextlib.contextmanager
+def unit_changed(*settings):
     DROP_IN.parent.mkdir(exist_ok=True)
-    DROP_IN.write_text(f"[Service]\n{drop_in}\n")
+    DROP_IN.write_text("\n".join(["[Service]", *settings, ""]))
     run("systemctl", "daemon-reload")
-    return run("systemctl", "restart", "sandboxd", check=False)
+    try:
+        yield
+    finally:
+        DROP_IN.unlink()
+        run("systemctl", "daemon-reload")
 
 
 @check("a reload applies the file and harms no job, and a bad file fails it and changes nothing")
@@ -85,26 +91,37 @@ def _():
     return note
 
 
-@check("a stopped service leaves no cgroup, and the first client starts it")
+@check("a stopped service leaves no cgroup")
 def _():
     run("systemctl", "stop", "sandboxd.service")
     assert service("Result") == "success" and not CGROUP.exists()
-    assert run("sandboxctl", "run", "--timeout=5m", "-e", "6 * 7", user=MEMBER).stdout == "42\n"
-    assert service("ActiveState") == "active"
-
-
-@check("the history outlasts a restart")
-def _():
-    job = Client().execute("1")["jobId"]
-    run("systemctl", "restart", "sandboxd")
-    assert job in json.dumps(json.loads(run("sandboxctl", "history", "--json").stdout))
 
 
 @check("the service does not start without delegation or without namespaces, and says why")
 def _():
-    try:
-        for drop_in, reason in ("Delegate=no", "cgroups are required"), ("RestrictNamespaces=yes", "namespaces are"):
-            assert restart_with(f"{drop_in}\nRestart=no").returncode != 0
+    for setting, reason in ("Delegate=no", "cgroups are required"), ("RestrictNamespaces=yes", "namespaces are"):
+        with unit_changed(setting, "Restart=no"):
+            assert run("systemctl", "restart", "sandboxd", check=False).returncode != 0
             eventually(lambda: reason in run("journalctl", "--unit=sandboxd", "--priority=err").stdout)
-    finally:
-        assert restart_with("").returncode == 0
+
+
+@check("the first client starts the service, whose history has outlasted the earlier ones")
+def _():
+    run("systemctl", "stop", "sandboxd.service")
+    assert run("sandboxctl", "run", "--timeout=5m", "-e", "6 * 7", user=MEMBER).stdout == "42\n"
+    first = re.search(r"jobId=(\S+)", journal("jobId=")["MESSAGE"])[1]
+    eventually(lambda: first in run("sandboxctl", "history", "--json", "--limit=1000").stdout)
+
+
+@check("a daemon that root starts by hand uses the cgroup that it is given, and leaves it as it was")
+def _():
+    own, path = Path("/sys/fs/cgroup/by-hand"), "/tmp/by-hand/socket"
+    own.mkdir()
+    start = f"echo $$ >{own}/cgroup.procs && exec sandboxd --private --config {CONFIG} --socket {path} --state-dir /tmp"
+    with subprocess.Popen(start, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
+        assert daemon.stdout.readline() == b"ready\n"
+        client = Client("root", path)
+        expect(client.call("status")["confinement"], cgroup="v2", namespaces=True)
+        expect(client.execute("6 * 7"), value=42)
+    assert daemon.returncode == 0 and (own / "cgroup.subtree_control").read_text() == ""
+    own.rmdir()

@@ -4,7 +4,7 @@ import pwd
 from pathlib import Path
 
 from guest import CGROUP, MEMBER, OUTSIDER, Client, HeldJob
-from guest import cgroup_of, check, configured, expect, journal, run, service, status
+from guest import check, configured, expect, journal, run, service, status
 
 
 @check("a member of the group runs a job, and may not administer")
@@ -31,10 +31,9 @@ def _():
         assert os.readlink(process / "ns" / kind) != os.readlink(supervisor / "ns" / kind), kind
     assert os.listdir(process / "root") == []
 
-    cgroup = cgroup_of(job.worker)
-    assert CGROUP in cgroup.parents
+    assert CGROUP in job.cgroup.parents
     files = "cgroup.procs", "pids.max", "cpu.max", "memory.swap.max", "memory.max"
-    *caps, memory = [(cgroup / name).read_text().strip() for name in files]
+    *caps, memory = [(job.cgroup / name).read_text().strip() for name in files]
     assert caps == [str(job.worker), "1", "100000 100000", "0"], caps
     assert 128 << 20 < int(memory) < 384 << 20, memory
     expect(job.release(), value=1)
