@@ -32,7 +32,7 @@ std::string argument_as_roff(const Argument& argument) {
 }  // namespace
 
 std::vector<std::string> Argument::suggestions() const {
-  if (value_name != "KEY") return choices;
+  if (!value_name.starts_with("KEY")) return choices;
   std::vector<std::string> names;
   for (const ConfigKey& key : config_keys()) {
     if (!key.entries) names.push_back(key.name);

@@ -45,7 +45,7 @@ class ConfigCommand : public Command {
     return {"config",
             "Show, change or check the configuration",
             {{"action", &action_, "ACTION", "What to do", {"get", "set", "check"}},
-             {"words", &words_, "...", "As below"},
+             {"words", &words_, "KEY...", "As below"},
              {"--config", &file_, "FILE", "This file, in place of the daemon's; no daemon is needed"},
              json_option(json_)},
             "  config get [KEY | TABLE]\n  config set KEY VALUE\n  config set KEY=VALUE...\n  config check "

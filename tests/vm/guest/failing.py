@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 from guest import CGROUP, Client, HeldJob
-from guest import check, eventually, expect, journal, run, service, status
+from guest import check, eventually, expect, journal, run, service, status, workers
 
 # Well within the job's own limit.
 HUNGRY = {"code": "new Uint8Array(400 << 20).fill(1).length", "limits": {"memoryMb": 512}}
@@ -44,9 +44,12 @@ def _():
 
 @check("a SIGKILL from outside is not taken for an OOM kill")
 def _():
-    victim = HeldJob("1")
-    os.kill(victim.worker, signal.SIGKILL)
-    expect(victim.release()["error"], code="WORKER_CRASHED", exitCode=137, retryable=True)
+    client = Client()
+    client.submit("console.log('started'); for (;;);", stream=True)
+    assert "started" in client.lines.readline()
+    (victim,) = workers("active")
+    os.kill(victim, signal.SIGKILL)
+    expect(client.result()["error"], code="WORKER_CRASHED", exitCode=137, retryable=True)
 
 
 @check("SIGKILL of the daemon leaves no process or cgroup, and systemd starts another")
