@@ -11,6 +11,7 @@ add_package_test("the unpacked tarball runs a job with nothing from the toolchai
                  ${here}/tarball ${PROJECT_BINARY_DIR} ${toolchain})
 add_package_test("the default configuration is valid as shipped, and with every key uncommented"
                  ${here}/default-config ${PROJECT_BINARY_DIR})
+add_package_test("the configuration reference is current" ${here}/reference $<TARGET_FILE:generate_manual>)
 add_package_test("the man pages name every option" ${here}/man-pages ${PROJECT_BINARY_DIR})
 foreach(shell bash zsh fish)
   add_package_test("${shell} completes commands, options and values" ${here}/completion ${shell} ${manuals})
