@@ -25,10 +25,12 @@ enum class FrameKind : std::uint32_t {
   Resumed,      // A timer ended the wait.
   Value,        // Usage, then the job's value as JSON.
   Failure,      // FailurePart, then a JSON object with the error's details.
+  FileCall,     // FileCallPart of file_frames.h, then a path, then what its operation takes.
 
   // From the supervisor.
-  Job,    // JobPart, then the texts whose sizes it gives, in that order.
-  Reply,  // ReplyPart, then JSON: the value, or an object that describes the error.
+  Job,        // JobPart, then the texts whose sizes it gives, in that order.
+  Reply,      // ReplyPart, then JSON: the value, or an object that describes the error.
+  FileReply,  // FileReplyPart of file_frames.h, then what the operation gives.
 };
 
 struct FrameHeader {

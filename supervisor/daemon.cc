@@ -15,6 +15,7 @@
 #include "supervisor/service/claims.h"
 #include "supervisor/service/status.h"
 #include "supervisor/sessions/session_methods.h"
+#include "supervisor/workspace/file_methods.h"
 
 namespace sandboxd {
 namespace {
@@ -38,6 +39,10 @@ class Daemon {
         workers_(loop_, children_, claims.cgroups ? claims.cgroups->get() : nullptr),
         context_{loop_, children_, workers_, log, config.current(), claims.account},
         pools_(context_, [this] { lifecycle_.on_pool_change(); }),
+        workspaces_(loop_, config.current(), log,
+                    audience == Audience::Parent ? parent_folder(config.current().socket.path)
+                                                 : config.current().state_dir),
+        file_requests_(config.current()),
         sessions_(context_),
         scheduler_(context_, pools_, sessions_,
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
@@ -69,7 +74,8 @@ class Daemon {
   void add_methods() {
     add_job_methods(methods_, scheduler_, config_.current(), log_);
     add_describe_method(methods_, pools_, config_.current());
-    add_session_methods(methods_, {config_.current(), pools_, sessions_, scheduler_});
+    add_session_methods(methods_, {config_.current(), pools_, sessions_, scheduler_, workspaces_});
+    add_file_methods(methods_, file_requests_, sessions_);
     add_admin_methods(methods_, config_, lifecycle_, pools_);
     methods_["status"] = without_params(Access::Anyone, [this](const Call& call) {
       call.succeed(status_.report(call.peer(), lifecycle_.is_draining()).add("http", http_.address()));
@@ -122,6 +128,8 @@ class Daemon {
   Workers workers_;
   PoolContext context_;
   Pools pools_;
+  Workspaces workspaces_;
+  FileRequests file_requests_;
   Sessions sessions_;
   Scheduler scheduler_;
   Lifecycle lifecycle_;

@@ -65,4 +65,17 @@ Codec address(const Field<std::string>& field) {
   return codec;
 }
 
+Codec list(const Field<std::vector<std::string>>& field) {
+  const auto parse = [=](Config& config, const std::string& entry, std::string_view value) -> Result<> {
+    if (value.contains('\0')) return failure("the text holds a NUL character");
+    const std::vector<std::string_view> items = split(value, "\n");
+    field(config, entry).assign(items.begin(), items.end());
+    return {};
+  };
+  const auto show = [=](Config& config, const std::string& entry) {
+    return join(field(config, entry), "\n");
+  };
+  return {ValueType::List, parse, show};
+}
+
 }  // namespace sandboxd::codecs

@@ -22,6 +22,8 @@ Codec string(const Field<std::string>& field);
 // HOST:PORT, or empty for none.
 Codec address(const Field<std::string>& field);
 
+Codec list(const Field<std::vector<std::string>>& field);
+
 // `names` are in the order of the enumeration.
 template <typename Enum>
 Codec choice(const Field<Enum>& field, const std::vector<std::string_view>& names) {

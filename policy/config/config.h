@@ -6,6 +6,7 @@
 
 #include "policy/config/fairness.h"
 #include "policy/config/profiles.h"
+#include "policy/config/workspaces.h"
 #include "policy/limits.h"
 #include "policy/units.h"
 
@@ -93,6 +94,9 @@ struct Config {
     LogLevel level = LogLevel::Info;
     LogFormat format = LogFormat::Text;
   } log;
+
+  WorkspaceQuota workspace;
+  std::map<std::string, LastingWorkspace> workspaces;
 
   std::string state_dir;
 

@@ -119,6 +119,29 @@ void add_profiles(std::vector<ConfigKey>& keys) {
              entries);
 }
 
+void add_workspaces(std::vector<ConfigKey>& keys) {
+  constexpr std::int64_t kMostFiles = 100'000'000;
+  keys.push_back({"workspace.max_size", size(FIELD(workspace.max_bytes), 0),
+                  "The most bytes in the files of a session's workspace."});
+  keys.push_back({"workspace.max_files", count(FIELD(workspace.max_files), 0, kMostFiles),
+                  "The most files and folders in a session's workspace."});
+  const auto add = [&](std::string_view name, Codec codec, std::string meaning,
+                       std::string_view otherwise = {}) {
+    keys.push_back({text("workspaces.*.{}", name), std::move(codec), std::move(meaning), otherwise,
+                    Applies::OnReload, ENTRIES(workspaces)});
+  };
+  add("path", string(FIELD(workspaces[entry].path)),
+      "The absolute path of a lasting workspace, which `session.open` selects by name.", "required");
+  add("users", codecs::list(FIELD(workspaces[entry].users)),
+      "The users, by name or number, who may select it.", "required");
+  add("writable", choice<bool>(FIELD(workspaces[entry].is_writable), {"false", "true"}),
+      "Whether sessions may change it.");
+  add("max_size", size(FIELD(workspaces[entry].quota.max_bytes), 0),
+      "The most bytes in its files, whoever wrote them.", "`workspace.max_size`");
+  add("max_files", count(FIELD(workspaces[entry].quota.max_files), 0, kMostFiles),
+      "The most files and folders in it.", "`workspace.max_files`");
+}
+
 std::vector<ConfigKey> make_keys() {
   std::vector<ConfigKey> keys{
       {"state_dir", string(FIELD(state_dir)), "The folder for what the daemon stores.",
@@ -247,6 +270,7 @@ std::vector<ConfigKey> make_keys() {
             "A user, by name or number; `@http` is all HTTP callers");
   add_share(keys, "tenant", FIELD(fairness.tenants[entry]), ENTRIES(fairness.tenants),
             "A `tenant` label, under any uid");
+  add_workspaces(keys);
   add_limits(keys, "limits", FIELD(limits), "The default");
   add_limits(keys, "ceilings", FIELD(ceilings), "The highest");
   add_profiles(keys);

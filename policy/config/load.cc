@@ -101,6 +101,30 @@ Result<> check_profiles(Config& config, const Origins& origins) {
   return {};
 }
 
+Result<> complete_workspaces(Config& config, const Origins& origins) {
+  for (auto& [name, workspace] : config.workspaces) {
+    const std::string table = "workspaces." + name;
+    const auto fault = [&](const std::string& key, std::string_view what) {
+      const auto origin = origins.find(text("{}.{}", table, key));
+      return failure("{}: {}.{}: {}",
+                     origin != origins.end() ? origin->second : origin_of_table(origins, table),
+                     printable(table), key, what);
+    };
+    if (!workspace.path.starts_with('/')) return fault("path", "an absolute path is required");
+    while (workspace.path.size() > 1 && workspace.path.ends_with('/')) workspace.path.pop_back();
+    if (!origins.contains(table + ".users"))
+      return fault("users", "a list of those who may use it is required");
+    for (const std::string& user : workspace.users) {
+      const auto account = find_user(user);
+      if (!account) return fault("users", account.error());
+      workspace.uids.insert(account->uid);
+    }
+    if (!origins.contains(table + ".max_size")) workspace.quota.max_bytes = config.workspace.max_bytes;
+    if (!origins.contains(table + ".max_files")) workspace.quota.max_files = config.workspace.max_files;
+  }
+  return {};
+}
+
 void anchor_profile_paths(Config& config, const std::string& config_file) {
   const auto anchor = [&](std::string& path) {
     if (!path.empty() && !path.starts_with('/'))
@@ -150,6 +174,7 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
     origins[setting.name] = setting.origin;
   }
   RETURN_IF_FAILED(look_up_users(config, origins));
+  RETURN_IF_FAILED(complete_workspaces(config, origins));
   RETURN_IF_FAILED(derive_the_rest(config, origins, host));
   RETURN_IF_FAILED(check_profiles(config, origins));
   return config;

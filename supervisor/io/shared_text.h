@@ -22,6 +22,8 @@ class SharedText {
 
   std::string_view view() const { return view_; }
   std::size_t size() const { return view_.size(); }
+  // Of the whole text that it keeps alive.
+  std::size_t held_bytes() const { return owner_ ? owner_->size() : 0; }
 
  private:
   SharedText(std::shared_ptr<const std::string> owner, std::string_view view)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "supervisor/jobs/verdicts.h"
+#include "supervisor/sessions/session.h"
 
 namespace sandboxd {
 namespace {
@@ -36,6 +37,7 @@ Execution::Execution(EventLoop& loop, Job& job, Worker& worker, const Config::In
       handlers_(std::move(handlers)),
       clock_(job.limits, Clock::now()),
       log_(job.limits.max_log_bytes),
+      file_calls_(worker, job.session ? job.session->terms().workspace : nullptr),
       timer_(loop, [this] { on_timer(); }) {}
 
 void Execution::start() {
@@ -94,6 +96,7 @@ std::optional<std::int64_t> Execution::permit(const Worker& /*worker*/, FrameKin
     case FrameKind::ToolCall:
       return stats_.tool_calls < job_.limits.max_tool_calls ? std::optional(input_.max_tool_arguments_bytes)
                                                             : std::nullopt;
+    case FrameKind::FileCall: return file_calls_.permit();
     case FrameKind::Waiting:
     case FrameKind::Resumed: return 0;
     case FrameKind::Value: return job_.limits.max_result_bytes;
@@ -108,6 +111,7 @@ void Execution::on_frame(Worker& /*worker*/, Frame frame) {
   if (verdict_) return;
   switch (frame.kind) {
     case FrameKind::ToolCall: return on_tool_call(std::move(frame));
+    case FrameKind::FileCall: return on_file_call(std::move(frame));
     case FrameKind::Waiting:
       return set_waiting(from_bytes<WaitingPart>(frame.part).replies_read == replies_sent_);
     case FrameKind::Value: return on_value(std::move(frame));
@@ -174,16 +178,22 @@ void Execution::answer_call(std::uint32_t call, Answer answer, const JsonText& j
     return answer_call(call, Answer::Error, {SharedText(JsonObject().add("message", message).str())});
   }
   open_calls_.erase(call);
-  if (verdict_) return;
-  // Answers that a busy script has not taken yet lie here, and are its memory all the same.
-  if (static_cast<std::int64_t>(worker_.unsent_bytes()) > job_.limits.memory_mb * kMiB) {
-    stop(memory_error(job_.limits));
-    return;
-  }
+  if (verdict_ || stop_if_replies_pile_up()) return;
   const ReplyPart part{call, answer == Answer::Error, json.facts};
   worker_.send({SharedText::borrow(frame_head(FrameKind::Reply, part, json.text.size())), json.text});
   ++replies_sent_;
   set_waiting(false);
+}
+
+void Execution::on_file_call(Frame frame) {
+  if (stop_if_replies_pile_up()) return;
+  if (!file_calls_.start(std::move(frame))) stop(violation_error("a malformed file call"));
+}
+
+// Replies that a busy script has not taken yet lie here, and are its memory all the same.
+bool Execution::stop_if_replies_pile_up() {
+  const std::size_t unsent = worker_.unsent_bytes();
+  return static_cast<std::int64_t>(unsent) > job_.limits.memory_mb * kMiB && stop(memory_error(job_.limits));
 }
 
 void Execution::resume() {
@@ -231,6 +241,7 @@ void Execution::record_usage(const Usage& usage) {
 void Execution::finish(Ending ending) {
   has_ended_ = true;
   timer_.cancel();
+  file_calls_.close();
   worker_.release();
   for (const auto& [call, tool] : open_calls_) {
     job_.client->on_tool_cancel(call);

@@ -9,6 +9,7 @@
 #include "supervisor/jobs/job_clock.h"
 #include "supervisor/jobs/job_log.h"
 #include "supervisor/pool/worker.h"
+#include "supervisor/workspace/file_calls.h"
 
 namespace sandboxd {
 
@@ -62,11 +63,13 @@ class Execution final : private WorkerHolder {
 
   void on_log(const Frame& frame);
   void on_tool_call(Frame frame);
+  void on_file_call(Frame frame);
   void on_value(Frame frame);
   void on_failure(const Frame& frame);
   void on_timer();
 
   void add_log_entry(EntryLevel level, std::string_view kind, std::string_view message);
+  bool stop_if_replies_pile_up();
   void set_waiting(bool is_waiting);
   void record_usage(const Usage& usage);
   void finish(Ending ending);
@@ -77,6 +80,7 @@ class Execution final : private WorkerHolder {
   Handlers handlers_;
   JobClock clock_;
   JobLog log_;
+  FileCalls file_calls_;
   Timer timer_;
   std::optional<Error> verdict_;
   Stats stats_;

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "ipc/file_frames.h"
+
 namespace sandboxd {
 namespace {
 
@@ -25,6 +27,7 @@ constexpr auto kShapes = std::to_array<FrameShape>({
     {FrameKind::Resumed, "resumed", 0, Content::Text},
     {FrameKind::Value, "value", sizeof(Usage), Content::JsonValue},
     {FrameKind::Failure, "failure", sizeof(FailurePart), Content::JsonObject},
+    {FrameKind::FileCall, "file call", sizeof(FileCallPart), Content::Text},
 });
 
 const FrameShape* shape_of(FrameKind kind) {

@@ -11,6 +11,12 @@ void Call::succeed(const JsonObject& members) const {
   send({SharedText(text("{}{{\"ok\":true{}{}}}\n", result_prefix(*id_), rest == "}" ? "" : ",", rest))});
 }
 
+void Call::succeed(std::string_view name, const SharedText& json) const {
+  if (!id_) return;
+  const std::string head = text(R"({}{{"ok":true,"{}":)", result_prefix(*id_), name);
+  send({SharedText::borrow(head), json, SharedText::borrow("}}\n")});
+}
+
 void Call::fail(const Error& error) const {
   if (id_)
     send({SharedText(result_prefix(*id_) + JsonObject().add("ok", false).add("error", error.to_json()).str() +

@@ -28,6 +28,8 @@ class Call {
 
   // The result is `members`, after `ok: true`.
   void succeed(const JsonObject& members) const;
+  // The same for one member, whose JSON is not copied.
+  void succeed(std::string_view name, const SharedText& json) const;
   // The result is `{ok: false, error}`.
   void fail(const Error& error) const;
   void answer(const Outcome& outcome) const;

@@ -31,6 +31,7 @@ void Connection::close() {
   for (const auto& [key, job_id] : std::exchange(in_flight_, {})) {
     context_.scheduler.stop(job_id, {ErrorCode::Aborted, "The client disconnected."});
   }
+  if (after_congestion_) std::exchange(after_congestion_, {})();
 }
 
 void Connection::wind_down() {
@@ -96,6 +97,7 @@ void Connection::on_sent() {
         job->execution->resume();
     }
     context_.scheduler.dispatch();
+    if (after_congestion_) std::exchange(after_congestion_, {})();
   }
   close_if_done();
 }

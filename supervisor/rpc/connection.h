@@ -51,6 +51,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   const Principal& peer() const { return peer_; }
   bool is_congested() const { return is_congested_; }
+  bool is_open() const { return stream_.has_value(); }
+
+  // Calls back once, when the client has caught up or gone. It takes the place of any earlier callback.
+  void after_congestion(Callback callback) { after_congestion_ = std::move(callback); }
 
   // The unfinished request and the unread answers.
   std::int64_t buffered_bytes() const { return buffered_bytes_; }
@@ -80,6 +84,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // From each request's key to the id of its job, which is empty for other methods.
   std::unordered_map<std::string, std::string> in_flight_;
   std::unordered_map<std::string, ToolCall> tool_calls_;
+  Callback after_congestion_;
   std::uint64_t tool_calls_made_ = 0;
   std::int64_t buffered_bytes_ = 0;
   Clock::time_point accepted_at_ = Clock::now();

@@ -32,6 +32,8 @@ std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limit
       "beside the result.\n\n"
       "If the job has tools, call them as `await tools.name(...args)`. Calls may run together with "
       "`Promise.all`, and one that fails throws. `reportStatus(kind, message)` reports progress.\n\n"
+      "In a session, `fs` reads and writes the files of its workspace, by relative paths such as `out.csv`. "
+      "Outside one there are no files.\n\n"
       "Modules for `import` and `require`: {}.\n\n"
       "Globals: {}.\n\n"
       "Limits, unless the request sets others:\n",

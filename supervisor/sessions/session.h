@@ -8,6 +8,8 @@
 
 namespace sandboxd {
 
+class Workspace;
+
 // What `session.open` settles.
 struct SessionTerms {
   std::string id;
@@ -17,6 +19,7 @@ struct SessionTerms {
   // The defaults of its jobs. `memoryMb` is always among them, and no job can change it.
   RequestedLimits limits;
   std::chrono::milliseconds idle_timeout;
+  std::shared_ptr<Workspace> workspace;
 };
 
 // One conversation: jobs that run in order on one worker. It takes its worker from the pool with its first

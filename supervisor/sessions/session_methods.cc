@@ -7,6 +7,19 @@
 namespace sandboxd {
 namespace {
 
+void admit_session(const SessionServices& services, const Call& call, SessionTerms terms) {
+  if (const auto& refusal = services.scheduler.refusal())
+    return call.fail({ErrorCode::Unavailable, *refusal});
+  Pool* pool = services.pools.find(terms.profile);
+  if (pool == nullptr) return call.fail(services.pools.not_found(terms.profile));
+  terms.limits.values().memory_mb = services.config.limits_for(terms.profile, terms.limits).memory_mb;
+  const auto session = services.sessions.open(std::move(terms));
+  if (!session) return call.fail(session.error());
+  call.succeed(JsonObject().add("session", (*session)->terms().id));
+  // Its libraries can load while the client prepares the first job.
+  pool->start();
+}
+
 void open_session(const SessionServices& services, const Call& call, const Members& members) {
   const Config& config = services.config;
   Params params(members);
@@ -19,19 +32,17 @@ void open_session(const SessionServices& services, const Call& call, const Membe
           .integer("idleTimeoutMs", 1,
                    std::max(config.sessions.max_idle_timeout_ms, config.sessions.idle_timeout_ms))
           .value_or(config.sessions.idle_timeout_ms));
+  const auto lasting = params.string("workspace");
   // Nobody would learn the id of a session that a notification opened.
   if (call.rejects(params.finish()) || !call.id()) return;
 
-  if (const auto& refusal = services.scheduler.refusal())
-    return call.fail({ErrorCode::Unavailable, *refusal});
-  Pool* pool = services.pools.find(terms.profile);
-  if (pool == nullptr) return call.fail(services.pools.not_found(terms.profile));
-  terms.limits.values().memory_mb = config.limits_for(terms.profile, terms.limits).memory_mb;
-  const auto session = services.sessions.open(std::move(terms));
-  if (!session) return call.fail(session.error());
-  call.succeed(JsonObject().add("session", (*session)->terms().id));
-  // Its libraries can load while the client prepares the first job.
-  pool->start();
+  auto admit_with = [=](const Workspaces::Opened& workspace) mutable {
+    if (!workspace) return call.fail(workspace.error());
+    terms.workspace = *workspace;
+    admit_session(services, call, std::move(terms));
+  };
+  if (lasting) return services.workspaces.open_lasting(*lasting, call.peer().uid, admit_with);
+  admit_with(services.workspaces.make_temporary());
 }
 
 void end_session(const SessionServices& services, Session& session, const std::string& reason) {

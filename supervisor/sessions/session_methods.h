@@ -3,6 +3,7 @@
 #include "supervisor/jobs/scheduler.h"
 #include "supervisor/rpc/call.h"
 #include "supervisor/sessions/sessions.h"
+#include "supervisor/workspace/workspaces.h"
 
 namespace sandboxd {
 
@@ -12,6 +13,7 @@ struct SessionServices {
   Pools& pools;
   Sessions& sessions;
   Scheduler& scheduler;
+  Workspaces& workspaces;
 };
 
 // `session.open`, `session.close`, `session.kill` and `sessions`.

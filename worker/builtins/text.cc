@@ -12,13 +12,6 @@
 namespace sandboxd {
 namespace {
 
-// Empty for a view that is detached, or that its buffer has shrunk away from. Valid until JavaScript runs.
-std::span<char> bytes_of_view(v8::Local<v8::Value> value) {
-  const auto view = value.As<v8::ArrayBufferView>();
-  if (view->ByteLength() == 0) return {};
-  return {static_cast<char*>(view->Buffer()->Data()) + view->ByteOffset(), view->ByteLength()};
-}
-
 v8::MaybeLocal<v8::String> from_utf8(v8::Isolate* isolate, const char* bytes, int size) {
   return v8::String::NewFromUtf8(isolate, bytes, v8::NewStringType::kNormal, size);
 }

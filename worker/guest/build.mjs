@@ -27,6 +27,7 @@ const entryPoints = {
   buffer: "modules/buffer.js",
   comparisons: "modules/assert/comparisons.js",
   crypto: "modules/crypto/index.js",
+  fs: "modules/fs/index.js",
   hashes: "modules/crypto/hashes.js",
   path: "modules/path.js",
   rareHashes: "modules/crypto/rare_hashes.js",

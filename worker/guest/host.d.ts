@@ -18,6 +18,11 @@ declare const host: Builtins & {
   log(level: number, message: string, kind?: string): boolean;
   /** False, with nothing sent, if the arguments are too large. */
   callTool(call: number, tool: number, argumentsJson: string): boolean;
+  /**
+   * Does a FileOperation of ipc/file_frames.h, and waits for it. Gives its bytes, or the JSON of its error, or
+   * undefined where there is no workspace.
+   */
+  callFile(operation: number, path: string, rest: Uint8Array, number: number): ArrayBuffer | string | undefined;
   /** Ends the job with a value. */
   succeed(json: string): void;
   /** Ends the job with a Fault of ipc/frames.h. */

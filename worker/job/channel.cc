@@ -17,11 +17,12 @@ void Channel::preload(std::string_view frame) {
   unread_ = {buffer_.data(), frame.copy(buffer_.data(), buffer_.size())};
 }
 
-void Channel::send_parts(FrameHeader header, std::string_view part, std::string_view text) const {
+void Channel::send_parts(FrameHeader header, std::string_view part, std::string_view text,
+                         std::string_view more_text) const {
   const auto piece = [](std::string_view bytes) {
     return iovec{const_cast<char*>(bytes.begin()), bytes.size()};
   };
-  std::array pieces{piece(bytes_of(header)), piece(part), piece(text)};
+  std::array pieces{piece(bytes_of(header)), piece(part), piece(text), piece(more_text)};
   for (std::span<iovec> rest = pieces; !rest.empty();) {
     const ssize_t written = TEMP_FAILURE_RETRY(::writev(socket_, rest.data(), static_cast<int>(rest.size())));
     if (!is_connected()) return;
@@ -39,6 +40,25 @@ std::size_t Channel::read_some(char* into, std::size_t size) const {
 }
 
 void Channel::receive_bytes(char* into, std::size_t size) {
+  if (kept_.empty()) return receive_ahead(into, size);
+  kept_offset_ += kept_.front().copy(into, size, kept_offset_);
+  if (kept_offset_ < kept_.front().size()) return;
+  kept_.pop_front();
+  kept_offset_ = 0;
+}
+
+std::size_t Channel::await_file_reply() {
+  for (;;) {
+    FrameHeader header{};
+    receive_ahead(reinterpret_cast<char*>(&header), sizeof header);
+    if (header.kind == FrameKind::FileReply) return header.text_bytes;
+    std::string& frame = kept_.emplace_back(bytes_of(header));
+    frame.resize(sizeof header + sizeof(ReplyPart) + header.text_bytes);
+    receive_ahead(frame.data() + sizeof header, frame.size() - sizeof header);
+  }
+}
+
+void Channel::receive_ahead(char* into, std::size_t size) {
   while (size > 0) {
     if (unread_.empty() && size < buffer_.size())
       unread_ = {buffer_.data(), read_some(buffer_.data(), buffer_.size())};
@@ -50,7 +70,7 @@ void Channel::receive_bytes(char* into, std::size_t size) {
 }
 
 v8::Local<v8::String> Channel::receive_text(v8::Isolate* isolate, std::size_t size) {
-  if (size <= unread_.size()) {
+  if (kept_.empty() && size <= unread_.size()) {
     const v8::Local<v8::String> text = to_js(isolate, unread_.substr(0, size));
     unread_.remove_prefix(size);
     return text;
@@ -67,7 +87,7 @@ void Channel::discard(std::size_t size) {
 }
 
 bool Channel::wait_for_input(std::optional<std::chrono::nanoseconds> patience) const {
-  if (!unread_.empty()) return true;
+  if (!kept_.empty() || !unread_.empty()) return true;
   constexpr std::int64_t kPerSecond = std::nano::den;
   const std::int64_t nanoseconds = patience ? patience->count() : 0;
   const timespec timeout{nanoseconds / kPerSecond, nanoseconds % kPerSecond};

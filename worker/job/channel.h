@@ -2,7 +2,9 @@
 
 #include <array>
 #include <chrono>
+#include <list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <v8-primitive.h>
@@ -23,8 +25,10 @@ class Channel {
 
   // Allocates nothing, so it is safe in a signal handler and with memory exhausted.
   template <typename Part>
-  void send(FrameKind kind, const Part& part, std::string_view text = {}) const {
-    send_parts({kind, static_cast<std::uint32_t>(text.size())}, bytes_of(part), text);
+  void send(FrameKind kind, const Part& part, std::string_view text = {},
+            std::string_view more_text = {}) const {
+    send_parts({kind, static_cast<std::uint32_t>(text.size() + more_text.size())}, bytes_of(part), text,
+               more_text);
   }
 
   template <typename Part>
@@ -38,6 +42,11 @@ class Channel {
 
   void discard(std::size_t size);
 
+  // Waits for a FileReply, and gives the size of its text. The tools' replies that come first are kept, and
+  // are the next input as if they had never been read. Take the rest of the frame with receive_ahead.
+  std::size_t await_file_reply();
+  void receive_ahead(char* into, std::size_t size);
+
   // Whether input came within `patience`. Without one it waits for as long as it takes.
   bool wait_for_input(std::optional<std::chrono::nanoseconds> patience) const;
 
@@ -45,11 +54,15 @@ class Channel {
   [[noreturn]] void wait_for_end() const;
 
  private:
-  void send_parts(FrameHeader header, std::string_view part, std::string_view text) const;
+  void send_parts(FrameHeader header, std::string_view part, std::string_view text,
+                  std::string_view more_text) const;
   void receive_bytes(char* into, std::size_t size);
   std::size_t read_some(char* into, std::size_t size) const;
 
   int socket_ = -1;
+  // Whole frames, and how much of the first has been received.
+  std::list<std::string> kept_;
+  std::size_t kept_offset_ = 0;
   std::string_view unread_;
   std::array<char, 16 * kKiB> buffer_;
 };

@@ -7,6 +7,7 @@
 #include "worker/engine/allocation_watch.h"
 #include "worker/engine/buffer_allocator.h"
 #include "worker/engine/strings.h"
+#include "worker/job/file_call.h"
 
 namespace sandboxd {
 namespace {
@@ -25,6 +26,7 @@ void Host::dispatch(const Call& call) {
 
 void Host::install(v8::Local<v8::Object> target) {
   constexpr auto kNatives = std::to_array<Native>({
+      {"callFile", dispatch<&Host::call_file>},
       {"callTool", dispatch<&Host::call_tool>},
       {"fail", dispatch<&Host::fail>},
       {"limit", dispatch<&Host::limit>},
@@ -66,6 +68,10 @@ void Host::log(const Call& call) {
   log_budget_.spend(entry.size());
   channel_.send(FrameKind::Log, part, entry);
   call.GetReturnValue().Set(!log_budget_.exceeded());
+}
+
+void Host::call_file(const Call& call) {
+  sandboxd::call_file(channel_, call);
 }
 
 void Host::call_tool(const Call& call) {

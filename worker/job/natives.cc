@@ -1,5 +1,6 @@
 #include "worker/job/natives.h"
 
+#include <v8-array-buffer.h>
 #include <v8-context.h>
 #include <v8-function.h>
 
@@ -14,6 +15,12 @@ void install_natives(v8::Isolate* isolate, v8::Local<v8::Object> host, std::span
     host->Set(context, to_js(isolate, name), v8::Function::New(context, callback, data).ToLocalChecked())
         .Check();
   }
+}
+
+std::span<char> bytes_of_view(v8::Local<v8::Value> value) {
+  const auto view = value.As<v8::ArrayBufferView>();
+  if (view->ByteLength() == 0) return {};
+  return {static_cast<char*>(view->Buffer()->Data()) + view->ByteOffset(), view->ByteLength()};
 }
 
 }  // namespace sandboxd

@@ -20,6 +20,9 @@ struct Native {
 void install_natives(v8::Isolate* isolate, v8::Local<v8::Object> host, std::span<const Native> natives,
                      v8::Local<v8::Value> data = {});
 
+// Empty for a view that is detached, or that its buffer has shrunk away from. Valid until JavaScript runs.
+std::span<char> bytes_of_view(v8::Local<v8::Value> value);
+
 // Whether the first arguments pass `checks`, such as &v8::Value::IsString. If not, it has thrown.
 template <auto... checks>
 bool has_arguments(const NativeCall& call) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "ipc/file_frames.h"
 #include "ipc/frames.h"
 #include "ipc/json/text.h"
 #include "ipc/template_messages.h"
@@ -27,6 +28,10 @@ std::string failure_frame(Fault fault, const std::string& details) {
   return frame(FrameKind::Failure, FailurePart{{}, fault}, details);
 }
 
+std::string file_call(const FileCallPart& part) {
+  return frame(FrameKind::FileCall, part, ".");
+}
+
 std::string frames_for(const std::string& misdeed) {
   const std::map<std::string, std::string> frames{
       {"none", value("1")},
@@ -39,6 +44,11 @@ std::string frames_for(const std::string& misdeed) {
       {"unknown level", frame(FrameKind::Log, LogPart{static_cast<EntryLevel>(99), 0}, "x")},
       {"kind beyond the entry", frame(FrameKind::Log, LogPart{EntryLevel::Status, 99}, "x")},
       {"undeclared tool", frame(FrameKind::ToolCall, ToolCallPart{1, 0}, "[]")},
+      {"huge file call", frame_head(FrameKind::FileCall, FileCallPart{}, UINT32_MAX)},
+      {"unknown file operation", file_call({static_cast<FileOperation>(99), 1, 0})},
+      {"path beyond the frame", file_call({FileOperation::Read, 2, 0})},
+      {"negative offset", file_call({FileOperation::Read, 1, -1})},
+      {"two file calls", file_call({FileOperation::List, 1, 0}) + file_call({FileOperation::List, 1, 0})},
       {"not JSON", value("{")},
       {"not UTF-8", value("\"\xff\"")},
       {"members of its own", value(R"(1,"ok":false)")},

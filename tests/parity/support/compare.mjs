@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { execute } from "./daemon.mjs";
+import { emptyFolder, execute, request } from "./daemon.mjs";
 
 // Snippets may call these two, whose source is sent along.
 
@@ -21,21 +21,21 @@ export function thrownKind(action) {
   return { name, code };
 }
 
-function onNode(code) {
+function onNode(code, folder) {
   const options = { env: { ...process.env, TZ: "UTC", LC_ALL: "en_US", FORCE_COLOR: "0" }, encoding: "utf8" };
   const reference = join(import.meta.dirname, "reference.cjs");
-  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", reference, code], options));
+  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", reference, code, folder], options));
 }
 
 const withoutFrames = (text) =>
   text.replace(/\n +(at [^\n]*?|\.\.\. \d+ lines matching cause stack trace \.\.\.)(?=( \{|,)?$)/gm, "");
 
 /** Tests that a function gives the same value, and logs the same text, on Node and in a job. */
-export function sameAsNode(name, snippet) {
+export function sameAsNode(name, snippet, { withFiles = false } = {}) {
   test(name, async () => {
     const code = `async () => { ${attempt}\n${thrownKind}\nreturn (${snippet})(); }`;
-    const pending = execute(code);
-    const expected = onNode(code);
+    const pending = execute(code, withFiles ? await request("session.open") : {});
+    const expected = onNode(code, withFiles ? emptyFolder() : "/");
     const { value, logs, error } = await pending;
     assert.equal(error, undefined);
     assert.ok(expected.value !== null || expected.logs.length > 0, "the snippet shows nothing");

@@ -42,12 +42,16 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-/** The outcome of a script, or of a function's source. */
-export function execute(code, { data, limits } = {}) {
-  const params = { code: `${code}`, data, limits: { timeoutMs: 60_000, ...limits } };
-  socket.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method: "execute", params })}\n`);
+export function request(method, params) {
+  socket.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method, params })}\n`);
   return new Promise((resolve) => waiting.set(lastId, resolve));
 }
+
+/** The outcome of a script, or of a function's source. */
+export const execute = (code, { data, limits, session } = {}) =>
+  request("execute", { code: `${code}`, data, limits: { timeoutMs: 60_000, ...limits }, session });
+
+export const emptyFolder = () => mkdtempSync(join(folder, "empty-"));
 
 export async function valueOf(code, options) {
   const outcome = await execute(code, options);

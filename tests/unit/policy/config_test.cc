@@ -30,6 +30,21 @@ std::string refusal(const Result<Config>& config) {
 
 }  // namespace
 
+TEST_CASE("a lasting workspace needs a path and users, and follows the general quotas") {
+  const LastingWorkspace workspace = must(from_toml("workspace.max_size = '1KB'\n[workspaces.a]\npath = "
+                                                    "'/srv/a/'\nusers = ['root', 7]\nmax_files = 3"))
+                                         .workspaces.at("a");
+  CHECK(workspace.path == "/srv/a");
+  CHECK(workspace.uids == std::set<uid_t>{0, 7});
+  CHECK(!workspace.is_writable);
+  CHECK(workspace.quota.max_bytes == kKiB);
+  CHECK(workspace.quota.max_files == 3);
+  CHECK_CONTAINS(refusal(from_toml("[workspaces.a]\nusers = [0]\npath = 'a'")),
+                 "a.toml:3: workspaces.a.path");
+  CHECK_CONTAINS(refusal(from_toml("workspaces.a.path = '/a'")), "workspaces.a.users");
+  CHECK_CONTAINS(refusal(from_toml("workspaces.a = { path = '/a', users = ['no one'] }")), "no one");
+}
+
 TEST_CASE("a configuration file is read however it was saved") {
   for (const char* toml : {"[pool]\nwarm = 3\nqueue_timeout = \"2s\"\n",
                            "\xEF\xBB\xBF[pool]\r\nwarm = 3\r\nqueue_timeout = \"2s\"\r\n",

@@ -4,7 +4,7 @@ import pwd
 from pathlib import Path
 
 from guest import CGROUP, MEMBER, OUTSIDER, Client, HeldJob
-from guest import check, configured, expect, journal, run, service, status
+from guest import check, configured, eventually, expect, journal, run, service, status
 
 
 @check("a member of the group runs a job, and may not administer")
@@ -50,6 +50,19 @@ def _():
       return [sum.toLocaleString("de-DE"), instance.exports.f()];
     }"""
     expect(Client().execute(code), value=["3.000.000", 42])
+
+
+@check("a session writes and replaces a file under the unit's restrictions, and it goes with the session")
+def _():
+    client, store = Client(), Path("/var/lib/sandboxd/workspaces-v1")
+    session = client.call("session.open")["session"]
+    expect(client.call("file.write", session=session, path="out/note", content="one"), size=3)
+    code = 'const fs = require("fs"); fs.writeFileSync("out/note", fs.readFileSync("out/note") + ", two")'
+    expect(client.execute(code, session=session), ok=True)
+    (note,) = store.glob("*/*/out/note")
+    assert note.read_text() == "one, two"
+    expect(client.call("session.close", session=session), closed=True)
+    eventually(lambda: not note.parent.parent.exists())
 
 
 @check("doctor finds nothing to mend, and tells an outsider about the group")

@@ -29,14 +29,22 @@ const networkHint = (job) => `There is no network. ${inputHint(job)} ${toolsHint
 
 /** @param {Surroundings} job */
 const systemHint = (job) =>
-  `There is no process, environment or file system. ${inputHint(job)} Return the result, and log with console.log.`;
+  `There is no process or environment, and files need a session. ${inputHint(job)} Return the result, and log with console.log.`;
+
+/** @param {Surroundings} job */
+const sessionHint = (job) =>
+  `Only a job in a session (session.open) has a workspace. ${inputHint(job)} Return the result, as text or bytes.`;
+
+const FILES_HINT =
+  "fs works on whole files, with no streams or descriptors: use readFile, writeFile, appendFile, readdir, stat, " +
+  "mkdir, rm, rename, copyFile and existsSync.";
 
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
 const MISSING_GLOBALS = [
   [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|Request|Response|Headers|axios)$/, networkHint],
-  [/^(?:process|Deno|Bun|fs|__dirname|__filename|prompt|readline|print|alert)$/, systemHint],
+  [/^(?:process|Deno|Bun|__dirname|__filename|prompt|readline|print|alert)$/, systemHint],
   [/^(?:window|document|navigator|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
   [/^(?:input|inputs|args|params|payload|context|event)$/, inputHint],
   [/^(?:tools|dataProxy)$/, toolsHint],
@@ -73,6 +81,8 @@ export function runtimeHint(message, line, code, job) {
     return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : modulesHint(job);
   }
   if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
+  if (message.startsWith("fs needs a session")) return sessionHint(job);
+  if (/^fs\.[\w.]+ is not a function/.test(message)) return FILES_HINT;
   if (message === "Cannot access 'data' before initialization") {
     return "The code declares its own data, which hides the job's. Choose another name, or read globalThis.data.";
   }

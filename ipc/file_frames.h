@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "policy/units.h"
+
+// The parts of the frames by which a script reaches its workspace. The worker sends one FileCall at a time,
+// and does nothing else until the FileReply has come.
+namespace sandboxd {
+
+// The most content that one read or write carries.
+constexpr std::int64_t kLargestFileTransfer = 64 * kMiB;
+
+// A call's path may pass this by one byte, to show that it was cut.
+constexpr std::size_t kLongestFilePath = 4095;
+
+// guest/modules/fs/calls.js has the same list. Each says what follows the path, and what the reply holds.
+enum class FileOperation : std::uint32_t {
+  Read,          // Gives as much as one reply can carry, from the offset `number`.
+  Stat,          // Gives a JSON object.
+  StatLink,      // The same, and follows no link at the path's end.
+  List,          // Gives a JSON array.
+  Access,        // `number` is as for access(2).
+  Write,         // Takes the content.
+  WriteNew,      // The same, and fails if the file exists.
+  Append,        // Takes the content.
+  Copy,          // Takes the path of the copy.
+  CopyNew,       // The same, and fails if that exists.
+  MakeFolder,    // Its parent must exist.
+  MakeFolders,   // Gives the path of the first that it made, if any.
+  Move,          // Takes the new path.
+  RemoveFile,    // Or a link.
+  RemoveFolder,  // It must be empty.
+  RemoveTree,    // A file, or a folder with all that it holds.
+};
+
+constexpr FileOperation kLastFileOperation = FileOperation::RemoveTree;
+
+struct FileCallPart {
+  FileOperation operation;
+  std::uint32_t path_bytes;
+  std::int64_t number;
+};
+
+enum class FileAnswer : std::uint32_t {
+  Done,
+  // The text is a JSON object: `errno`, its `code` and `meaning`, and a `detail` that may be empty.
+  Failed,
+  // The job is not in a session.
+  NoWorkspace,
+};
+
+struct FileReplyPart {
+  FileAnswer answer;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "policy/units.h"
+
+namespace sandboxd {
+
+struct WorkspaceQuota {
+  std::int64_t max_bytes = 256 * kMiB;
+  // Folders count too.
+  std::int64_t max_files = 10'000;
+};
+
+// A folder that the operator offers to sessions by name.
+struct LastingWorkspace {
+  std::string path;
+  bool is_writable = false;
+  // By name or number, as written.
+  std::vector<std::string> users;
+  // load_config looks `users` up, and fills in the quotas that were left out.
+  std::set<uid_t> uids;
+  WorkspaceQuota quota;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cerrno>
+#include <expected>
+#include <string>
+
+#include "policy/errors.h"
+
+namespace sandboxd {
+
+// Why a file operation failed. A script is told the errno, as in Node, and a client the code.
+struct FileError {
+  int number;
+  ErrorCode code;
+  // A sentence, where the errno alone would not say what to do.
+  std::string detail;
+
+  // The detail, or else what the errno means.
+  std::string reason() const;
+};
+
+template <typename T = void>
+using FileResult = std::expected<T, FileError>;
+
+// With the code that goes with the errno.
+std::unexpected<FileError> file_failure(int number = errno, std::string detail = {});
+
+// For a call that returns a negative number and sets errno when it fails.
+FileResult<> checked(long returned);
+
+template <typename T>
+bool failed_with(const FileResult<T>& result, int number) {
+  return !result && result.error().number == number;
+}
+
+}  // namespace sandboxd

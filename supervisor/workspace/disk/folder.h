@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "policy/config/workspaces.h"
+#include "supervisor/workspace/disk/tree.h"
+
+namespace sandboxd {
+
+// The most levels of files and folders that can be made in a workspace.
+constexpr int kDeepestEntry = 32;
+
+// The configuration as it stood when an operation was asked for.
+struct FolderRules {
+  WorkspaceQuota quota;
+  bool is_writable = true;
+  // Empty for a temporary workspace.
+  std::string name;
+
+  bool is_lasting() const { return !name.empty(); }
+};
+
+// What a workspace holds, kept from one operation to the next.
+struct Ledger {
+  Tally used;
+  // Other programs change a lasting workspace, so it is measured again after this time.
+  std::chrono::steady_clock::time_point trusted_until;
+};
+
+// A workspace's top folder, open for one operation, and what may be added to it.
+class Folder {
+ public:
+  Folder(Descriptor root, FolderRules rules, Ledger& ledger)
+      : root_(std::move(root)), rules_(std::move(rules)), ledger_(ledger) {}
+
+  int root() const { return root_.get(); }
+  bool is_lasting() const { return rules_.is_lasting(); }
+
+  // For what is made here, before the umask.
+  mode_t file_mode() const { return is_lasting() ? 0664 : 0600; }
+  mode_t folder_mode() const { return is_lasting() ? 0775 : 0700; }
+
+  FileResult<> check_is_writable() const;
+
+  // Whether `levels` more fit beneath `folder`.
+  FileResult<> check_depth(int folder, int levels) const;
+
+  // Call the first before a change and the second after it. What adds nothing always fits.
+  FileResult<> check_room(const Tally& growth);
+  void record(const Tally& change) { ledger_.used += change; }
+
+  // The next check_room measures a lasting workspace afresh.
+  void distrust_ledger() { ledger_.trusted_until = {}; }
+
+ private:
+  FileResult<> compare_with_quota(const Tally& growth) const;
+
+  Descriptor root_;
+  FolderRules rules_;
+  Ledger& ledger_;
+};
+
+}  // namespace sandboxd

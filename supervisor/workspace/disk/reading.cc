@@ -1,0 +1,105 @@
+#include "supervisor/workspace/disk/reading.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <map>
+
+#include "ipc/file_frames.h"
+#include "ipc/json/writer.h"
+
+namespace sandboxd {
+namespace {
+
+FileResult<Found> find(const Folder& folder, const std::string& path, LastLink last_link = LastLink::Follow) {
+  RETURN_IF_FAILED(check_path(path));
+  return find_beneath(folder.root(), path, last_link);
+}
+
+std::string_view type_of(const FileStatus& status) {
+  switch (status.st_mode & S_IFMT) {
+    case S_IFREG: return "file";
+    case S_IFDIR: return "directory";
+    case S_IFLNK: return "symlink";
+    default: return "other";
+  }
+}
+
+template <typename Time>
+double milliseconds_of(const Time& time) {
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+std::unexpected<FileError> too_large(std::string detail) {
+  return std::unexpected(FileError{EFBIG, ErrorCode::OutputTooLarge, std::move(detail)});
+}
+
+}  // namespace
+
+FileResult<std::string> read_content(const Folder& folder, const std::string& path, std::int64_t offset,
+                                     std::optional<std::int64_t> length) {
+  const auto found = find(folder, path);
+  RETURN_IF_FAILED(found);
+  const auto file = found->open(O_RDONLY);
+  RETURN_IF_FAILED(file);
+  const std::int64_t size =
+      std::clamp<std::int64_t>(found->status.st_size - offset, 0, length.value_or(INT64_MAX));
+  if (size > kLargestFileTransfer) {
+    return too_large(
+        text("It has {} bytes, and one read gives at most {}. Read it in parts, with offset and length.",
+             found->status.st_size, format_size(kLargestFileTransfer)));
+  }
+  std::string content(static_cast<std::size_t>(size), '\0');
+  for (std::int64_t have = 0; have < size;) {
+    const ssize_t count = ::pread(file->get(), content.data() + have, size - have, offset + have);
+    RETURN_IF_FAILED(checked(count));
+    if (count == 0) return content.erase(have);
+    have += count;
+  }
+  return content;
+}
+
+FileResult<std::string> describe_entry(const Folder& folder, const std::string& path, LastLink last_link) {
+  const auto found = find(folder, path, last_link);
+  RETURN_IF_FAILED(found);
+  const FileStatus& status = found->status;
+  struct statx more{};
+  const bool knows_birth = ::statx(found->handle.get(), "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
+                           (more.stx_mask & STATX_BTIME);
+  return JsonObject()
+      .add("type", type_of(status))
+      .add("size", status.st_size)
+      .add("mode", status.st_mode)
+      .add("atimeMs", milliseconds_of(status.st_atim))
+      .add("mtimeMs", milliseconds_of(status.st_mtim))
+      .add("ctimeMs", milliseconds_of(status.st_ctim))
+      .add("birthtimeMs", knows_birth ? milliseconds_of(more.stx_btime) : milliseconds_of(status.st_ctim))
+      .str();
+}
+
+FileResult<std::string> list_entries(const Folder& folder, const std::string& path) {
+  const auto found = find(folder, path);
+  RETURN_IF_FAILED(found);
+  std::map<std::string, std::string> rows;
+  std::int64_t bytes = 0;
+  const auto add_row = [&](int, const std::string& name, const FileStatus& status) -> FileResult<> {
+    JsonObject row;
+    row.add("name", name).add("type", type_of(status)).add("size", Tally::of(status).bytes);
+    bytes += std::ssize(rows[name] = row.add("modifiedMs", milliseconds_of(status.st_mtim)).str()) + 1;
+    if (bytes < kLargestFileTransfer) return {};
+    return too_large(text("The list of its entries is larger than {}.", format_size(kLargestFileTransfer)));
+  };
+  RETURN_IF_FAILED(for_each_entry(found->handle.get(), ".", add_row));
+  JsonArray list;
+  for (const auto& [name, row] : rows) list.add(RawJson{row});
+  return std::move(list).str();
+}
+
+FileResult<> check_access(const Folder& folder, const std::string& path, int wanted) {
+  const auto found = find(folder, path);
+  RETURN_IF_FAILED(found);
+  if (wanted & W_OK) RETURN_IF_FAILED(folder.check_is_writable());
+  return checked(::access(text("/proc/self/fd/{}", found->handle.get()).c_str(), wanted));
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,142 @@
+#include "supervisor/workspace/disk/writing.h"
+
+#include <fcntl.h>
+#include <sys/sendfile.h>
+
+#include <cstdio>
+
+#include "policy/os/files.h"
+#include "policy/os/random.h"
+#include "supervisor/workspace/disk/arranging.h"
+
+namespace sandboxd {
+namespace {
+
+constexpr mode_t kPermissionBits = 0777;
+
+struct Content {
+  std::int64_t size;
+  // Writes some of what follows the first `done` bytes, and returns as write(2) does.
+  std::function<ssize_t(int file, std::int64_t done)> write_some;
+};
+
+FileResult<> fill(const Folder& folder, int file, const Content& content) {
+  for (std::int64_t done = 0; done < content.size;) {
+    const ssize_t count = content.write_some(file, done);
+    RETURN_IF_FAILED(checked(count));
+    if (count == 0) return file_failure(EIO, "The file shrank while it was being copied.");
+    done += count;
+  }
+  // Some file systems report a full disk no sooner than this.
+  return folder.is_lasting() ? checked(::fdatasync(file)) : FileResult<>();
+}
+
+FileResult<> inherit(int file, const FileStatus& old) {
+  // Only root may give a file away, and others may still keep its group.
+  if (::fchown(file, old.st_uid, old.st_gid) != 0)
+    std::ignore = ::fchown(file, static_cast<uid_t>(-1), old.st_gid);
+  return checked(::fchmod(file, old.st_mode & kPermissionBits));
+}
+
+FileResult<> move_into_place(const Place& place, const std::string& draft, IfPresent if_present) {
+  const int folder = place.folder.get();
+  if (if_present == IfPresent::Fail) {
+    auto moved = checked(::renameat2(folder, draft.c_str(), folder, place.name.c_str(), RENAME_NOREPLACE));
+    // NFS lacks the flag.
+    if (!failed_with(moved, EINVAL)) return moved;
+  }
+  return checked(::renameat(folder, draft.c_str(), folder, place.name.c_str()));
+}
+
+// The content goes to a draft beside the file, which then takes its name. `old` is null for a new file.
+FileResult<> replace(const Folder& folder, const Place& place, const FileStatus* old, const Content& content,
+                     IfPresent if_present) {
+  const std::string draft = text(".sandboxd-{}.tmp", random_hex(8));
+  const auto file =
+      open_beneath(place.folder.get(), draft, O_WRONLY | O_CREAT | O_EXCL, old ? 0600 : folder.file_mode());
+  RETURN_IF_FAILED(file);
+  auto done = fill(folder, file->get(), content);
+  if (done && old != nullptr) done = inherit(file->get(), *old);
+  if (done) done = move_into_place(place, draft, if_present);
+  if (!done) ::unlinkat(place.folder.get(), draft.c_str(), 0);
+  return done;
+}
+
+FileResult<> append(const Folder& folder, int file, const FileStatus& old, const Content& content) {
+  // The kernel clears these bits on a write, but not on root's.
+  if (::geteuid() == 0 && (old.st_mode & (S_ISUID | S_ISGID)))
+    RETURN_IF_FAILED(checked(::fchmod(file, old.st_mode & kPermissionBits)));
+  auto done = fill(folder, file, content);
+  if (!done) std::ignore = ::ftruncate(file, old.st_size);
+  return done;
+}
+
+FileResult<std::int64_t> create(Folder& folder, const Place& place, const Content& content,
+                                IfPresent if_present) {
+  const Tally growth{content.size, 1};
+  RETURN_IF_FAILED(folder.check_depth(place.folder.get(), 1));
+  RETURN_IF_FAILED(folder.check_room(growth));
+  RETURN_IF_FAILED(replace(folder, place, nullptr, content, if_present));
+  folder.record(growth);
+  return content.size;
+}
+
+FileResult<std::int64_t> store(Folder& folder, const std::string& path, const Content& content,
+                               IfPresent if_present) {
+  RETURN_IF_FAILED(check_path(path));
+  RETURN_IF_FAILED(folder.check_is_writable());
+  const auto place = (if_present == IfPresent::Fail ? locate : locate_through_links)(folder.root(), path);
+  RETURN_IF_FAILED(place);
+  if (place->wants_folder) return file_failure(EISDIR);
+  const auto old = find_beneath(place->folder.get(), place->name, LastLink::Keep);
+  if (failed_with(old, ENOENT)) return create(folder, *place, content, if_present);
+  RETURN_IF_FAILED(old);
+  if (if_present == IfPresent::Fail) return file_failure(EEXIST);
+  const bool appends = if_present == IfPresent::Append;
+  const Tally growth{appends ? content.size : content.size - old->status.st_size, 0};
+  RETURN_IF_FAILED(old->check_is_file());
+  RETURN_IF_FAILED(folder.check_room(growth));
+  // A rename would not ask whether the file itself may be written.
+  const auto file = old->open(O_WRONLY | O_APPEND);
+  RETURN_IF_FAILED(file);
+  RETURN_IF_FAILED(appends ? append(folder, file->get(), old->status, content)
+                           : replace(folder, *place, &old->status, content, if_present));
+  folder.record(growth);
+  return old->status.st_size + growth.bytes;
+}
+
+}  // namespace
+
+FileResult<std::int64_t> write_content(Folder& folder, const std::string& path, std::string_view content,
+                                       IfPresent if_present) {
+  const auto write_some = [content](int file, std::int64_t done) {
+    return ::write(file, content.begin() + done, content.size() - done);
+  };
+  return store(folder, path, {std::ssize(content), write_some}, if_present);
+}
+
+FileResult<std::int64_t> write_with_folders(Folder& folder, const std::string& path, std::string_view content,
+                                            IfPresent if_present) {
+  auto written = write_content(folder, path, content, if_present);
+  if (!failed_with(written, ENOENT) || !path.contains('/')) return written;
+  if (path.ends_with('/')) return file_failure(EISDIR);
+  RETURN_IF_FAILED(make_missing_folders(folder, parent_folder(path), {std::ssize(content), 1}));
+  return write_content(folder, path, content, if_present);
+}
+
+FileResult<> copy_content(Folder& folder, const std::string& from, const std::string& to,
+                          IfPresent if_present) {
+  RETURN_IF_FAILED(check_path(from));
+  const auto found = find_beneath(folder.root(), from, LastLink::Follow);
+  RETURN_IF_FAILED(found);
+  const auto source = found->open(O_RDONLY);
+  RETURN_IF_FAILED(source);
+  const std::int64_t size = found->status.st_size;
+  const auto write_some = [&](int file, std::int64_t done) {
+    return ::sendfile(file, source->get(), nullptr, size - done);
+  };
+  RETURN_IF_FAILED(store(folder, to, {size, write_some}, if_present));
+  return {};
+}
+
+}  // namespace sandboxd

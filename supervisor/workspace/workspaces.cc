@@ -1,0 +1,149 @@
+#include "supervisor/workspace/workspaces.h"
+
+#include <fcntl.h>
+
+#include "policy/os/random.h"
+
+namespace sandboxd {
+namespace {
+
+// By its path each time, since another program may have replaced the folder.
+FileResult<Descriptor> open_lasting_root(const std::string& name, const std::string& path) {
+  // The dot asks for permission to enter it, beside that to list it.
+  Descriptor root(::open((path + "/.").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (root) return root;
+  const FileError error = file_failure().error();
+  // Not ENOENT, which would pass for a missing file.
+  return std::unexpected(FileError{
+      EIO, error.code,
+      text("The folder of the workspace \"{}\", {}, cannot be read: {}", name, path, error.reason())});
+}
+
+FileResult<LastingWorkspace> look_up(const Config& config, const std::string& name, uid_t user) {
+  const auto found = config.workspaces.find(name);
+  if (found == config.workspaces.end())
+    return std::unexpected(
+        FileError{EACCES, ErrorCode::NotFound, text("There is no workspace \"{}\".", name)});
+  if (!found->second.uids.contains(user)) {
+    return file_failure(
+        EACCES, text("The workspace \"{0}\" is not for uid {1}: see workspaces.{0}.users.", name, user));
+  }
+  return found->second;
+}
+
+}  // namespace
+
+class Workspaces::Temporary final : public Workspace {
+ public:
+  explicit Temporary(Workspaces& owner) : owner_(owner) {}
+
+  // It may outlive its owner, and the lane then drops the task.
+  ~Temporary() override {
+    if (!site_) return;
+    site_->lane->post([&owner = owner_, name = name_] {
+      if (const auto removed = owner.store_.remove(name); !removed)
+        owner.loop_.post([&owner, error = removed.error()] { owner.report_leftovers(error); });
+    });
+  }
+
+  void run(Work work, Done done) override {
+    if (!site_) {
+      site_ = std::make_shared<Site>(owner_.threads_.make_lane());
+      // Not the session's id, which is a secret.
+      name_ = random_hex(16);
+    }
+    const auto open_root = [&store = owner_.store_, name = name_] { return store.open(name); };
+    owner_.run(site_, open_root, {.quota = owner_.config_.workspace}, std::move(work), std::move(done));
+  }
+
+ private:
+  Workspaces& owner_;
+  std::shared_ptr<Site> site_;
+  std::string name_;
+};
+
+class Workspaces::Lasting final : public Workspace {
+ public:
+  Lasting(Workspaces& owner, std::string name, uid_t user)
+      : owner_(owner), name_(std::move(name)), user_(user) {}
+
+  void run(Work work, Done done) override {
+    const auto settings = look_up(owner_.config_, name_, user_);
+    if (!settings)
+      return owner_.loop_.post(
+          [done = std::move(done), error = settings.error()] { done(std::unexpected(error)); });
+    const auto open_root = [name = name_, path = settings->path] { return open_lasting_root(name, path); };
+    owner_.run(owner_.lasting_site(settings->path), open_root,
+               {settings->quota, settings->is_writable, name_}, std::move(work), std::move(done));
+  }
+
+ private:
+  Workspaces& owner_;
+  const std::string name_;
+  const uid_t user_;
+};
+
+Workspaces::Workspaces(EventLoop& loop, const Config& config, Logger& log, const std::string& base)
+    : loop_(loop), config_(config), log_(log), store_(base) {
+  if (store_.may_hold_orphans()) threads_.make_lane()->post([this] { remove_orphans(); });
+}
+
+Workspaces::~Workspaces() {
+  threads_.stop();
+  if (const auto closed = store_.close(); !closed) report_leftovers(closed.error());
+}
+
+std::shared_ptr<Workspace> Workspaces::make_temporary() {
+  return std::make_shared<Temporary>(*this);
+}
+
+void Workspaces::open_lasting(const std::string& name, uid_t user, std::function<void(Opened)> done) {
+  const auto workspace = std::make_shared<Lasting>(*this, name, user);
+  const auto probe = [](Folder& folder) {
+    folder.distrust_ledger();
+    // A host without openat2 shows here.
+    return find_beneath(folder.root(), ".", LastLink::Keep).transform([](const Found&) {
+      return std::string();
+    });
+  };
+  workspace->run(probe, [workspace, done = std::move(done)](const FileResult<std::string>& probed) {
+    if (probed) return done(workspace);
+    done(std::unexpected(Error{probed.error().code, probed.error().reason()}));
+  });
+}
+
+std::shared_ptr<Workspaces::Site> Workspaces::lasting_site(const std::string& path) {
+  std::shared_ptr<Site>& site = lasting_sites_[path];
+  if (!site) site = std::make_shared<Site>(threads_.make_lane());
+  return site;
+}
+
+void Workspaces::run(const std::shared_ptr<Site>& site, std::function<FileResult<Descriptor>()> open_root,
+                     FolderRules rules, Workspace::Work work, Workspace::Done done) {
+  site->lane->post([this, site, open_root = std::move(open_root), rules = std::move(rules),
+                    work = std::move(work), done = std::move(done)]() mutable {
+    auto result = open_root().and_then([&](Descriptor root) {
+      Folder folder(std::move(root), std::move(rules), site->ledger);
+      return work(folder);
+    });
+    work = nullptr;
+    loop_.post([this, result = std::move(result), done = std::move(done)]() mutable {
+      if (!result && result.error().code == ErrorCode::Internal)
+        log_.error("a file operation failed", {{"reason", result.error().reason()}});
+      done(std::move(result));
+    });
+  });
+}
+
+void Workspaces::remove_orphans() {
+  loop_.post([this, removed = store_.remove_orphans()] {
+    if (!removed) return report_leftovers(removed.error());
+    if (*removed > 0) log_.info("removed the workspaces that dead daemons left", {{"daemons", *removed}});
+  });
+}
+
+void Workspaces::report_leftovers(const FileError& error) {
+  log_.error("temporary workspaces could not be removed", {{"reason", error.reason()}});
+}
+
+}  // namespace sandboxd

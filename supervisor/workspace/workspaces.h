@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "policy/config/config.h"
+#include "supervisor/jobs/outcome.h"
+#include "supervisor/log/logger.h"
+#include "supervisor/workspace/disk/folder.h"
+#include "supervisor/workspace/disk/temporary_store.h"
+#include "supervisor/workspace/disk_threads.h"
+
+namespace sandboxd {
+
+// One session's way to its files. A temporary workspace is removed once this is destroyed.
+class Workspace {
+ public:
+  // Runs on a disk thread, and must touch nothing of the loop's.
+  using Work = std::function<FileResult<std::string>(Folder&)>;
+  // Runs on the loop, and never from inside run().
+  using Done = std::function<void(FileResult<std::string>)>;
+
+  virtual ~Workspace() = default;
+
+  // After all that was asked of the same folder before, by any session.
+  virtual void run(Work work, Done done) = 0;
+};
+
+// Gives sessions their workspaces.
+class Workspaces {
+ public:
+  // Temporary workspaces lie beneath `base`. Those that dead daemons left there are removed.
+  Workspaces(EventLoop& loop, const Config& config, Logger& log, const std::string& base);
+  // Finishes the work in hand, and removes every temporary workspace.
+  ~Workspaces();
+
+  // Touches no disk: its folder is made on first use.
+  std::shared_ptr<Workspace> make_temporary();
+
+  // Calls back once the folder is known to be usable. Each later operation follows the configuration anew.
+  using Opened = std::expected<std::shared_ptr<Workspace>, Error>;
+  void open_lasting(const std::string& name, uid_t user, std::function<void(Opened)> done);
+
+ private:
+  class Temporary;
+  class Lasting;
+
+  // What the sessions that use one folder share.
+  struct Site {
+    std::shared_ptr<DiskThreads::Lane> lane;
+    // Only tasks on the lane touch it.
+    Ledger ledger;
+  };
+
+  std::shared_ptr<Site> lasting_site(const std::string& path);
+  void run(const std::shared_ptr<Site>& site, std::function<FileResult<Descriptor>()> open_root,
+           FolderRules rules, Workspace::Work work, Workspace::Done done);
+  void remove_orphans();
+  void report_leftovers(const FileError& error);
+
+  EventLoop& loop_;
+  const Config& config_;
+  Logger& log_;
+  TemporaryStore store_;
+  // By path.
+  std::map<std::string, std::shared_ptr<Site>> lasting_sites_;
+  DiskThreads threads_;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,139 @@
+// Each function as its Sync form behaves. index.js makes the other forms from these.
+
+import { checkInteger, codedError } from "../../globals/errors.js";
+import { utf8 } from "../../globals/text/codecs.js";
+import { toOutput } from "../crypto/bytes.js";
+import { toContent, toOptions, toPath, wrongValue } from "./arguments.js";
+import { call, callForJson, LARGEST_TRANSFER, Operation } from "./calls.js";
+import { Dirent, Stats } from "./entries.js";
+
+export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 });
+
+/**
+ * What `action` gives, or undefined where there is no such file.
+ * @template T
+ * @param {() => T} action
+ */
+function unlessMissing(action) {
+  try {
+    return action();
+  } catch (/** @type {any} */ error) {
+    if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
+    return undefined;
+  }
+}
+
+/** @param {string} path */
+function readAll(path) {
+  const readFrom = (/** @type {number} */ number) => call(Operation.read, "open", path, { number });
+  const first = readFrom(0);
+  if (first.length < LARGEST_TRANSFER) return first;
+  const whole = new Uint8Array(callForJson(Operation.stat, "open", path).size);
+  let filled = 0;
+  for (let part = first; part.length > 0 && filled < whole.length; part = readFrom(filled)) {
+    whole.set(part.subarray(0, whole.length - filled), filled);
+    filled = Math.min(whole.length, filled + part.length);
+  }
+  return whole.subarray(0, filled);
+}
+
+/**
+ * @param {unknown} path
+ * @param {unknown} data
+ * @param {unknown} options
+ * @param {string} usualFlag
+ */
+function write(path, data, options, usualFlag) {
+  const { encoding, flag = usualFlag } = toOptions(options);
+  const [, kind, isExclusive] = /^([wa])(x)?\+?$/.exec(flag) ?? [];
+  if (!kind) throw wrongValue("flag", "must be w, wx, a or ax", flag);
+  const operation = isExclusive ? Operation.writeNew : kind === "w" ? Operation.write : Operation.append;
+  call(operation, "open", toPath(path), { content: toContent(data, encoding) });
+}
+
+/**
+ * @param {number} operation
+ * @param {string} syscall
+ */
+const statWith = (operation, syscall) => (/** @type {unknown} */ path, /** @type {any} */ options) => {
+  const look = () => new Stats(callForJson(operation, syscall, toPath(path)));
+  return options?.throwIfNoEntry === false ? unlessMissing(look) : look();
+};
+
+/**
+ * @param {string} path
+ * @param {{ withFileTypes?: boolean, recursive?: boolean }} options
+ */
+function list(path, { withFileTypes, recursive }) {
+  const found = [];
+  const folders = [{ parentPath: path, prefix: "" }];
+  for (const { parentPath, prefix } of folders) {
+    for (const entry of callForJson(Operation.list, "scandir", parentPath)) {
+      found.push(withFileTypes ? new Dirent(entry, parentPath) : prefix + entry.name);
+      if (!recursive || entry.type !== "directory") continue;
+      const inner = host.load("path").default.join(parentPath, entry.name);
+      folders.push({ parentPath: inner, prefix: `${prefix}${entry.name}/` });
+    }
+  }
+  return found;
+}
+
+/**
+ * @param {string} path
+ * @param {{ force?: boolean, recursive?: boolean }} options
+ */
+function remove(path, { force, recursive }) {
+  const look = () => callForJson(Operation.statLink, "lstat", path);
+  const status = force ? unlessMissing(look) : look();
+  if (status?.type === "directory" && !recursive) {
+    const message = `Path is a directory: rm returned EISDIR (is a directory) ${path}`;
+    throw Object.assign(codedError(Error, "ERR_FS_EISDIR", message), { path });
+  }
+  if (status) call(recursive ? Operation.removeTree : Operation.removeFile, "rm", path);
+}
+
+/** @type {Record<string, (...values: any[]) => any>} */
+export const operations = {
+  access(path, mode) {
+    checkInteger("mode", mode ?? 0, 0, 7);
+    call(Operation.access, "access", toPath(path), { number: mode ?? 0 });
+  },
+  appendFile: (path, data, options) => write(path, data, options, "a"),
+  copyFile(src, dest, mode) {
+    const operation = mode & constants.COPYFILE_EXCL ? Operation.copyNew : Operation.copy;
+    call(operation, "copyfile", toPath(src, "src"), { dest: toPath(dest, "dest") });
+  },
+  lstat: statWith(Operation.statLink, "lstat"),
+  mkdir(path, options) {
+    const operation = options?.recursive ? Operation.makeFolders : Operation.makeFolder;
+    return utf8.decode(call(operation, "mkdir", toPath(path))) || undefined;
+  },
+  readdir: (path, options) => list(toPath(path), toOptions(options)),
+  readFile(path, options) {
+    const { encoding } = toOptions(options);
+    return toOutput(readAll(toPath(path)), encoding);
+  },
+  rename(oldPath, newPath) {
+    call(Operation.move, "rename", toPath(oldPath, "oldPath"), { dest: toPath(newPath, "newPath") });
+  },
+  rm: (path, options) => remove(toPath(path), options ?? {}),
+  rmdir(path, options) {
+    // Node has dropped `recursive` here, and much code still passes it.
+    if (options?.recursive) remove(toPath(path), options);
+    else call(Operation.removeFolder, "rmdir", toPath(path));
+  },
+  stat: statWith(Operation.stat, "stat"),
+  unlink: (path) => void call(Operation.removeFile, "unlink", toPath(path)),
+  writeFile: (path, data, options) => write(path, data, options, "w"),
+};
+
+/** @param {unknown} path */
+export function exists(path) {
+  try {
+    operations.access(path);
+    return true;
+  } catch (/** @type {any} */ error) {
+    if (error.code === "ERR_NO_WORKSPACE") throw error;
+    return false;
+  }
+}
