@@ -6,6 +6,7 @@ import os
 import pwd
 import socket
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -19,6 +20,8 @@ MEMBER, OUTSIDER = "alice", "mallory"
 PATIENCE = 600
 
 CHECKS = []
+# Held while the process has another user's credentials, which all its threads share.
+CREDENTIALS = threading.Lock()
 
 
 def check(name):
@@ -84,12 +87,13 @@ class Client:
     def __init__(self, user=MEMBER, path=SOCKET):
         account = pwd.getpwnam(user)
         self.socket = socket.socket(socket.AF_UNIX)
-        os.initgroups(user, account.pw_gid)
-        os.seteuid(account.pw_uid)
-        try:
-            self.socket.connect(path)
-        finally:
-            os.seteuid(0)
+        with CREDENTIALS:
+            os.initgroups(user, account.pw_gid)
+            os.seteuid(account.pw_uid)
+            try:
+                self.socket.connect(path)
+            finally:
+                os.seteuid(0)
         self.socket.settimeout(PATIENCE)
         self.lines = self.socket.makefile()
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
-from guest import CGROUP, CONFIG, INSTALL, MEMBER, PATIENCE, Client, HeldJob
+from guest import CGROUP, CONFIG, CREDENTIALS, INSTALL, MEMBER, PATIENCE, Client, HeldJob
 from guest import check, configured, eventually, expect, journal, run, service, status, write_config
 
 DROP_IN = Path("/run/systemd/system/sandboxd.service.d/check.conf")
@@ -29,7 +29,8 @@ def expect_no_job_lost(*command):
     with ThreadPoolExecutor() as pool:
         load = pool.submit(keep_submitting)
         try:
-            restart = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            with CREDENTIALS:
+                restart = subprocess.Popen(command, stdout=subprocess.DEVNULL)
             eventually(lambda: watcher.call("status")["draining"])
             waiting = [Client() for _ in range(20)]
             for client in waiting:
