@@ -6,10 +6,13 @@ namespace sandboxd::cli {
 
 // Each is defined in the file that has its name, or that of its subject.
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_repl_command();
+std::unique_ptr<Command> make_mcp_command();
 std::unique_ptr<Command> make_stats_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_ps_command();
 std::unique_ptr<Command> make_kill_command();
+std::unique_ptr<Command> make_sessions_command();
 std::unique_ptr<Command> make_history_command();
 std::unique_ptr<Command> make_metrics_command();
 std::unique_ptr<Command> make_config_command();
@@ -22,10 +25,13 @@ std::unique_ptr<Command> make_doctor_command();
 inline Commands all_commands() {
   Commands commands;
   commands.push_back(make_run_command());
+  commands.push_back(make_repl_command());
+  commands.push_back(make_mcp_command());
   commands.push_back(make_stats_command());
   commands.push_back(make_status_command());
   commands.push_back(make_ps_command());
   commands.push_back(make_kill_command());
+  commands.push_back(make_sessions_command());
   commands.push_back(make_history_command());
   commands.push_back(make_metrics_command());
   commands.push_back(make_config_command());

@@ -17,13 +17,13 @@ namespace {
 constexpr double kInvalidRequest = -32600;
 constexpr double kInvalidParams = -32602;
 
-Fault refusal(const JsonView& error) {
+}  // namespace
+
+Fault refusal_of_request(const JsonView& error) {
   const auto code = error.number("code");
   return {"the daemon refused the request: " + error.string("message"),
           code == kInvalidRequest || code == kInvalidParams ? ExitStatus::Usage : ExitStatus::SystemError};
 }
-
-}  // namespace
 
 Result<Connection> Connection::open(const std::string& path) {
   return connect_unix(path).transform([](Descriptor socket) { return Connection(std::move(socket)); });
@@ -31,9 +31,7 @@ Result<Connection> Connection::open(const std::string& path) {
 
 Attempt<std::string> Connection::call(std::string_view method, std::string_view params,
                                       const NotificationHandler& on_notification) {
-  const std::string id = std::to_string(++last_id_);
-  outgoing_ += text(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":)", id, quote_json(method));
-  (outgoing_ += params) += "}\n";
+  const std::string id = std::to_string(queue(method, params));
   for (;;) {
     const auto line = receive();
     RETURN_IF_FAILED(line);
@@ -41,7 +39,7 @@ Attempt<std::string> Connection::call(std::string_view method, std::string_view 
     if (message.has("method")) {
       if (on_notification) on_notification(message.string("method"), message.object("params"));
     } else if (message.has("error") && (message.raw("id") == id || message.raw("id") == "null")) {
-      return std::unexpected(refusal(message.object("error")));
+      return std::unexpected(refusal_of_request(message.object("error")));
     } else if (message.has("result") && message.raw("id") == id) {
       return std::string(message.raw("result"));
     }
@@ -50,31 +48,43 @@ Attempt<std::string> Connection::call(std::string_view method, std::string_view 
 
 Result<std::string> Connection::receive() {
   for (;;) {
-    const std::size_t end = incoming_.find('\n', searched_);
-    if (end == std::string::npos) {
-      incoming_.erase(0, std::exchange(taken_, 0));
-      searched_ = incoming_.size();
-      RETURN_IF_FAILED(transfer());
-      continue;
-    }
-    const std::string_view line = trim(std::string_view(incoming_).substr(taken_, end - taken_));
-    taken_ = searched_ = end + 1;
+    auto message = take_message();
+    RETURN_IF_FAILED(message);
+    if (auto& line = *message) return std::move(*line);
+    pollfd ready = interest();
+    if (patience_ && ::poll(&ready, 1, static_cast<int>(patience_->count())) == 0)
+      return failure("the daemon did not answer within {}", format_duration_ms(patience_->count()));
+    RETURN_IF_FAILED(wait_for({&ready, 1}));
+    RETURN_IF_FAILED(transfer(ready.revents));
+  }
+}
+
+std::int64_t Connection::queue(std::string_view method, std::string_view params) {
+  outgoing_ += text(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":)", ++last_id_, quote_json(method));
+  (outgoing_ += params) += "}\n";
+  return last_id_;
+}
+
+pollfd Connection::interest() const {
+  pollfd wanted{.fd = socket_.get(), .events = POLLIN};
+  if (!outgoing_.empty()) wanted.events |= POLLOUT;
+  return wanted;
+}
+
+Result<std::optional<std::string>> Connection::take_message() {
+  while (const auto taken = incoming_.take()) {
+    const std::string_view line = trim(*taken);
     if (line.empty()) continue;
     if (const auto checked = check_json(line); !checked) {
       return failure("the daemon's answer is not JSON: {}", checked.error());
     }
     return std::string(line);
   }
+  return std::nullopt;
 }
 
-Result<> Connection::transfer() {
-  pollfd ready{.fd = socket_.get(), .events = POLLIN};
-  if (!outgoing_.empty()) ready.events |= POLLOUT;
-  if (patience_ && ::poll(&ready, 1, static_cast<int>(patience_->count())) == 0)
-    return failure("the daemon did not answer within {}", format_duration_ms(patience_->count()));
-  RETURN_IF_FAILED(wait_for({&ready, 1}));
-
-  if ((ready.revents & POLLOUT) != 0) {
+Result<> Connection::transfer(int events) {
+  if ((events & POLLOUT) != 0) {
     const ssize_t count =
         ::send(socket_.get(), &outgoing_[sent_], outgoing_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (count > 0) sent_ += static_cast<std::size_t>(count);
@@ -88,7 +98,7 @@ Result<> Connection::transfer() {
   std::array<char, 64 * kKiB> chunk;
   const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
   if (count > 0) {
-    incoming_.append(chunk.data(), static_cast<std::size_t>(count));
+    incoming_.append({chunk.data(), static_cast<std::size_t>(count)});
   } else if (count == 0 || errno == ECONNRESET) {
     return failure("the daemon closed the connection before it answered");
   } else if (errno != EAGAIN) {

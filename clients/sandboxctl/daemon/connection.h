@@ -1,5 +1,7 @@
 #pragma once
 
+#include <poll.h>
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -9,11 +11,15 @@
 
 #include "clients/sandboxctl/exit_status.h"
 #include "clients/sandboxctl/json_view.h"
+#include "clients/sandboxctl/line_buffer.h"
 #include "policy/os/descriptor.h"
 
 namespace sandboxd::cli {
 
-// A blocking JSON-RPC connection to the daemon. Closing it aborts its jobs.
+// The fault that a JSON-RPC `error` stands for.
+Fault refusal_of_request(const JsonView& error);
+
+// A JSON-RPC connection to the daemon. Closing it aborts its jobs.
 class Connection {
  public:
   using NotificationHandler = std::function<void(std::string_view method, const JsonView& params)>;
@@ -29,21 +35,24 @@ class Connection {
   // A call then fails once the daemon has been silent for this long.
   void set_patience(std::chrono::seconds patience) { patience_ = patience; }
 
+  // The steps of `call`, for a caller with a loop of its own. None of them blocks. `queue` gives the
+  // request's id, and `transfer` takes the events that poll found for `interest`.
+  std::int64_t queue(std::string_view method, std::string_view params);
+  pollfd interest() const;
+  Result<> transfer(int events);
+  Result<std::optional<std::string>> take_message();
+
  private:
   // The next message, checked. Sends what is queued meanwhile, since the daemon stops reading from a client
   // that does not read.
   Result<std::string> receive();
-  Result<> transfer();
 
   Descriptor socket_;
   std::optional<std::chrono::milliseconds> patience_;
   std::int64_t last_id_ = 0;
   std::string outgoing_;
   std::size_t sent_ = 0;
-  std::string incoming_;
-  // Where the next line of `incoming_` starts, and how far it is known to have no end.
-  std::size_t taken_ = 0;
-  std::size_t searched_ = 0;
+  LineBuffer incoming_;
 };
 
 }  // namespace sandboxd::cli

@@ -38,7 +38,7 @@ Attempt<ExitStatus> RequestCommand::run(const CommonOptions& common) {
   if (!members) return usage_fault(members.error());
   auto connection = connect_to_daemon(common);
   RETURN_IF_FAILED(connection);
-  const auto answer = connection->call(method_, *members);
+  const auto answer = connection->call(method(), *members);
   RETURN_IF_FAILED(answer);
   const JsonView result(*answer);
   if (!json_ && !result.is_true("ok")) return std::unexpected(refusal_in(result));

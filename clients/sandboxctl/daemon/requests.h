@@ -27,6 +27,7 @@ class RequestCommand : public Command {
   explicit RequestCommand(std::string method) : method_(std::move(method)) {}
 
   virtual Usage own_usage() = 0;
+  virtual std::string method() const { return method_; }
   // An error is the user's.
   virtual Result<std::string> params() const { return "{}"; }
   // The text for stdout. Remarks go to stderr.

@@ -1,0 +1,89 @@
+#include "clients/sandboxctl/daemon/client.h"
+
+#include <algorithm>
+
+#include "ipc/json/writer.h"
+#include "policy/strings.h"
+
+namespace sandboxd::cli {
+namespace {
+
+constexpr int kLastAnswersMs = 5000;
+
+}  // namespace
+
+std::optional<std::int64_t> Client::request(std::string_view method, std::string_view params, Answer answer,
+                                            EventHandler on_event) {
+  const auto connection = connect();
+  if (!connection) {
+    answer(std::unexpected(connection.error()));
+    return std::nullopt;
+  }
+  const std::int64_t id = (*connection)->queue(method, params);
+  pending_.emplace(id, Pending{std::move(answer), std::move(on_event), params.size()});
+  return id;
+}
+
+void Client::cancel(std::int64_t id) {
+  if (pending_.contains(id)) request("cancel", JsonObject().add("job", id).str(), [](const auto&) {});
+}
+
+void Client::advance(int events) {
+  if (events == 0) return;
+  const auto exchanged = exchange(events);
+  if (exchanged) return;
+  connection_.reset();
+  for (const auto& [id, pending] : std::exchange(pending_, {}))
+    pending.answer(std::unexpected(exchanged.error()));
+}
+
+void Client::finish() {
+  while (!pending_.empty()) {
+    pollfd ready = interest();
+    if (::poll(&ready, 1, kLastAnswersMs) <= 0) return;
+    advance(ready.revents);
+  }
+}
+
+Attempt<Connection*> Client::connect() {
+  if (connection_) return &*connection_;
+  // An installed daemon has no socket while it restarts, and a private one must not take its place.
+  if (!owned_) common_.socket = find_socket(common_);
+  auto daemon = connect_or_start_daemon(common_, settings_);
+  RETURN_IF_FAILED(daemon);
+  owned_ = std::move(daemon->owned);
+  return &connection_.emplace(std::move(daemon->connection));
+}
+
+Result<> Client::exchange(int events) {
+  if (connection_) RETURN_IF_FAILED(connection_->transfer(events));
+  while (connection_) {
+    const auto message = connection_->take_message();
+    RETURN_IF_FAILED(message);
+    const auto& line = *message;
+    if (!line) break;
+    deliver(JsonView(*line));
+  }
+  return {};
+}
+
+void Client::deliver(const JsonView& message) {
+  if (message.has("method")) {
+    const JsonView params = message.object("params");
+    const auto job = pending_.find(parse_integer(params.raw("job")).value_or(0));
+    if (message.string("method") == "event" && job != pending_.end() && job->second.on_event)
+      job->second.on_event(params);
+    return;
+  }
+  // The daemon cannot read the id of a line that is too long. If any is, the longest is.
+  const auto found =
+      message.raw("id") == "null"
+          ? std::ranges::max_element(pending_, {}, [](const auto& entry) { return entry.second.bytes; })
+          : pending_.find(parse_integer(message.raw("id")).value_or(0));
+  if (found == pending_.end()) return;
+  const Answer answer = std::move(pending_.extract(found).mapped().answer);
+  if (message.has("error")) return answer(std::unexpected(refusal_of_request(message.object("error"))));
+  answer(std::string(message.raw("result")));
+}
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "clients/sandboxctl/daemon/daemon.h"
+
+namespace sandboxd::cli {
+
+// For a command that stays: many requests in flight, on a connection that is made whenever there is none.
+// Its owner polls for `interest`, and passes what it finds to `advance`.
+class Client {
+ public:
+  // Is called once, with the raw `result`. Where there is no daemon, that is before `request` returns.
+  using Answer = std::function<void(const Attempt<std::string>&)>;
+  using EventHandler = std::function<void(const JsonView& entry)>;
+
+  // `settings` are for a private daemon, which is started where there is no socket to find.
+  Client(CommonOptions common, std::vector<std::string> settings)
+      : common_(std::move(common)), settings_(std::move(settings)) {}
+
+  // The id for `cancel`, unless the answer has come already.
+  std::optional<std::int64_t> request(std::string_view method, std::string_view params, Answer answer,
+                                      EventHandler on_event = {});
+  void cancel(std::int64_t id);
+
+  bool is_connected() const { return connection_.has_value(); }
+  pollfd interest() const { return connection_ ? connection_->interest() : pollfd{.fd = -1}; }
+  void advance(int events);
+
+  // Waits for the last answers, even after an interrupt, but not for a daemon that has gone silent.
+  void finish();
+
+ private:
+  struct Pending {
+    Answer answer;
+    EventHandler on_event;
+    std::size_t bytes;
+  };
+
+  Attempt<Connection*> connect();
+  Result<> exchange(int events);
+  void deliver(const JsonView& message);
+
+  CommonOptions common_;
+  std::vector<std::string> settings_;
+  std::unique_ptr<PrivateDaemon> owned_;
+  std::optional<Connection> connection_;
+  std::map<std::int64_t, Pending> pending_;
+};
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "clients/sandboxctl/limit_options.h"
+
+namespace sandboxd::cli {
+
+struct SessionTerms {
+  // The `limits` of each job.
+  JsonObject limits;
+  // The params of `session.open`, but for the profile.
+  JsonObject open;
+  // What a private daemon needs in order to accept them.
+  std::vector<std::string> settings;
+};
+
+// --workspace, --idle-timeout and the limits.
+class SessionOptions {
+ public:
+  void add_to(std::vector<Option>& options);
+  Result<SessionTerms> parse() const;
+
+  bool has_workspace() const { return workspace_.has_value(); }
+  bool needs_session() const { return workspace_ || idle_timeout_; }
+
+ private:
+  std::optional<std::string> workspace_;
+  std::optional<std::string> idle_timeout_;
+  LimitOptions limits_;
+};
+
+}  // namespace sandboxd::cli

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { connectAgent } from "./support/agent.mjs";
+import { Daemon, FOREVER, until } from "./support/programs.mjs";
+
+const daemon = await new Daemon().start();
+
+test("calls that are sent together share one session, in order", async (t) => {
+  const { run } = await connectAgent(t, daemon, "--session");
+  const answers = await Promise.all(
+    ["const seen = []", "seen.push(1)", "seen.push(2)", "seen"].map((code) => run(code)),
+  );
+  assert.deepEqual(answers.at(-1).blocks, ["[1,2]"]);
+  assert.equal((await daemon.sessions()).length, 1);
+});
+
+test("a reset is told once, by the call that caused it", async (t) => {
+  const { run } = await connectAgent(t, daemon, "--session");
+  await run("const a = 1");
+  const killed = run(FOREVER);
+  await daemon.call("kill", { jobId: (await daemon.runningJob()).jobId });
+  assert.match((await killed).text, /^ABORTED[^]*state was reset/);
+  assert.deepEqual((await run("typeof a")).blocks, ['"undefined"']);
+});
+
+test("a reset by a cancelled call is told by the next, and a cancelled call that waits never runs", async (t) => {
+  const { run } = await connectAgent(t, daemon, "--session");
+  const [first, second] = [new AbortController(), new AbortController()];
+  const cancelled = Promise.allSettled([run(FOREVER, first), run("var ran = true", second)]);
+  await daemon.runningJob();
+  second.abort();
+  first.abort();
+  await cancelled;
+  assert.match((await run("typeof ran")).text, /^"undefined"\nNote: the session's state was reset/);
+});
+
+test("an expired session is replaced, with a note", async (t) => {
+  const { run } = await connectAgent(t, daemon, "--idle-timeout", "1s");
+  await run("const a = 1");
+  await until(async () => (await daemon.sessions()).length === 0);
+  assert.match((await run("typeof a")).text, /^"undefined"\nNote: the session had expired/);
+});
+
+test("the server outlasts a daemon that is not there yet, dies, and comes back", async (t) => {
+  const late = new Daemon();
+  const { client, run } = await connectAgent(t, late, "--session");
+  const changed = new Promise((resolve) => client.setNotificationHandler(ToolListChangedNotificationSchema, resolve));
+  assert.equal((await client.listTools()).tools[0].name, "run_javascript");
+  const down = await run("1");
+  assert.equal(down.isError, true);
+  assert.match(down.text, /^UNAVAILABLE.*is sandboxd running[^]*Fault: the sandbox's/);
+
+  await late.start();
+  assert.equal((await run("const a = 1; a")).text, "1");
+  await changed;
+  const cutOff = run(FOREVER);
+  await late.runningJob();
+  await late.stop("SIGKILL");
+  assert.match((await cutOff).text, /^UNAVAILABLE: the daemon closed the connection/);
+  assert.match((await run("1")).text, /sandboxd is down: start it/);
+
+  await late.start();
+  assert.match((await run("typeof a")).text, /^"undefined"\nNote: .* a new one was opened/);
+});
+
+test("sandboxctl sessions lists a session, and closes it", async () => {
+  const { session } = await daemon.call("session.open", { tenant: "acme\x1b[2J" });
+  await daemon.call("execute", { code: "1", session });
+  const [titles, row] = (await daemon.run(["sessions"])).stdout.split("\n").map((line) => line.split(/ +/));
+  const cells = Object.fromEntries(titles.map((title, at) => [title, row[at]]));
+  assert.partialDeepStrictEqual(cells, { SESSION: session, STATE: "idle", JOBS: "1", TENANT: "acme\\x1b[2J" });
+  assert.equal(JSON.parse((await daemon.run(["sessions", "--json"])).stdout).sessions[0].session, session);
+
+  const close = () => daemon.run(["sessions", "--close", session]);
+  assert.partialDeepStrictEqual(await close(), { status: 0, stdout: `${session} closed\n` });
+  assert.deepEqual(await daemon.sessions(), []);
+  const again = await close();
+  assert.equal(again.status, 1);
+  assert.match(again.stderr, /SESSION_NOT_FOUND/);
+});
