@@ -1,8 +1,10 @@
 #include "supervisor/workspace/disk_threads.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -38,11 +40,17 @@ void DiskThreads::Lane::post(Callback task) {
   const std::scoped_lock lock(shared.mutex);
   if (shared.is_stopping) return;
   tasks_.push_back(std::move(task));
-  if (std::exchange(is_scheduled_, true)) return;
-  shared.waiting.push_back(shared_from_this());
-  if (++shared.scheduled_lanes > shared.threads.size() && shared.threads.size() < kMostThreads)
+  if (!std::exchange(is_scheduled_, true)) {
+    shared.waiting.push_back(shared_from_this());
+    ++shared.scheduled_lanes;
+    shared.has_work.notify_one();
+  }
+  if (shared.threads.size() >= std::min(shared.scheduled_lanes, kMostThreads)) return;
+  try {
     shared.threads.emplace_back(work, std::ref(shared));
-  shared.has_work.notify_one();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // The host has no task to spare. The work waits for a thread that is there, or that a later post starts.
+  }
 }
 
 void DiskThreads::work(Shared& shared) {

@@ -62,7 +62,8 @@ void FileRequests::start(const Sender& sender, Request request) {
 }
 
 void FileRequests::refund(uid_t user, std::int64_t bytes) {
-  if ((held_bytes_[user] -= bytes) == 0) held_bytes_.erase(user);
+  held_bytes_[user] -= bytes;
+  if (held_bytes_[user] == 0) held_bytes_.erase(user);
 }
 
 }  // namespace sandboxd

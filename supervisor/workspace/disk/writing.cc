@@ -48,6 +48,15 @@ FileResult<> move_into_place(const Place& place, const std::string& draft, IfPre
   return checked(::renameat(folder, draft.c_str(), folder, place.name.c_str()));
 }
 
+// ext4 answers a rename over a file by writing the new one out at once, which takes milliseconds and which a
+// temporary workspace has no use for. An exchange is spared that. Says whether the file system could.
+bool swap_into_place(const Place& place, const std::string& draft) {
+  const int folder = place.folder.get();
+  if (::renameat2(folder, draft.c_str(), folder, place.name.c_str(), RENAME_EXCHANGE) != 0) return false;
+  ::unlinkat(folder, draft.c_str(), 0);
+  return true;
+}
+
 // The content goes to a draft beside the file, which then takes its name. `old` is null for a new file.
 FileResult<> replace(const Folder& folder, const Place& place, const FileStatus* old, const Content& content,
                      IfPresent if_present) {
@@ -57,6 +66,7 @@ FileResult<> replace(const Folder& folder, const Place& place, const FileStatus*
   RETURN_IF_FAILED(file);
   auto done = fill(folder, file->get(), content);
   if (done && old != nullptr) done = inherit(file->get(), *old);
+  if (done && old != nullptr && !folder.is_lasting() && swap_into_place(place, draft)) return {};
   if (done) done = move_into_place(place, draft, if_present);
   if (!done) ::unlinkat(place.folder.get(), draft.c_str(), 0);
   return done;

@@ -7,7 +7,7 @@ namespace sandboxd::test {
 TEST_CASE("a workspace's ledger agrees with its folder after any operations, and never passes the quota") {
   Scratch scratch({.quota = {.max_bytes = 40, .max_files = 8}});
   Folder& folder = scratch.folder;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto any_path = [&] {
     constexpr std::array kSteps{"a", "b", "c", "a", "b", "..", "."};
     std::string path = kSteps.at(random() % 3);
