@@ -1,10 +1,18 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { connectAgent } from "./support/agent.mjs";
-import { Daemon, FOREVER, until } from "./support/programs.mjs";
+import { Daemon, FOREVER, makeFolder, until } from "./support/programs.mjs";
 
-const daemon = await new Daemon().start();
+const lasting = makeFolder();
+const daemon = await new Daemon().start(
+  `workspaces.notes.path=${lasting}`,
+  `workspaces.notes.users=["${process.getuid()}"]`,
+  "workspaces.notes.writable=true",
+);
+const write = (text) => `require("fs").writeFileSync("a.txt", "${text}")`;
+const READ = 'require("fs").readFileSync("a.txt", "utf8")';
 
 test("calls that are sent together share one session, in order", async (t) => {
   const { run } = await connectAgent(t, daemon, "--session");
@@ -15,13 +23,21 @@ test("calls that are sent together share one session, in order", async (t) => {
   assert.equal((await daemon.sessions()).length, 1);
 });
 
-test("a reset is told once, by the call that caused it", async (t) => {
+test("a reset keeps the files, and is told once, by the call that caused it", async (t) => {
   const { run } = await connectAgent(t, daemon, "--session");
-  await run("const a = 1");
+  await run(`const a = 1; ${write("kept")}`);
   const killed = run(FOREVER);
   await daemon.call("kill", { jobId: (await daemon.runningJob()).jobId });
   assert.match((await killed).text, /^ABORTED[^]*state was reset/);
-  assert.deepEqual((await run("typeof a")).blocks, ['"undefined"']);
+  assert.deepEqual((await run(`[typeof a, ${READ}]`)).blocks, ['["undefined","kept"]']);
+});
+
+test("mcp and repl work in the lasting workspace that they name", async (t) => {
+  await (await connectAgent(t, daemon, "--workspace", "notes")).run(write("lasts"));
+  assert.equal(readFileSync(`${lasting}/a.txt`, "utf8"), "lasts");
+  assert.equal((await daemon.run(["repl", "--workspace", "notes"], READ)).stdout, '"lasts"\n');
+  const missing = await (await connectAgent(t, daemon, "--workspace", "nope")).run("1");
+  assert.match(missing.text, /^NOT_FOUND.*nope[^]*Only the user can change the workspace/);
 });
 
 test("a reset by a cancelled call is told by the next, and a cancelled call that waits never runs", async (t) => {
