@@ -119,7 +119,7 @@ export interface Status {
 
 export interface FileEntry {
   name: string;
-  type: "file" | "directory" | "symlink" | (string & {});
+  type: "file" | "directory" | "symlink" | "other" | (string & {});
   size: number;
   modifiedMs: number;
   [field: string]: unknown;
