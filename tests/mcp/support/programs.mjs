@@ -72,7 +72,8 @@ export class Daemon {
 
   sessions = async () => (await this.call("sessions")).sessions;
   jobs = async () => (await this.call("jobs")).jobs;
-  runningJob = () => until(async () => (await this.jobs()).find((job) => job.state !== "queued"));
+  // Not just dispatched: a job whose worker dies before reading it goes to another.
+  runningJob = () => until(async () => (await this.jobs()).find((job) => job.state === "waiting"));
 
   spawn = (...args) => start(sandboxctl, ["--socket", this.socket, ...args]);
 
