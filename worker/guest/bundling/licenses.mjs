@@ -13,9 +13,10 @@ function notice(folder) {
 /**
  * The licence of every package that has a file among `inputs`.
  * @param {string[]} inputs
+ * @param {string} heading
  */
-export function licenses(inputs) {
+export function licenses(inputs, heading = "sandboxd-worker includes these packages.") {
   const folders = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...folders].sort().map(notice);
-  return `${["sandboxd-worker includes these packages.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  return `${[heading, ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

@@ -1,0 +1,78 @@
+// Writes the files of the built-in profiles: node build.mjs OUTPUT_FOLDER
+// policy/config/builtin_profiles.cc names them.
+
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+import { licenses } from "../guest/bundling/licenses.mjs";
+
+/** @param {string} file */
+const local = (file) => resolve(import.meta.dirname, file);
+const blob = local("documents/adapters/blob.js");
+
+/** @type {Record<string, import("esbuild").BuildOptions>} by output; each is bundled from its namesake here */
+const bundles = {
+  "documents/pdf-lib.cjs": {},
+  "documents/fontkit.cjs": {},
+  "documents/docx.cjs": { inject: [blob] },
+  "documents/pptxgenjs.cjs": {
+    // In a browser it would fetch images and download the result. In Node it uses files.
+    inject: [blob, local("documents/adapters/process.js")],
+    alias: { "node:fs": local("documents/adapters/fs.js"), "node:https": local("documents/adapters/https.js") },
+    external: ["fs"],
+    platform: "neutral",
+  },
+  "data/lodash.cjs": {},
+  "data/papaparse.cjs": {},
+  "data/dayjs.cjs": {},
+  "data/duckdb.cjs": {
+    inject: [local("data/duckdb/no_network.js")],
+    external: ["papaparse", "#duckdb.wasm"],
+    // Its two halves would find each other through global variables, which scripts would see.
+    banner: { js: "const duckdbGlobals = {};" },
+    define: {
+      "globalThis.DUCKDB_RUNTIME": "duckdbGlobals.runtime",
+      "globalThis.DUCKDB_BINDINGS": "duckdbGlobals.bindings",
+    },
+  },
+};
+
+const copies = {
+  "documents/warmup.js": "documents/warmup.js",
+  "data/warmup.js": "data/warmup.js",
+  "data/duckdb.wasm": "node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm",
+};
+
+const folder = resolve(process.argv[2]);
+const inputs = [];
+for (const [file, options] of Object.entries(bundles)) {
+  const { metafile } = await build({
+    entryPoints: [local(file)],
+    outfile: join(folder, file),
+    bundle: true,
+    format: "cjs",
+    platform: "browser",
+    mainFields: ["module", "main"],
+    // Names stay, since libraries show them in their errors.
+    minifyWhitespace: true,
+    legalComments: "eof",
+    metafile: true,
+    logLevel: "error",
+    ...options,
+    alias: { jszip: "jszip/dist/jszip.min.js", ...options.alias },
+    define: { global: "globalThis", ...options.define },
+  });
+  inputs.push(...Object.keys(metafile.inputs));
+}
+for (const [file, source] of Object.entries(copies)) {
+  mkdirSync(dirname(join(folder, file)), { recursive: true });
+  copyFileSync(local(source), join(folder, file));
+}
+
+// These two packages hold no licence file, and JSZip's build holds the other three.
+const noticed = inputs.filter((file) => !/@duckdb\/duckdb-wasm|@pdf-lib\/fontkit|^\(disabled\)/.test(file));
+noticed.push(...["immediate", "lie", "setimmediate"].map((name) => `node_modules/${name}/`));
+writeFileSync(
+  join(folder, "THIRD_PARTY_LICENSES.txt"),
+  `${licenses(noticed, "The built-in profiles include these packages.")}\n${readFileSync(local("NOTICES.txt"), "utf8")}`,
+);
