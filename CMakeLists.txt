@@ -40,7 +40,7 @@ add_subdirectory(ipc)
 add_subdirectory(worker)
 add_subdirectory(supervisor)
 add_subdirectory(clients/sandboxctl)
-add_custom_target(programs DEPENDS sandboxd sandboxd-worker sandboxctl)
+add_custom_target(programs DEPENDS sandboxd sandboxd-worker sandboxctl profiles)
 add_subdirectory(packaging)
 
 include(CTest)

@@ -38,12 +38,14 @@ Result<> run_template(const TemplateArguments& arguments) {
   put_engine_code_on_huge_pages();
   const auto memory_status = open_file("/proc/self/statm", O_RDONLY);
   RETURN_IF_FAILED(memory_status);
+  auto files = ProfileFiles::read(arguments);
+  RETURN_IF_FAILED(files);
   // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.
   auto& runner = *new Runner(*new Engine);
 
   const auto confinement = Confinement::enter_as_template(plan);
   RETURN_IF_FAILED(confinement);
-  const auto contents = runner.prepare();
+  const auto contents = runner.prepare(std::move(*files));
   RETURN_IF_FAILED(contents);
   JsonObject facts;
   facts.add("v8", v8::V8::GetVersion())

@@ -2,8 +2,26 @@
 
 namespace sandboxd {
 
-Profiles builtin_profiles(const std::string& /*share_folder*/) {
-  return {{std::string(kDefaultProfile), {}}};
+// worker/profiles/build.mjs writes these files. worker/guest/code/hints.js knows the libraries' names too.
+Profiles builtin_profiles(const std::string& share_folder) {
+  const std::string documents = share_folder + "/profiles/documents/";
+  const std::string data = share_folder + "/profiles/data/";
+  return {
+      {std::string(kDefaultProfile), {}},
+      {"documents",
+       {.libraries = {{"pdf-lib", documents + "pdf-lib.cjs"},
+                      {"@pdf-lib/fontkit", documents + "fontkit.cjs"},
+                      {"docx", documents + "docx.cjs"},
+                      {"pptxgenjs", documents + "pptxgenjs.cjs"}},
+        .warmup = documents + "warmup.js"}},
+      {"data",
+       {.libraries = {{"lodash", data + "lodash.cjs"},
+                      {"papaparse", data + "papaparse.cjs"},
+                      {"dayjs", data + "dayjs.cjs"},
+                      {"duckdb", data + "duckdb.cjs"},
+                      {"#duckdb.wasm", data + "duckdb.wasm"}},
+        .warmup = data + "warmup.js"}},
+  };
 }
 
 }  // namespace sandboxd

@@ -20,6 +20,8 @@ namespace {
 
 // Handlers take no argument of ours.
 const Channel* reporting_channel = nullptr;
+int last_words_socket = -1;
+std::string_view last_words;
 
 [[noreturn]] void die_of(int signal) {
   ::signal(signal, SIG_DFL);
@@ -32,6 +34,7 @@ const Channel* reporting_channel = nullptr;
 }
 
 [[noreturn]] void report_out_of_memory() {
+  if (last_words_socket >= 0 && ::write(last_words_socket, last_words.begin(), last_words.size()) > 0) ::_exit(1);
   if (!reporting_channel->is_connected()) die_of(SIGABRT);
   reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory, true}, "{}");
   ::_exit(0);
@@ -62,6 +65,11 @@ void on_fatal_signal(int signal, siginfo_t* details, void* context) {
 }
 
 }  // namespace
+
+void set_last_words(int socket, std::string_view packet) {
+  last_words_socket = socket;
+  last_words = packet;
+}
 
 void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
   reporting_channel = &channel;

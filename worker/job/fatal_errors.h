@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <v8-isolate.h>
 
 #include "worker/job/channel.h"
@@ -9,5 +11,8 @@ namespace sandboxd {
 // Tells the supervisor when the process is about to die because the script ran out of memory. Any other fatal
 // error goes on to kill it, and is a crash. `channel` must last as long as the process.
 void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel);
+
+// For a template, which has no job to fail: it writes `packet` to `socket` instead. -1 undoes it.
+void set_last_words(int socket, std::string_view packet);
 
 }  // namespace sandboxd

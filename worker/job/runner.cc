@@ -11,6 +11,7 @@
 #include "worker/engine/strings.h"
 #include "worker/job/fatal_errors.h"
 #include "worker/job/rehearsals.h"
+#include "worker/template/library_loader.h"
 
 namespace sandboxd {
 namespace {
@@ -43,8 +44,9 @@ Runner::Runner(Engine& engine)
   report_fatal_memory_errors(isolate_, channel_);
 }
 
-Result<std::string> Runner::prepare() {
+Result<std::string> Runner::prepare(ProfileFiles files) {
   RETURN_IF_FAILED(guest_.load(host_));
+  RETURN_IF_FAILED(load_libraries(engine_, guest_, std::move(files)));
   const v8::HandleScope handles(isolate_);
   const auto contents = guest_.call("describeProfile");
   RETURN_IF_FAILED(contents);

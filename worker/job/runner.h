@@ -7,6 +7,7 @@
 #include "worker/job/channel.h"
 #include "worker/job/guest.h"
 #include "worker/job/host.h"
+#include "worker/template/profile_files.h"
 
 namespace sandboxd {
 
@@ -16,9 +17,9 @@ class Runner {
  public:
   explicit Runner(Engine& engine);
 
-  // In the template: loads the guest runtime, and rehearses until its code is compiled. Gives a JSON object
+  // In the template: loads the guest runtime and the libraries, and rehearses until its code is compiled. Gives a JSON object
   // with the `globals` and `libraries` that scripts will find.
-  Result<std::string> prepare();
+  Result<std::string> prepare(ProfileFiles files);
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, std::int64_t inherited_data_bytes);

@@ -6,6 +6,7 @@
 #include "clients/sandboxctl/input/data_options.h"
 #include "clients/sandboxctl/interrupts.h"
 #include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/output_file.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/outcome.h"
@@ -34,6 +35,8 @@ class RunCommand : public Command {
         {"file", &file_, "FILE", "The code; - or nothing for stdin"},
         {"-e,--eval", &inline_code_, "CODE", "The code itself"},
         {"--json", &json_, "", "Print the whole outcome, with logs and stats"},
+        {"--profile", &profile_, "NAME", "The libraries that the code needs, such as documents or data"},
+        {"-o,--output", &output_, "FILE", "Save the value, which may be bytes; - for stdout"},
         {"--language",
          &language_,
          "NAME",
@@ -48,6 +51,8 @@ class RunCommand : public Command {
   }
 
   Attempt<ExitStatus> run(const CommonOptions& common) override {
+    if (json_ && output_ == "-") return usage_fault("--json and --output - cannot share stdout");
+    if (output_) RETURN_IF_FAILED(check_output(*output_));
     const auto code = load_code();
     if (!code) return usage_fault(code.error());
     const auto request = make_request(*code);
@@ -59,13 +64,16 @@ class RunCommand : public Command {
     const JsonView outcome(*answer);
     if (json_) {
       RETURN_IF_FAILED(print_json(*answer));
-      return exit_status_of(outcome);
-    }
-    logs_.print_rest(outcome);
-    if (outcome.is_true("ok")) {
-      RETURN_IF_FAILED(print_json(outcome.has("value") ? outcome.raw("value") : "null"));
     } else {
-      write_stderr(render_error(outcome.object("error"), {code->name, code->text}));
+      logs_.print_rest(outcome);
+    }
+    const std::string_view value = outcome.has("value") ? outcome.raw("value") : "null";
+    if (!outcome.is_true("ok")) {
+      if (!json_) write_stderr(render_error(outcome.object("error"), {code->name, code->text}));
+    } else if (output_) {
+      RETURN_IF_FAILED(save_value(*output_, value));
+    } else if (!json_) {
+      RETURN_IF_FAILED(print_json(value));
     }
     return exit_status_of(outcome);
   }
@@ -91,6 +99,7 @@ class RunCommand : public Command {
     params.add("code", code.text)
         .add_present("language", language_ ? language_ : code.language)
         .add_present("form", form_)
+        .add_present("profile", profile_)
         .add("limits", limits->json)
         .add("stream", !json_);
     if (*data) params.add("data", RawJson{**data});
@@ -114,6 +123,8 @@ class RunCommand : public Command {
   std::optional<std::string> inline_code_;
   std::optional<std::string> language_;
   std::optional<std::string> form_;
+  std::optional<std::string> profile_;
+  std::optional<std::string> output_;
   bool json_ = false;
   LimitOptions limits_;
   DataOptions data_;

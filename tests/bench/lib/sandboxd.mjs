@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const program = process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
+export const program = process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
 
 export class Client {
   #socket;
@@ -66,12 +66,12 @@ export class Client {
   }
 }
 
-export async function startDaemon(settings = []) {
+export async function startDaemon(settings = [], moreOptions = []) {
   const folder = mkdtempSync(join(tmpdir(), "sandboxd-bench-"));
   const socket = join(folder, "sandboxd.sock");
   const log = join(folder, "log");
   const options = ["--socket", socket, "--state-dir", folder, ...settings.flatMap((setting) => ["--set", setting])];
-  const child = spawn(program, options, {
+  const child = spawn(program, [...options, ...moreOptions], {
     stdio: ["ignore", "ignore", openSync(log, "w")],
   });
   const exited = once(child, "exit");

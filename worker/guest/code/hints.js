@@ -24,6 +24,22 @@ const inputHint = ({ globals }) => `The job's input is in ${list(["data", ...glo
 /** @param {Surroundings} job */
 const modulesHint = ({ modules }) => `The modules are ${list(modules)}. No other can be installed.`;
 
+/** As in policy/config/builtin_profiles.cc. */
+const PROFILE_LIBRARIES = {
+  documents: /^(?:pdf-lib|@pdf-lib\/fontkit|docx|pptxgenjs)(?:\/|$)/,
+  data: /^(?:lodash|papaparse|dayjs|duckdb)(?:\/|$)/,
+};
+
+/**
+ * @param {string} name of a module that is missing
+ * @param {Surroundings} job
+ */
+function missingModuleHint(name, job) {
+  const profile = Object.entries(PROFILE_LIBRARIES).find(([, names]) => names.test(name))?.[0];
+  const isElsewhere = profile && !job.modules.includes(name.split("/")[0]);
+  return isElsewhere ? `${name} is in the profile "${profile}". ${modulesHint(job)}` : modulesHint(job);
+}
+
 /** @param {Surroundings} job */
 const networkHint = (job) => `There is no network. ${inputHint(job)} ${toolsHint(job)}`;
 
@@ -78,13 +94,16 @@ export function runtimeHint(message, line, code, job) {
   const module = /^Cannot find module '(?:node:)?(.*)'$/.exec(message);
   if (module) {
     const isNetwork = /^(?:https?|net|axios|node-fetch|undici)$/.test(module[1]);
-    return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : modulesHint(job);
+    return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : missingModuleHint(module[1], job);
   }
   if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
   if (message.startsWith("fs needs a session")) return sessionHint(job);
   if (/^fs\.[\w.]+ is not a function/.test(message)) return FILES_HINT;
   if (message === "Cannot access 'data' before initialization") {
     return "The code declares its own data, which hides the job's. Choose another name, or read globalThis.data.";
+  }
+  if (message.startsWith("WinAnsi cannot encode")) {
+    return "PDF's standard fonts have only Western European characters. Replace the others, or embed a font's bytes.";
   }
   if (message === "Maximum call stack size exceeded") return "Look for recursion that never ends, or use a loop.";
 

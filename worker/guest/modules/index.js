@@ -1,3 +1,5 @@
+import { isPrivate, libraryNames, loadLibrary } from "./libraries.js";
+
 /** @param {string} bundle */
 const defaultOf = (bundle) => host.load(bundle).default;
 
@@ -18,10 +20,10 @@ const { keys } = Object;
 for (const name of keys(modules)) Object.defineProperty(modules, `node:${name}`, { value: modules[name] });
 
 /** @returns {string[]} without `node:` */
-export const moduleNames = () => keys(modules);
+export const moduleNames = () => [...new Set([...libraryNames, ...keys(modules)])];
 
 /**
  * @param {string} name with or without `node:`
  * @returns {any} what `require` gives, or undefined if there is no such module
  */
-export const loadModule = (name) => modules[name]?.();
+export const loadModule = (name) => (isPrivate(name) ? undefined : (loadLibrary(name) ?? modules[name]?.()));

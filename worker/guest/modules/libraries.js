@@ -14,9 +14,11 @@ import { apply, Error, indexOf, slice } from "../runtime/intrinsics.js";
 const libraries = Object.create(null);
 /** @type {Module[]} */
 const modules = [];
+/** @type {string[]} those that scripts can require */
+export const libraryNames = [];
 
 /**
- * Only libraries and the warm-up can require such a name.
+ * Only other libraries can require such a name.
  * @param {string} name
  */
 export const isPrivate = (name) => name[0] === "#";
@@ -34,6 +36,7 @@ export function defineLibrary(name, content, require) {
   const run = isScript ? () => apply(content, module.exports, [module.exports, require, module]) : undefined;
   libraries[name] = { module, run, failure: undefined };
   modules.push(module);
+  if (!isPrivate(name)) libraryNames.push(name);
 }
 
 /** @param {Library} library */

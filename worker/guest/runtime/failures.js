@@ -12,7 +12,10 @@ const REFUSAL = /allocation failed|could not allocate memory|Unable to grow inst
 const MOST_CAUSES = 4;
 const MOST_REJECTIONS = 20;
 
-const modules = moduleNames();
+let modules = moduleNames();
+
+/** In the template, once the libraries are there. */
+export const listModules = () => (modules = moduleNames());
 
 /** @type {WeakMap<object, string>} */
 const hints = new WeakMap();
@@ -148,6 +151,13 @@ export function forgetRejection(promise) {
   for (let each = unhandled; each; each = each.next) {
     if (each.next && each.next.promise === promise) each.next = each.next.next;
   }
+}
+
+/** Gives the first that has no handler, and forgets them all. */
+export function takeRejection() {
+  const first = unhandled;
+  unhandled = lastRejection = undefined;
+  return first;
 }
 
 /** Only when the job ends is it certain that no handler will come. */

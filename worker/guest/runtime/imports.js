@@ -6,9 +6,10 @@ import { define, Error, join, keys, realm, String, SyntaxError, weakMapGet, weak
 
 /** @type {WeakMap<object, Record<string, unknown>>} */
 const namespaces = new WeakMap();
+const { isView } = ArrayBuffer;
 
 /** @param {unknown} name */
-function require(name) {
+export function require(name) {
   const exports = loadModule(String(name));
   if (exports !== undefined) return exports;
   const error = new Error(`Cannot find module '${String(name)}'`);
@@ -22,6 +23,8 @@ function require(name) {
  */
 function namespaceOf(name) {
   const exports = require(name);
+  // Bytes have no members to import, and a primitive cannot be a key.
+  if (host.kindOf(exports) === null || isView(exports)) return { __proto__: null, default: exports };
   let namespace = weakMapGet(namespaces, exports);
   if (!namespace) weakMapSet(namespaces, exports, (namespace = { __proto__: null, default: exports, ...exports }));
   return namespace;

@@ -5,11 +5,11 @@ import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
 import { onUncaught } from "../globals/microtasks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
-import { moduleNames } from "../modules/index.js";
+import { startLibrariesInWorker } from "../modules/libraries.js";
 import { compile } from "./compile.js";
 import { decode } from "./decode.js";
 import { encode, Excess } from "./encode.js";
-import { fail, failWithThrown, Fault, warnOfRejections } from "./failures.js";
+import { fail, failWithThrown, Fault, listModules, warnOfRejections } from "./failures.js";
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
 import { reportStatus, warn } from "./log.js";
@@ -19,6 +19,7 @@ import { hasOpenCalls, installTools, removeTools } from "./tools.js";
 
 export { failWithThrown, forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
+export { addLibrary, beginLibrary, beginWarmup, continueLoading } from "./loading.js";
 export { settleCall } from "./tools.js";
 
 const SETTLING_TICKS = 16;
@@ -29,12 +30,13 @@ define(realm, "data", undefined);
 
 /** In the template, before any rehearsal: JSON that says what a script will find. */
 export function describeProfile() {
-  return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: moduleNames() });
+  return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: listModules() });
 }
 
 /** Once in each worker, after its rehearsal. */
 export function beginWorker() {
   reseed();
+  startLibrariesInWorker();
 }
 
 /** @param {Record<string, unknown>} globals */

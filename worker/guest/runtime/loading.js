@@ -2,10 +2,9 @@
 
 import { onUncaught } from "../globals/microtasks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
-import { addLibraryName } from "../modules/index.js";
 import { defineLibrary, isPrivate, loadLibrary } from "../modules/libraries.js";
 import { failWithThrown, isError, takeRejection } from "./failures.js";
-import { importStatically, require, withPrivateLibraries } from "./imports.js";
+import { importStatically, require } from "./imports.js";
 import { realm } from "./intrinsics.js";
 import { show } from "./log.js";
 
@@ -37,7 +36,7 @@ function begin(action) {
   onUncaught(noteFailure);
   isPending = true;
   settledBy = undefined;
-  withPrivateLibraries(async () => action()).then(() => (isPending = false), noteFailure);
+  (async () => action())().then(() => (isPending = false), noteFailure);
   return 0;
 }
 
@@ -51,7 +50,6 @@ export function addLibrary(name, content) {
   const requireAny = (other) => (isPrivate(other) ? loadLibrary(other) : undefined) ?? require(other);
   try {
     defineLibrary(name, content, requireAny);
-    if (!isPrivate(name)) addLibraryName(name);
     return DONE;
   } catch (thrown) {
     return String(thrown);

@@ -1,6 +1,6 @@
 // DuckDB-WASM's blocking bindings, started once in the template.
 
-import { createDuckDB, DEFAULT_RUNTIME, VoidLogger } from "@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs";
+import { createDuckDB, DEFAULT_RUNTIME, VoidLogger } from "@duckdb/duckdb-wasm/blocking";
 
 const SETTINGS = `
   SET autoinstall_known_extensions = false;

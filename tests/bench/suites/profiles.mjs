@@ -1,0 +1,109 @@
+// isolated-vm gets the very bundles that the profiles load, with V8's code cache, in a new isolate for each job.
+
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "../../../worker/profiles/node_modules/esbuild/lib/main.js";
+import ivm from "isolated-vm";
+import { checkAnswers, interleaved, latencies, median, summarize } from "../lib/measure.mjs";
+import { program } from "../lib/sandboxd.mjs";
+
+const RIVAL = "isolated-vm, loading the bundle";
+const ISOLATE = { memoryLimit: 1024 };
+
+const WORKLOADS = [
+  {
+    title: "A one-page PDF",
+    profile: "documents",
+    scripts: ["pdf-lib"],
+    code: `async (data) => {
+      const { PDFDocument, StandardFonts } = require("pdf-lib");
+      const pdf = await PDFDocument.create();
+      const font = await pdf.embedFont(StandardFonts.Helvetica);
+      pdf.addPage().drawText(data, { x: 50, y: 700, size: 24, font });
+      return pdf.save();
+    }`,
+    data: "Invoice 42",
+    read: (value) =>
+      (value.$bytes ? Buffer.from(value.$bytes, "base64") : Buffer.from(value)).toString("latin1", 0, 8),
+    expected: "%PDF-1.7",
+    jobsInRound: 15,
+    intervalMs: 50,
+    atLeast: 10,
+  },
+  {
+    title: "A DuckDB query over 100 rows",
+    profile: "data",
+    scripts: ["papaparse", "duckdb"],
+    wasm: "duckdb.wasm",
+    code: `(data) => require("duckdb").query("SELECT k, sum(n) AS total FROM t GROUP BY k ORDER BY k", { t: data })`,
+    data: Array.from({ length: 100 }, (_, n) => ({ k: n % 2 ? "odd" : "even", n })),
+    read: (rows) => rows,
+    expected: [
+      { k: "even", total: 2450 },
+      { k: "odd", total: 2500 },
+    ],
+    jobsInRound: 3,
+    intervalMs: 200,
+    atLeast: 30,
+  },
+];
+
+// What the bundles need beyond V8's own globals.
+const GLOBALS = buildSync({
+  stdin: {
+    contents: `
+      const { TextDecoder, TextEncoder } = require("@exodus/bytes/encoding-lite.js");
+      const crypto = { getRandomValues: (array) => (array.forEach((_, at) => (array[at] = Math.random() * 256)), array) };
+      const setTimeout = (callback) => void Promise.resolve().then(callback);
+      Object.assign(globalThis, { TextDecoder, TextEncoder, crypto, setTimeout, performance: { now: Date.now } });
+      globalThis.modules = {};
+      globalThis["require"] = (name) => modules[name];`,
+    resolveDir: fileURLToPath(new URL("../../../worker/guest", import.meta.url)),
+  },
+  bundle: true,
+  write: false,
+}).outputFiles[0].text;
+
+function loadingRunner({ profile, scripts, wasm, code, data }) {
+  const read = (file) => readFileSync(join(dirname(program), "../share/sandboxd/profiles", profile, file));
+  const asModule = (name) =>
+    `modules["${name}"] = ((module, exports = module.exports) => { ${read(`${name}.cjs`)}\n; return module.exports; })({ exports: {} });`;
+  const sources = [GLOBALS, ...scripts.map(asModule)];
+  const compiler = new ivm.Isolate(ISOLATE);
+  const caches = sources.map((source) => compiler.compileScriptSync(source, { produceCachedData: true }).cachedData);
+  const wasmBytes = wasm && new ivm.ExternalCopy(new Uint8Array(read(wasm)));
+
+  return async () => {
+    const isolate = new ivm.Isolate(ISOLATE);
+    try {
+      const context = await isolate.createContext();
+      for (const [index, source] of sources.entries()) {
+        await (await isolate.compileScript(source, { cachedData: caches[index] })).run(context);
+        if (index > 0 || !wasm) continue;
+        await context.evalClosure(`modules["#${wasm}"] = new WebAssembly.Module($0)`, [wasmBytes.copyInto()]);
+      }
+      const options = { arguments: { copy: true }, result: { copy: true, promise: true }, timeout: 60_000 };
+      return await context.evalClosure(`return (${code})($0)`, [data], options);
+    } finally {
+      isolate.dispose();
+    }
+  };
+}
+
+export default async function profiles({ client }, report) {
+  for (const workload of WORKLOADS) {
+    const { profile, code, data, read, jobsInRound, intervalMs } = workload;
+    const loading = loadingRunner(workload);
+    let serial = 0;
+    const contenders = {
+      sandboxd: () => client.run(`${code} // ${++serial}`, data, { profile }).then(read),
+      [RIVAL]: () => loading().then(read),
+    };
+    await checkAnswers(contenders, workload.expected);
+    const samples = await interleaved(contenders, 4, (job) => latencies(job, jobsInRound, intervalMs));
+    const medians = summarize(samples, median);
+    report.figures(`${workload.title}: median latency, one job every ${intervalMs} ms`, "ms", medians);
+    report.target("times faster", medians[RIVAL] / medians.sandboxd, { atLeast: workload.atLeast });
+  }
+}

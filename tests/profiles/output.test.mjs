@@ -1,0 +1,42 @@
+import { deepEqual, equal, match } from "node:assert/strict";
+import { lstatSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { folder, sandboxctl, startDaemon, write } from "./support/harness.mjs";
+
+const daemon = await startDaemon();
+const save = (code, path) => sandboxctl(daemon, "-e", code, "--output", path);
+const path = join(folder, "saved");
+
+test("--output saves bytes of any length exactly", () => {
+  for (const length of [0, 1, 2, 3, 1000]) {
+    equal(save(`Uint8Array.from({ length: ${length} }, (_, i) => 255 - i)`, path).stdout, "");
+    deepEqual(readFileSync(path), Buffer.from(Array.from({ length }, (_, index) => 255 - index)));
+  }
+});
+
+test("--output saves a string as text and anything else as JSON", () => {
+  equal(save(`"é,b\\n"`, "-").stdout, "é,b\n");
+  equal(save("({ a: [1] })", "-").stdout, '{"a":[1]}\n');
+});
+
+test("--output keeps the old file when the job fails or gives nothing", () => {
+  write("saved", "old");
+  equal(save("throw 1", path).status, 1);
+  match(save("console.log(1)", path).stderr, /gave no value/);
+  equal(readFileSync(path, "utf8"), "old");
+});
+
+test("--output writes through a link", () => {
+  const link = join(folder, "link");
+  symlinkSync(path, link);
+  save(`"new"`, link);
+  deepEqual([lstatSync(link).isSymbolicLink(), readFileSync(path, "utf8")], [true, "new"]);
+});
+
+test("a path that cannot be written is refused before the job runs", () => {
+  for (const bad of [folder, join(folder, "missing/file"), join(path, "file")]) {
+    const { status, stderr } = save("console.log('it ran')", bad);
+    deepEqual([status, stderr.includes(bad), stderr.includes("it ran")], [2, true, false]);
+  }
+});
