@@ -77,8 +77,8 @@ Attempt<> check_output(const std::string& path) {
 
 Attempt<> save_value(const std::string& path, std::string_view value_json) {
   if (value_json == "null") {
-    return std::unexpected(
-        Fault(text("the job gave no value, so {} was not written: return the bytes", path), ExitStatus::UserError));
+    return std::unexpected(Fault(text("the job gave no value, so {} was not written: return the bytes", path),
+                                 ExitStatus::UserError));
   }
   const auto content = content_of(value_json);
   RETURN_IF_FAILED(content);

@@ -71,6 +71,14 @@ for (const [sql, value] of TYPES) {
   });
 }
 
+test("values stay right across many batches", async () => {
+  const rows = await query(
+    "SELECT range % 3 = 0 b, [range % 5 = 0] l, to_days(range::INT) i, range * 0.01 d FROM range(5000)",
+  );
+  const row = (_, n) => ({ b: n % 3 === 0, l: [n % 5 === 0], i: { months: 0, days: n, micros: 0 }, d: n / 100 });
+  deepEqual(rows, Array.from({ length: 5000 }, row));
+});
+
 test("columns with the same name are all kept", async () => {
   deepEqual(await query("SELECT 1 a, 2 a, 3 a_1"), [{ a: 1, a_2: 2, a_1: 3 }]);
 });
@@ -118,7 +126,14 @@ test("CSV is read right however it was saved", async () => {
   const semicolons = 'zip;price;note;day\r\n01234;1.234,50;"a,;""b""\nc";"2024-01-31"\r\n98765;;NO;\r\n\r\n';
   const utf16 = { $bytes: Buffer.from(`\uFEFF${commas}`, "utf16le").toString("base64") };
   const tabs = commas.replace(/,(?!;)/g, "\t");
-  for (const csv of [commas, `\uFEFF${semicolons}`, `sep=;\n${semicolons}`, commas.replace("\n", "\r\n"), tabs, utf16]) {
+  for (const csv of [
+    commas,
+    `\uFEFF${semicolons}`,
+    `sep=;\n${semicolons}`,
+    commas.replace("\n", "\r\n"),
+    tabs,
+    utf16,
+  ]) {
     deepEqual(await all(csv), rows);
   }
   deepEqual(await all("id\n12345678901234567891\n1"), [{ id: { $bigint: "12345678901234567891" } }, { id: 1 }]);
@@ -191,7 +206,9 @@ test("SQL over a CSV of 100,000 rows agrees with SQLite", async () => {
     const region = ["North", "South", "Zürich", "O'Hare", ""][mixed % 5];
     // Quarters add up exactly in any order. The only fractional quantity comes last.
     const quantity = id === 100_000 ? 0.5 : (mixed % 19) - 3;
-    lines.push([id, region, String(mixed % 997).padStart(5, "0"), day, quantity, id % 50 ? (mixed % 40_009) / 4 : ""].join());
+    lines.push(
+      [id, region, String(mixed % 997).padStart(5, "0"), day, quantity, id % 50 ? (mixed % 40_009) / 4 : ""].join(),
+    );
   }
   const sqlite = new DatabaseSync(":memory:");
   sqlite.exec("CREATE TABLE sales (id INTEGER, region TEXT, zip TEXT, day TEXT, quantity REAL, price REAL); BEGIN");
@@ -203,7 +220,7 @@ test("SQL over a CSV of 100,000 rows agrees with SQLite", async () => {
     "SELECT region, sum(quantity * price) total, avg(price) mean FROM sales GROUP BY 1 ORDER BY 1 NULLS FIRST",
     "SELECT day, count(*) n FROM sales WHERE day >= '2024-06-01' AND zip LIKE '000%' GROUP BY 1 ORDER BY 1",
     "SELECT id, rank() OVER (PARTITION BY zip ORDER BY price DESC NULLS LAST) r FROM sales ORDER BY id LIMIT 500",
-    "SELECT a.zip, count(*) n FROM sales a JOIN sales b ON a.id = b.id + 5 AND a.region = b.region GROUP BY 1 ORDER BY 1",
+    "SELECT a.zip, count(*) n FROM sales a JOIN sales b ON a.id = b.id + 5 AND a.region < b.region GROUP BY 1 ORDER BY 1",
     "SELECT * FROM sales WHERE id % 97 = 90 ORDER BY id",
   ];
   const code = `const { query } = require("duckdb");

@@ -2,7 +2,17 @@ import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { bytesOf, example, folder, isInstalled, run, sandboxctl, startDaemon, unzip, write } from "./support/harness.mjs";
+import {
+  bytesOf,
+  example,
+  folder,
+  isInstalled,
+  run,
+  sandboxctl,
+  startDaemon,
+  unzip,
+  write,
+} from "./support/harness.mjs";
 
 const daemon = await startDaemon();
 const { execute, valueOf } = daemon.profile("documents");

@@ -59,7 +59,9 @@ const profiles = {
 };
 for (const [name, [file, content]] of Object.entries(BROKEN)) {
   const path = write(file, content);
-  profiles[name] = name.startsWith("warmup") ? { libraries: [join(folder, "nanoid.js")], warmup: path } : { libraries: [path] };
+  profiles[name] = name.startsWith("warmup")
+    ? { libraries: [join(folder, "nanoid.js")], warmup: path }
+    : { libraries: [path] };
 }
 const tables = Object.entries(profiles).flatMap(([name, keys]) => [
   `[profiles.${name}]`,

@@ -34,7 +34,8 @@ std::string_view last_words;
 }
 
 [[noreturn]] void report_out_of_memory() {
-  if (last_words_socket >= 0 && ::write(last_words_socket, last_words.begin(), last_words.size()) > 0) ::_exit(1);
+  if (last_words_socket >= 0 && ::write(last_words_socket, last_words.begin(), last_words.size()) > 0)
+    ::_exit(1);
   if (!reporting_channel->is_connected()) die_of(SIGABRT);
   reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory, true}, "{}");
   ::_exit(0);

@@ -17,8 +17,8 @@ class Runner {
  public:
   explicit Runner(Engine& engine);
 
-  // In the template: loads the guest runtime and the libraries, and rehearses until its code is compiled. Gives a JSON object
-  // with the `globals` and `libraries` that scripts will find.
+  // In the template: loads the guest runtime and the libraries, and rehearses until its code is compiled.
+  // Gives a JSON object with the `globals` and `libraries` that scripts will find.
   Result<std::string> prepare(ProfileFiles files);
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.

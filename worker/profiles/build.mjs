@@ -27,7 +27,9 @@ const bundles = {
   "data/dayjs.cjs": {},
   "data/duckdb.cjs": {
     inject: [local("data/duckdb/no_network.js")],
-    alias: { "@duckdb/duckdb-wasm/blocking": local("node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs") },
+    alias: {
+      "@duckdb/duckdb-wasm/blocking": local("node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs"),
+    },
     external: ["papaparse", "#duckdb.wasm"],
     // Its two halves would find each other through global variables, which scripts would see.
     banner: { js: "const duckdbGlobals = {};" },

@@ -107,8 +107,8 @@ class Loader {
   }
 
   v8::MaybeLocal<v8::Value> compile_wasm(const ProfileFile& file) {
-    return v8::WasmModuleObject::Compile(isolate_,
-                                         {reinterpret_cast<const std::uint8_t*>(file.bytes.get()), file.size});
+    return v8::WasmModuleObject::Compile(
+        isolate_, {reinterpret_cast<const std::uint8_t*>(file.bytes.get()), file.size});
   }
 
   v8::MaybeLocal<v8::Value> copy_bytes(const ProfileFile& file) {

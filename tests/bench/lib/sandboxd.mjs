@@ -9,7 +9,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-export const program = process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
+export const program =
+  process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
 
 export class Client {
   #socket;

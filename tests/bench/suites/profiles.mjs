@@ -24,8 +24,7 @@ const WORKLOADS = [
       return pdf.save();
     }`,
     data: "Invoice 42",
-    read: (value) =>
-      (value.$bytes ? Buffer.from(value.$bytes, "base64") : Buffer.from(value)).toString("latin1", 0, 8),
+    read: (value) => (value.$bytes ? Buffer.from(value.$bytes, "base64") : Buffer.from(value)).toString("latin1", 0, 8),
     expected: "%PDF-1.7",
     jobsInRound: 15,
     intervalMs: 50,

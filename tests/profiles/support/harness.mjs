@@ -46,7 +46,7 @@ export const bytesOf = (value) => Buffer.from(value.$bytes, "base64");
 export function unzip(archive) {
   const files = {};
   const end = archive.lastIndexOf("PK\x05\x06");
-  for (let at = archive.readUInt32LE(end + 16); at < end; ) {
+  for (let at = archive.readUInt32LE(end + 16); at < end;) {
     const [nameBytes, extraBytes, commentBytes] = [28, 30, 32].map((field) => archive.readUInt16LE(at + field));
     const header = archive.readUInt32LE(at + 42);
     const start = header + 30 + archive.readUInt16LE(header + 26) + archive.readUInt16LE(header + 28);

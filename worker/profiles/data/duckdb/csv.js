@@ -105,7 +105,9 @@ export function csvTable(content) {
       if (problem) throw new TypeError(`record ${count + 1} of the CSV is broken. ${problem}.`);
       if (count++ === 0) return void (header = fields);
       if (fields.length > header.length && fields.slice(header.length).some(Boolean)) {
-        throw new TypeError(`record ${count} of the CSV has ${fields.length} fields, but its header has ${header.length}.`);
+        throw new TypeError(
+          `record ${count} of the CSV has ${fields.length} fields, but its header has ${header.length}.`,
+        );
       }
       visit(fields);
     });

@@ -57,7 +57,7 @@ export const started = start();
 /** Starts over with an empty database. */
 export function open() {
   disconnect();
-  bindings.open({ arrowLosslessConversion: true });
+  bindings.open({ arrowLosslessConversion: true, query: { castBigIntToDouble: false } });
   connect();
   run(SETTINGS + MACROS.join(""));
 }

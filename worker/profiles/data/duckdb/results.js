@@ -15,6 +15,9 @@ const NANOSECONDS_IN_UNIT = [1_000_000_000n, 1_000_000n, 1000n, 1n];
 /** @param {ArrayBufferView} array */
 const viewOf = (array) => new DataView(array.buffer, array.byteOffset);
 
+/** @type {(bits: Uint8Array, index: number) => boolean} */
+const bitAt = (bits, index) => (bits[index >> 3] & (1 << (index & 7))) !== 0;
+
 /** @type {(view: DataView, index: number) => bigint} */
 const int128 = (view, index) => (view.getBigInt64(index * 16 + 8, true) << 64n) | view.getBigUint64(index * 16, true);
 
@@ -70,7 +73,8 @@ function extensionReader({ metadata }, data) {
   const { values } = data;
   switch (name) {
     case "arrow.bool8":
-      return (index) => values[index] !== 0;
+      // Whatever it calls them, DuckDB-WASM sends bits.
+      return (index) => bitAt(values, index);
     case "arrow.uuid":
       return (index) =>
         values
@@ -100,7 +104,7 @@ function standardReader(data) {
     case Type.Null:
       return () => null;
     case Type.Bool:
-      return (index) => (values[index >> 3] & (1 << (index & 7))) !== 0;
+      return (index) => bitAt(values, index);
     case Type.Int:
       return type.bitWidth === 64 ? (index) => integer(values[index]) : (index) => values[index];
     case Type.Float:
@@ -158,7 +162,9 @@ function standardReader(data) {
 /** @type {(field: Field, data: Data) => Reader} */
 function reader(field, data) {
   const read = extensionReader(field, data) ?? standardReader(data);
-  return data.typeId !== Type.Union && data.nullCount > 0 ? (index) => (data.getValid(index) ? read(index) : null) : read;
+  return data.typeId !== Type.Union && data.nullCount > 0
+    ? (index) => (data.getValid(index) ? read(index) : null)
+    : read;
 }
 
 /**

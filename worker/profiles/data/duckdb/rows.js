@@ -19,7 +19,11 @@ function kindOf(value) {
       return Number.isSafeInteger(value) ? "integer" : "double";
     case "bigint":
       if (Number.isSafeInteger(Number(value))) return "integer";
-      return BigInt.asIntN(64, value) === value ? "long" : value < 10n ** 38n && value > -(10n ** 38n) ? "huge" : "text";
+      return BigInt.asIntN(64, value) === value
+        ? "long"
+        : value < 10n ** 38n && value > -(10n ** 38n)
+          ? "huge"
+          : "text";
     case "string":
       return isDate(value) ? "date" : isTimestamp(value) ? "timestamp" : "text";
     default:

@@ -42,7 +42,9 @@ export function storeTable(name, table) {
       ),
     );
     const data = makeData({ ...structParts(names, arrays), length: rows.length });
-    insert(name, tableToIPC(new ArrowTable(new RecordBatch(new Schema(data.type.children), data)), "stream"), { create });
+    insert(name, tableToIPC(new ArrowTable(new RecordBatch(new Schema(data.type.children), data)), "stream"), {
+      create,
+    });
     create = false;
     rows = [];
   };
@@ -63,7 +65,9 @@ export function storeTable(name, table) {
  * @returns {boolean} whether to try again
  */
 export function addMissingColumn(sql, message) {
-  const missing = /^Binder Error: .*?[Cc]olumn (?:named )?"(.+?)"(?: not found| does not exist|\n|$)/.exec(message)?.[1];
+  const missing = /^Binder Error: .*?[Cc]olumn (?:named )?"(.+?)"(?: not found| does not exist|\n|$)/.exec(
+    message,
+  )?.[1];
   // The statements before the one that failed must not run twice.
   if (!missing || /;\s*\S/.test(sql.replace(/'[^']*'/g, ""))) return false;
   for (const name of emptyTables) {

@@ -18,7 +18,9 @@ export function decimal(unscaled, scale) {
   if (unscaled % unit === 0n) return integer(unscaled / unit);
   const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
   const text = `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
-  const kept = Math.abs(Number(text)).toExponential().replace(/\.|e.*/g, "");
+  const kept = Math.abs(Number(text))
+    .toExponential()
+    .replace(/\.|e.*/g, "");
   return kept === digits.replace(/^0+|0+$/g, "") ? Number(text) : text;
 }
 
@@ -75,7 +77,8 @@ export const isDate = (text) =>
   /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])$/.test(text) &&
   (text.slice(8) <= "28" || new Date(text).getUTCDate() === Number(text.slice(8)));
 
-const TIMESTAMP = /^(.{10})[T ]((?:[01]\d|2[0-3]):[0-5]\d)(?:(:[0-5]\d)(?:\.(\d{1,6}))?)?(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?$/;
+const TIMESTAMP =
+  /^(.{10})[T ]((?:[01]\d|2[0-3]):[0-5]\d)(?:(:[0-5]\d)(?:\.(\d{1,6}))?)?(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?$/;
 
 /** @param {string} text */
 export const isTimestamp = (text) => TIMESTAMP.test(text) && isDate(text.slice(0, 10));
