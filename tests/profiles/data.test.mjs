@@ -180,6 +180,13 @@ test("tables last for the job, and no longer", async () => {
   for (let job = 0; job < 2; job++) deepEqual(await valueOf(code), [[], [{ a: 1, b: 2 }]]);
 });
 
+test("a session keeps its tables until they are reset", async () => {
+  const { session } = await daemon.call("session.open", { profile: "data" });
+  await valueOf(`const { query, reset } = require("duckdb"); query("SELECT 1", { t: [{ a: 1 }] })`, { session });
+  deepEqual(await valueOf(`query("FROM t")`, { session }), [{ a: 1 }]);
+  deepEqual(await valueOf(`await reset(); query("SHOW TABLES")`, { session }), []);
+});
+
 test("random numbers, ids and the time are each job's own", async () => {
   const code = `const [row] = await require("duckdb").query(\`SELECT random() r, uuid() u, current_timestamp t,
       current_date - 1 < now() - INTERVAL 1 MINUTE AS d, (SELECT list(range) FROM range(1000) USING SAMPLE 9) s\`);

@@ -113,6 +113,14 @@ test("pptxgenjs says what to do without files or a network", async () => {
   match(await messageOf(`slide.addImage({ path: "http://localhost/a.png" }); pptx.write()`), /no network/);
 });
 
+test("in a session, pptxgenjs reads images from the workspace and writes to it", async () => {
+  const { session } = await daemon.call("session.open", { profile: "documents" });
+  await daemon.call("file.write", { session, path: "logo.png", content: "the image" });
+  await valueOf(`${DECK} slide.addImage({ path: "logo.png" }); pptx.writeFile({ fileName: "deck" })`, { session });
+  const { content } = await daemon.call("file.read", { session, path: "deck.pptx" });
+  ok(Object.values(unzip(bytesOf(content))).includes("the image"));
+});
+
 test("ids and dates in documents are each job's own", async () => {
   const code = `const docx = require("docx"), pdf = await require("pdf-lib").PDFDocument.create();
     [docx.uniqueId(), +pdf.getCreationDate()]`;

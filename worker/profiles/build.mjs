@@ -65,7 +65,7 @@ for (const [file, options] of Object.entries(bundles)) {
     alias: { jszip: "jszip/dist/jszip.min.js", ...options.alias },
     define: { global: "globalThis", ...options.define },
   });
-  inputs.push(...Object.keys(metafile.inputs));
+  inputs.push(...Object.keys(metafile?.inputs ?? {}));
 }
 for (const [file, source] of Object.entries(copies)) {
   mkdirSync(dirname(join(folder, file)), { recursive: true });

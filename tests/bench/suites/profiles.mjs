@@ -61,6 +61,8 @@ const GLOBALS = buildSync({
     resolveDir: fileURLToPath(new URL("../../../worker/guest", import.meta.url)),
   },
   bundle: true,
+  platform: "neutral",
+  format: "iife",
   write: false,
 }).outputFiles[0].text;
 

@@ -31,7 +31,11 @@ export async function startDaemon(...options) {
     socket,
     call: (method, params) => client.call(method, params),
     profile(profile) {
-      const params = ({ data, limits } = {}) => ({ profile, data, limits: { timeoutMs: 60_000, ...limits } });
+      const params = ({ data, limits, session } = {}) => ({
+        ...(session ? { session } : { profile }),
+        data,
+        limits: { timeoutMs: 60_000, ...limits },
+      });
       return {
         execute: (code, given) => client.call("execute", { code, ...params(given) }),
         valueOf: (code, given) => client.run(code, undefined, params(given)),
