@@ -111,6 +111,10 @@ test("no rows, or only nulls, pass for any type", async () => {
   }
 });
 
+test("a join with an empty array keeps the other side", async () => {
+  deepEqual(await query("FROM a LEFT JOIN b USING (id)", { a: [{ id: 1 }], b: [] }), [{ id: 1 }]);
+});
+
 test("odd names stay names", async () => {
   const rows = JSON.parse('[{"a\\"; DROP": 1, "__proto__": 2, "select": 3, "Id": 4, "id": 5, "": 6}]');
   const found = await query(`FROM "my ""é"".x; --"`, { 'my "é".x; --': rows });
@@ -202,6 +206,7 @@ test("a job is charged for what DuckDB adds, and not for DuckDB", async () => {
   equal(await errorOf(sql(1e4), {}, { memoryMb: 16 }), undefined);
   equal((await errorOf(sql(1e7), {}, { memoryMb: 16 })).code, "MEMORY");
   equal(await errorOf(sql(1e7), {}, { memoryMb: 512 }), undefined);
+  equal((await errorOf("SELECT range, range::TEXT FROM range(20000000)", {}, { memoryMb: 64 })).code, "MEMORY");
   equal((await errorOf("SELECT len(repeat('x', 500000000))", {}, { memoryMb: 64 })).code, "MEMORY");
 });
 

@@ -55,7 +55,8 @@ const GLOBALS = buildSync({
       const { TextDecoder, TextEncoder } = require("@exodus/bytes/encoding-lite.js");
       const crypto = { getRandomValues: (array) => (array.forEach((_, at) => (array[at] = Math.random() * 256)), array) };
       const setTimeout = (callback) => void Promise.resolve().then(callback);
-      Object.assign(globalThis, { TextDecoder, TextEncoder, crypto, setTimeout, performance: { now: Date.now } });
+      const timers = { setTimeout, clearTimeout() {}, performance: { now: Date.now } };
+      Object.assign(globalThis, { TextDecoder, TextEncoder, crypto, ...timers });
       globalThis.modules = {};
       globalThis["require"] = (name) => modules[name];`,
     resolveDir: fileURLToPath(new URL("../../../worker/guest", import.meta.url)),

@@ -58,7 +58,8 @@ function reword(message) {
     );
   }
   if (/^Permission Error/.test(cause)) return `SQL cannot reach files or the network here. ${TABLES_ADVICE}`;
-  if (/std::bad_alloc|^Out of Memory Error/.test(cause)) return `DuckDB is out of memory: ${cause.split("\n")[0]}`;
+  if (/std::bad_alloc|^Out of Memory Error|^(?:malloc|realloc) of size/.test(cause))
+    return `DuckDB is out of memory: ${cause.split("\n")[0]}`;
   if (/^Catalog Error: Table with name/.test(cause)) return `${cause.split("\n")[0]} ${listTables()}`;
   const short = message.replace(new RegExp(`((?:\\n\\t.*){${MOST_CANDIDATES}})(?:\\n\\t.*)+`), "$1\n\t...");
   return cause.split("\n")[0].includes("WITH TIME ZONE") ? `${short}\n${ICU_ADVICE}` : short;

@@ -74,6 +74,7 @@ export function addMissingColumn(sql, message) {
     if (!sql.toLowerCase().includes(name.toLowerCase())) continue;
     try {
       run(`ALTER TABLE ${quote(name)} ADD COLUMN ${quote(missing)} "NULL"`);
+      run(`ALTER TABLE ${quote(name)} DROP COLUMN IF EXISTS ${quote(PLACEHOLDER)}`);
       return true;
     } catch {
       // It has that column already, or is gone.
