@@ -69,6 +69,8 @@ void Runner::serve(int socket, std::int64_t inherited_data_bytes) {
     return without_value(guest_.call("beginWorker"));
   });
   if (!warmed) abandon_setup(socket, warmed.error());
+  // What the libraries began in `onWorkerStart`.
+  engine_.run_pending_work(false);
   // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
   engine_.limit_growth(kLargestMemoryMb * kMiB);
   channel_.connect(socket);

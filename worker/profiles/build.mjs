@@ -59,6 +59,8 @@ for (const [file, options] of Object.entries(bundles)) {
     // Names stay, since libraries show them in their errors.
     minifyWhitespace: true,
     legalComments: "eof",
+    // Or the tsconfig.json here would make every package strict.
+    tsconfigRaw: {},
     metafile: true,
     logLevel: "error",
     ...options,
