@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { daemonFor, exec, newFolder, root } from "./support/daemon.mjs";
@@ -20,6 +21,19 @@ test("the agent's code calls its two tools", async () => {
   const { stdout, stderr } = await exec(process.execPath, [example("agent.mjs")]);
   assert.equal(stdout, '{"dollars":232}\n');
   assert.match(stderr, /\[status\] converting 2 orders/);
+});
+
+test("the web route returns a PDF, and 422 for the script's fault", async (t) => {
+  const post = await pdfRoute(t);
+  const made = await post(readFileSync(example("invoice.js")));
+  assert.match(await made.text(), /^%PDF-.*%%EOF\s*$/s);
+  assert.deepEqual([made.status, made.headers.get("content-type")], [200, "application/pdf"]);
+
+  const failed = await post("\ndata.customer.address.street");
+  const { error } = await failed.json();
+  assert.deepEqual([failed.status, error.code, error.line], [422, "RUNTIME", 2]);
+  for (const noPdf of ["'text'", "new Uint8Array(9)"]) assert.equal((await post(noPdf)).status, 422);
+  assert.equal((await post(" ".repeat(512 * 1024 + 1))).status, 413);
 });
 
 test("the web route returns 500 for our fault, and keeps the cause to itself", async (t) => {
