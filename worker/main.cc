@@ -40,6 +40,7 @@ Result<> run_template(const TemplateArguments& arguments) {
   RETURN_IF_FAILED(memory_status);
   auto files = ProfileFiles::read(arguments);
   RETURN_IF_FAILED(files);
+  Descriptor mappings = open_file("/proc/self/smaps", O_RDONLY).value_or(Descriptor());
   // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.
   auto& runner = *new Runner(*new Engine);
 
@@ -47,6 +48,7 @@ Result<> run_template(const TemplateArguments& arguments) {
   RETURN_IF_FAILED(confinement);
   const auto contents = runner.prepare(std::move(*files));
   RETURN_IF_FAILED(contents);
+  put_heap_on_huge_pages(std::move(mappings));
   JsonObject facts;
   facts.add("v8", v8::V8::GetVersion())
       .add("contents", RawJson{*contents})

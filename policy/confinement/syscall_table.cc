@@ -83,6 +83,7 @@ constexpr auto kRules = std::to_array<SyscallRule>({
     {"recvmsg", TemplateOnly, "a new worker's descriptors"},
     {"sendmsg", TemplateOnly, "a new worker's pid"},
     {"pread64", TemplateOnly, "its own size, from a file opened beforehand"},
+    {"madvise", TemplateOnly, "putting its heap on huge pages", int_is(2, kCollapseAdvice)},
     {"close", TemplateOnly, "dropping descriptors"},
     {"setpgid", TemplateOnly, "a process group for each worker", int_is(1, 0)},
     {"getppid", TemplateOnly, "seeing that the supervisor still lives"},

@@ -7,6 +7,9 @@
 
 namespace sandboxd {
 
+// MADV_COLLAPSE, from Linux 6.1, which older headers lack.
+constexpr int kCollapseAdvice = 25;
+
 enum class SyscallUse : std::uint8_t {
   Everyone,
   // What it takes to fork workers and confine them. It kills a worker.

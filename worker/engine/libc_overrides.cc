@@ -43,6 +43,11 @@ void* realloc(void* memory, std::size_t bytes) noexcept {
 }
 
 void* mmap64(void* address, std::size_t bytes, int protection, int flags, int file, off64_t offset) noexcept {
+  // V8 asks for a random address for each page of its heap, and each then needs page tables of its own, which
+  // every fork must copy. Side by side, where the kernel's own randomisation puts them, they share them. The
+  // code range is larger than this, and has a reason for its address.
+  constexpr std::size_t kLargestHeapPage = std::size_t{16} << 20;
+  if ((flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == 0 && bytes < kLargestHeapPage) address = nullptr;
   return reinterpret_cast<void*>(
       watched_syscall(::syscall(SYS_mmap, address, bytes, protection, flags, file, offset), bytes));
 }

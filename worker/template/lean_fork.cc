@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <span>
 #include <vector>
 
+#include "policy/confinement/syscall_table.h"
 #include "policy/os/files.h"
 #include "policy/strings.h"
 
@@ -113,6 +115,29 @@ void put_engine_code_on_huge_pages() {
       const std::uintptr_t begin = round_up(segment.begin, kHugePage);
       const std::uintptr_t end = round_down(segment.end, kHugePage);
       if (segment.is_code && begin < end) move_to_huge_pages(begin, end - begin);
+    }
+  }
+}
+
+void put_heap_on_huge_pages(Descriptor mappings) {
+  const std::string listing = read_all(mappings.get(), "smaps", 16 * kMiB).value_or("");
+  Segment segment{};
+  for (const std::string_view line : split(listing, "\n")) {
+    const auto words = split(line, " -");
+    if (words.size() < 3) continue;
+    if (!words[0].ends_with(':')) {
+      segment = {};
+      if (!line.contains(" rw-p ")) continue;
+      std::from_chars(words[0].begin(), words[0].end(), segment.begin, 16);
+      std::from_chars(words[1].begin(), words[1].end(), segment.end, 16);
+    } else if (words[0] == "Anonymous:") {
+      // Filling the holes of a sparse mapping would only waste memory.
+      const bool is_dense =
+          std::cmp_greater(2 * parse_integer(words[1]).value_or(0) * kKiB, segment.end - segment.begin);
+      for (auto block = round_up(segment.begin, kHugePage); is_dense && block + kHugePage <= segment.end;
+           block += kHugePage) {
+        ::madvise(at(block), kHugePage, kCollapseAdvice);
+      }
     }
   }
 }
