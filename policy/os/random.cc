@@ -1,6 +1,7 @@
 #include "policy/os/random.h"
 
-#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -9,7 +10,8 @@ namespace sandboxd {
 
 void fill_random(std::span<std::byte> bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = ::getrandom(bytes.data(), bytes.size(), 0);
+    // From glibc 2.41, getrandom() keeps state in a kind of mapping that seccomp forbids.
+    const ssize_t count = ::syscall(SYS_getrandom, bytes.data(), bytes.size(), 0);
     if (count < 0 && errno == EINTR) continue;
     // Only a kernel without getrandom fails here, and nothing is safe to do on one.
     if (count < 0) std::abort();
