@@ -35,6 +35,11 @@ export class Client {
     return new Client(socket);
   }
 
+  /** The id of the latest request. */
+  get lastId() {
+    return this.#lastId;
+  }
+
   call(method, params) {
     return new Promise((resolve, reject) => {
       this.#pending.set(++this.#lastId, { resolve, reject });
