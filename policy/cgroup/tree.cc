@@ -149,11 +149,21 @@ Result<std::unique_ptr<CgroupSlot>> CgroupTree::acquire() {
     return CgroupSlot::create(version_, root_.child(text("worker-{}", slots_made_++)), cpu_quota_us_);
   auto slot = std::move(free_.back());
   free_.pop_back();
+  fewest_free_ = std::min(fewest_free_, free_.size());
   return slot;
 }
 
 void CgroupTree::release(std::unique_ptr<CgroupSlot> slot) {
   free_.push_back(std::move(slot));
+}
+
+bool CgroupTree::remove_spare_slots() {
+  // Removing one takes a host-wide lock, so a large burst is cleared over several calls.
+  constexpr std::size_t kMostAtOnce = 16;
+  free_.erase(free_.begin(),
+              free_.begin() + static_cast<std::ptrdiff_t>(std::min(fewest_free_, kMostAtOnce)));
+  fewest_free_ = free_.size();
+  return !free_.empty();
 }
 
 }  // namespace sandboxd

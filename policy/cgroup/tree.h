@@ -30,6 +30,10 @@ class CgroupTree {
   // The slot's worker must have been reaped.
   void release(std::unique_ptr<CgroupSlot> slot);
 
+  // Removes some of the slots that were free all the time since the last call. Says whether any is still
+  // free.
+  bool remove_spare_slots();
+
  private:
   Result<> set_up(const CgroupLayout& layout, std::int64_t cpu_percent);
   Result<> claim_folders();
@@ -45,6 +49,7 @@ class CgroupTree {
   std::int64_t cpu_quota_us_ = 0;
   std::int64_t slots_made_ = 0;
   std::vector<std::unique_ptr<CgroupSlot>> free_;
+  std::size_t fewest_free_ = 0;
 };
 
 }  // namespace sandboxd

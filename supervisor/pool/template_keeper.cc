@@ -4,7 +4,7 @@ namespace sandboxd {
 namespace {
 
 // A template that lived this long was not part of a crash loop.
-constexpr auto kStableAge = std::chrono::seconds(10);
+constexpr auto kStableAge = std::chrono::seconds(3);
 
 }  // namespace
 

@@ -7,6 +7,11 @@
 namespace sandboxd {
 namespace {
 
+constexpr auto kTrimmingInterval = std::chrono::seconds(1);
+
+}  // namespace
+namespace {
+
 DeathCause cause_of(const Worker& worker, const Death& death) {
   if (const auto ours = worker.killed_for()) return *ours;
   if (worker.state() == WorkerState::Ending) return DeathCause::Retired;
@@ -18,7 +23,11 @@ DeathCause cause_of(const Worker& worker, const Death& death) {
 }  // namespace
 
 Workers::Workers(EventLoop& loop, Children& children, CgroupTree* cgroups)
-    : loop_(loop), children_(children), cgroups_(cgroups), retirement_(loop, [this] { kill_retired(); }) {}
+    : loop_(loop),
+      children_(children),
+      cgroups_(cgroups),
+      retirement_(loop, [this] { kill_retired(); }),
+      trimming_(loop, [this] { trim_cgroups(); }) {}
 
 Result<Workers::Unborn> Workers::create(WorkerHolder& holder) {
   auto sockets = socket_pair(SOCK_STREAM);
@@ -45,10 +54,17 @@ void Workers::kill_retired() {
   retired_.clear();
 }
 
+void Workers::trim_cgroups() {
+  if (cgroups_->remove_spare_slots()) trimming_.set(kTrimmingInterval);
+}
+
 void Workers::forget(Worker& worker, const Death& death) {
   if (on_death) on_death(cause_of(worker, death));
   std::erase(retired_, &worker);
-  if (auto cgroup = worker.take_cgroup()) cgroups_->release(std::move(cgroup));
+  if (auto cgroup = worker.take_cgroup()) {
+    cgroups_->release(std::move(cgroup));
+    if (!trimming_.is_set()) trimming_.set(kTrimmingInterval);
+  }
   loop_.destroy_later(std::move(workers_.extract(&worker).mapped()));
 }
 

@@ -39,6 +39,7 @@ class Workers {
  private:
   void forget(Worker& worker, const Death& death);
   void kill_retired();
+  void trim_cgroups();
 
   EventLoop& loop_;
   Children& children_;
@@ -46,6 +47,7 @@ class Workers {
   std::unordered_map<Worker*, std::unique_ptr<Worker>> workers_;
   std::vector<Worker*> retired_;
   Timer retirement_;
+  Timer trimming_;
 };
 
 }  // namespace sandboxd

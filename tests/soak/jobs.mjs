@@ -1,0 +1,77 @@
+// The kinds of job. Each gets a token that no other job has, so a value that strays is seen.
+
+import { setTimeout as sleep } from "node:timers/promises";
+
+const execute = (client, code, data, options) => client.call("execute", { code, data, ...options });
+
+export const WEIGHTS = {
+  good: 70,
+  large: 1,
+  throws: 4,
+  sleeps: 4,
+  tool: 10,
+  cancelled: 3,
+  loop: 1,
+  hog: 1,
+  session: 2,
+};
+
+export const KINDS = {
+  async good({ client, ledger, token }) {
+    ledger.judge("good", await execute(client, "(data) => [data]", token), { value: [token] });
+  },
+
+  async large({ client, ledger, token }) {
+    const data = token.repeat(30_000);
+    ledger.judge("large", await execute(client, "data + '!'", data), { value: `${data}!` });
+  },
+
+  async throws({ client, ledger, token }) {
+    const outcome = await execute(client, "console.log(data); throw new Error(data)", token);
+    const isOwn = outcome.error?.message === token && outcome.logs[0]?.message === token;
+    if (ledger.judge("throws", outcome, { code: "RUNTIME" }) && !isOwn) ledger.problems.push("another job's error");
+  },
+
+  async sleeps({ client, ledger, token }) {
+    const code = "(data) => new Promise((wake) => setTimeout(wake, 5, data))";
+    ledger.judge("sleeps", await execute(client, code, token), { value: token });
+  },
+
+  async tool({ client, ledger, token }) {
+    const code = "(data) => Promise.all([tools.echo(data), tools.echo(1, data)])";
+    ledger.judge("tool", await execute(client, code, token, { tools: ["echo"] }), { value: [[token], [1, token]] });
+  },
+
+  async cancelled({ client, ledger, token, random }) {
+    const outcome = execute(client, "(data) => new Promise((wake) => setTimeout(wake, 4, data))", token);
+    const job = client.lastId;
+    await sleep(random.below(8));
+    const { cancelled } = await client.call("cancel", { job });
+    ledger.judge("cancelled", await outcome, cancelled ? { code: "ABORTED" } : { value: token });
+  },
+
+  async loop({ client, ledger }) {
+    ledger.judge("loop", await execute(client, "for (;;);", null, { limits: { cpuMs: 10 } }), { code: "TIMEOUT" });
+  },
+
+  async hog({ client, ledger, random }) {
+    const item = random.below(2) === 0 ? "new Array(1e4).fill(0)" : "new Uint8Array(1e6).fill(1)";
+    const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, {
+      limits: { memoryMb: 4 },
+    });
+    ledger.judge("hog", outcome, { code: "MEMORY" });
+  },
+
+  async session({ client, ledger, token }) {
+    const { session } = await client.call("session.open");
+    const code = "var turns = (turns ?? []).concat(data); turns";
+    for (let turn = 1; turn <= 4; turn++) {
+      const outcome = await execute(client, code, token, { session });
+      if (outcome.ok && outcome.stateReset) ledger.judgeReset();
+      const value = Array(outcome.stateReset ? 1 : turn).fill(token);
+      if (!ledger.judge("session", outcome, { value }) || outcome.stateReset) break;
+      await sleep(turn);
+    }
+    await client.call("session.close", { session });
+  },
+};
