@@ -7,6 +7,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_MODE GROUP)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
@@ -14,6 +16,7 @@ include(CheckPIESupported)
 check_pie_supported()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong
                     -fstack-clash-protection)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_definitions(_GLIBCXX_ASSERTIONS $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
@@ -28,10 +31,17 @@ find_package(Threads REQUIRED)
 find_package(Seccomp REQUIRED)
 find_package(V8 REQUIRED)
 
-# Every .cc file beneath the current folder, except main.cc.
+# Every .cc file beneath the current folder, except main.cc. The files of each folder are compiled as one,
+# since reading the standard library is most of what a small file costs the compiler and clang-tidy.
 function(library_sources variable)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "/(main\\.cc$|node_modules/)")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REPLACE "/" "_" group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 

@@ -7,7 +7,7 @@
 namespace sandboxd {
 namespace {
 
-constexpr auto kKinds = std::to_array<ErrorKind>({
+constexpr auto kErrorKinds = std::to_array<ErrorKind>({
     {ErrorCode::Syntax, "SYNTAX", Blame::User, Retry::Never, 422},
     {ErrorCode::Runtime, "RUNTIME", Blame::User, Retry::Never, 422},
     {ErrorCode::Timeout, "TIMEOUT", Blame::User, Retry::Never, 422},
@@ -32,22 +32,22 @@ constexpr auto kKinds = std::to_array<ErrorKind>({
     {ErrorCode::Internal, "INTERNAL", Blame::System, Retry::Never, 500},
 });
 
-static_assert(kKinds.size() == std::to_underlying(ErrorCode::Internal) + 1);
-static_assert(std::ranges::is_sorted(kKinds, {}, &ErrorKind::code));
+static_assert(kErrorKinds.size() == std::to_underlying(ErrorCode::Internal) + 1);
+static_assert(std::ranges::is_sorted(kErrorKinds, {}, &ErrorKind::code));
 
 }  // namespace
 
 std::span<const ErrorKind> error_kinds() {
-  return kKinds;
+  return kErrorKinds;
 }
 
 const ErrorKind& kind_of(ErrorCode code) {
-  return kKinds[std::to_underlying(code)];
+  return kErrorKinds[std::to_underlying(code)];
 }
 
 const ErrorKind* find_error_kind(std::string_view name) {
-  const auto* found = std::ranges::find(kKinds, name, &ErrorKind::name);
-  return found == kKinds.end() ? nullptr : found;
+  const auto* found = std::ranges::find(kErrorKinds, name, &ErrorKind::name);
+  return found == kErrorKinds.end() ? nullptr : found;
 }
 
 }  // namespace sandboxd

@@ -13,7 +13,7 @@ namespace {
 // V8's longest string is a little under 512 MB.
 constexpr std::int64_t kLargestText = 500 * kMiB;
 
-constexpr auto kKinds = std::to_array<LimitKind>({
+constexpr auto kLimitKinds = std::to_array<LimitKind>({
     {"timeoutMs", "timeout", &Limits::timeout_ms, Quantity::Milliseconds, 1, 7 * kDayMs,
      "wall time from dispatch"},
     {"toolWaitMs", "tool_wait", &Limits::tool_wait_ms, Quantity::Milliseconds, 0, 7 * kDayMs,
@@ -31,8 +31,8 @@ constexpr auto kKinds = std::to_array<LimitKind>({
 
 std::unexpected<std::string> unknown_limit(std::string_view name) {
   std::vector<std::string_view> names;
-  names.reserve(kKinds.size());
-  for (const LimitKind& kind : kKinds) names.push_back(kind.name);
+  names.reserve(kLimitKinds.size());
+  for (const LimitKind& kind : kLimitKinds) names.push_back(kind.name);
   return failure("limits.{} is not a limit; the nearest is limits.{}", utf8_prefix(name, 100),
                  nearest_name(name, names));
 }
@@ -40,12 +40,12 @@ std::unexpected<std::string> unknown_limit(std::string_view name) {
 }  // namespace
 
 std::span<const LimitKind> limit_kinds() {
-  return kKinds;
+  return kLimitKinds;
 }
 
 Result<> RequestedLimits::set(std::string_view name, double value, const Limits& ceilings) {
-  const auto* kind = std::ranges::find(kKinds, name, &LimitKind::name);
-  if (kind == kKinds.end()) return unknown_limit(name);
+  const auto* kind = std::ranges::find(kLimitKinds, name, &LimitKind::name);
+  if (kind == kLimitKinds.end()) return unknown_limit(name);
   if (!(value >= static_cast<double>(kind->minimum))) {
     return failure("limits.{} must be a number, {} or more", name, kind->minimum);
   }
@@ -63,7 +63,7 @@ bool RequestedLimits::names(std::int64_t Limits::* field) const {
 
 Limits RequestedLimits::over(const Limits& defaults) const {
   Limits limits = defaults;
-  for (const LimitKind& kind : kKinds) {
+  for (const LimitKind& kind : kLimitKinds) {
     if (names(kind.field)) limits.*kind.field = values_.*kind.field;
   }
   if (!names(&Limits::cpu_ms)) limits.cpu_ms = std::min(limits.cpu_ms, limits.timeout_ms);
@@ -71,7 +71,7 @@ Limits RequestedLimits::over(const Limits& defaults) const {
 }
 
 void RequestedLimits::inherit(const RequestedLimits& fallback) {
-  for (const LimitKind& kind : kKinds) {
+  for (const LimitKind& kind : kLimitKinds) {
     if (!names(kind.field)) values_.*kind.field = fallback.values_.*kind.field;
   }
 }

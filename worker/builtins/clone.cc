@@ -74,12 +74,12 @@ void clone_value(const NativeCall& call) {
   if (reader.ReadHeader(context).IsJust()) return_if_present(call, reader.ReadValue(context));
 }
 
-constexpr auto kNatives = std::to_array<Native>({{"clone", clone_value}});
+constexpr auto kCloneNatives = std::to_array<Native>({{"clone", clone_value}});
 
 }  // namespace
 
 std::span<const Native> clone_natives() {
-  return kNatives;
+  return kCloneNatives;
 }
 
 }  // namespace sandboxd

@@ -53,7 +53,7 @@ void named_keys(const NativeCall& call) {
                 call[1]->IsTrue() ? v8::ONLY_ENUMERABLE : v8::ALL_PROPERTIES, v8::IndexFilter::kSkipIndices));
 }
 
-constexpr auto kNatives = std::to_array<Native>({
+constexpr auto kReflectionNatives = std::to_array<Native>({
     {"constructorName", constructor_name},
     {"namedKeys", named_keys},
     {"previewEntries", preview_entries},
@@ -99,7 +99,7 @@ constexpr auto kTypeTests = std::to_array<Native>({
 }  // namespace
 
 std::span<const Native> reflection_natives() {
-  return kNatives;
+  return kReflectionNatives;
 }
 
 std::span<const Native> type_natives() {

@@ -59,7 +59,7 @@ void write_latin1(const NativeCall& call) {
   call.GetReturnValue().Set(count);
 }
 
-constexpr auto kNatives = std::to_array<Native>({
+constexpr auto kTextNatives = std::to_array<Native>({
     {"decodeLatin1", decode<from_latin1>},
     {"decodeUtf8", decode<from_utf8>},
     {"utf8Length", utf8_length},
@@ -70,7 +70,7 @@ constexpr auto kNatives = std::to_array<Native>({
 }  // namespace
 
 std::span<const Native> text_natives() {
-  return kNatives;
+  return kTextNatives;
 }
 
 }  // namespace sandboxd
