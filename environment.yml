@@ -19,3 +19,10 @@ dependencies:
   - doctest=2
   - clang-tools=22
   - shellcheck=0.11
+  # For the Python client: the oldest Python that it supports, and its build backend.
+  - python=3.10
+  - flit-core=4
+  - pip
+  - pytest=9
+  - ruff=0.16
+  - mypy=1.20

@@ -20,7 +20,9 @@ def expect_oom_kill(victim, retryable):
 
 @check("a script that passes its memory limit is MEMORY, before the kernel has to act")
 def _():
-    outcome = Client().execute("const all = []; for (;;) all.push(new Array(1e5).fill(1));", limits={"memoryMb": 32})
+    outcome = Client().execute(
+        "const all = []; for (;;) all.push(new Array(1e5).fill(1));", limits={"memoryMb": 32}
+    )
     expect(outcome["error"], code="MEMORY", isSystemError=False)
 
 

@@ -45,7 +45,9 @@ def run(*command, user="root", check=True):
     if user != "root":
         command = ("setpriv", f"--reuid={user}", f"--regid={user}", "--init-groups", *command)
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=PATIENCE)
-    assert not check or done.returncode == 0, f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+    assert not check or done.returncode == 0, (
+        f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+    )
     return done
 
 

@@ -9,7 +9,10 @@ def _():
     write_config()
     run(*INSTALL)
     assert service("ActiveState") == "active"
-    assert run("systemctl", "is-enabled", "sandboxd.service", "sandboxd.socket").stdout.split() == ["enabled"] * 2
+    assert (
+        run("systemctl", "is-enabled", "sandboxd.service", "sandboxd.socket").stdout.split()
+        == ["enabled"] * 2
+    )
     assert service("StatusText") == "Serving"
     if not Path("/home", MEMBER).exists():
         run("useradd", "--create-home", "--groups=sandboxd-clients", MEMBER)

@@ -100,7 +100,10 @@ def _():
 
 @check("the service does not start without delegation or without namespaces, and says why")
 def _():
-    for setting, reason in ("Delegate=no", "cgroups are required"), ("RestrictNamespaces=yes", "namespaces are"):
+    for setting, reason in (
+        ("Delegate=no", "cgroups are required"),
+        ("RestrictNamespaces=yes", "namespaces are"),
+    ):
         with unit_changed(setting, "Restart=no"):
             assert run("systemctl", "restart", "sandboxd", check=False).returncode != 0
             eventually(lambda: reason in run("journalctl", "--unit=sandboxd", "--priority=err").stdout)

@@ -12,5 +12,7 @@ def _():
     assert not CGROUP.exists() and not Path(SOCKET).exists()
     assert CONFIG.exists() and STATE.exists()
     run("dpkg", "--purge", "sandboxd")
-    left = run("find", "/etc", "/usr", "/var/lib", "/run/sandboxd", "-name", "*sandbox[dc]*", check=False).stdout
+    left = run(
+        "find", "/etc", "/usr", "/var/lib", "/run/sandboxd", "-name", "*sandbox[dc]*", check=False
+    ).stdout
     assert left == "", left
