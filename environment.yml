@@ -16,6 +16,8 @@ dependencies:
   - cli11=2
   - tomlplusplus=3
   - libsqlite=3
+  - openssl=3
+  - libiconv=1
   - doctest=2
   - clang-tools=22
   - shellcheck=0.11
