@@ -11,8 +11,9 @@
 // The protocol between the supervisor and a template, on a SOCK_SEQPACKET socket. No job's bytes travel here:
 // later workers would inherit them.
 //
-// The supervisor asks for a worker with a packet of one byte. It carries the worker's end of a stream socket,
-// and then the entrances of its cgroup. The template answers each in order, with Forked or ForkFailed.
+// The supervisor asks for a worker with a packet that holds a ForkRequest. It carries the worker's end of a
+// stream socket, and then the entrances of its cgroup. The template answers each in order, with Forked or
+// ForkFailed.
 namespace sandboxd {
 
 // The template finds its socket under this number.
@@ -32,6 +33,13 @@ struct TemplateArguments {
 
   std::vector<std::string> format() const;
   static Result<TemplateArguments> parse(const std::vector<std::string>& words);
+};
+
+enum class ForkRequest : char {
+  // It rehearses, so that its job will be quick.
+  Ahead,
+  // A job is waiting for it, and a rehearsal would only add to the work.
+  AtOnce,
 };
 
 enum class TemplateEvent : std::int32_t {

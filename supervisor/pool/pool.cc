@@ -92,7 +92,7 @@ void Pool::refill() {
     const auto deadline = Clock::now() + std::chrono::milliseconds(context_.config.pool.start_timeout_ms);
     starting_.emplace(unborn->worker, Start{deadline});
     if (!start_deadline_.is_set()) start_deadline_.set(deadline);
-    source->fork(std::move(*unborn));
+    source->fork(std::move(*unborn), demand_ > 0 ? ForkRequest::AtOnce : ForkRequest::Ahead);
   }
 }
 

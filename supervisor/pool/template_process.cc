@@ -71,11 +71,11 @@ Result<> TemplateProcess::start(const std::vector<std::string>& command, std::ch
   return {};
 }
 
-void TemplateProcess::fork(Workers::Unborn unborn) {
+void TemplateProcess::fork(Workers::Unborn unborn, ForkRequest request) {
   std::vector<int> passed =
       unborn.worker->cgroup() != nullptr ? unborn.worker->cgroup()->entrances() : std::vector<int>();
   passed.insert(passed.begin(), unborn.socket.get());
-  if (const Result<> sent = send_packet(socket_.get(), "f", passed, MSG_DONTWAIT); !sent) {
+  if (const Result<> sent = send_packet(socket_.get(), bytes_of(request), passed, MSG_DONTWAIT); !sent) {
     fork_error_ = sent.error();
     return unborn.worker->never_forked();
   }

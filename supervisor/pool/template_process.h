@@ -37,7 +37,7 @@ class TemplateProcess {
   Result<> start(const std::vector<std::string>& command, std::chrono::milliseconds patience);
 
   // The worker is adopted later, or dies.
-  void fork(Workers::Unborn unborn);
+  void fork(Workers::Unborn unborn, ForkRequest request);
 
   // Kills it, and has on_lost give this reason.
   void give_up(const std::string& reason);

@@ -16,9 +16,9 @@ std::size_t used_heap_bytes(v8::Isolate* isolate) {
   return heap.used_heap_size();
 }
 
-void BufferAllocator::limit_growth(v8::Isolate* isolate, std::size_t bytes) {
+void BufferAllocator::limit(v8::Isolate* isolate, std::size_t bytes) {
   isolate_ = isolate;
-  limit_ = live_ + used_heap_bytes(isolate) + bytes;
+  limit_ = live_ + bytes;
 }
 
 void* BufferAllocator::Allocate(std::size_t bytes) {

@@ -11,8 +11,8 @@ namespace sandboxd {
 // collects garbage and asks again before it throws, so dead buffers never count.
 class BufferAllocator : public v8::ArrayBuffer::Allocator {
  public:
-  // From now on, buffers and the heap of `isolate` may grow by `bytes` between them.
-  void limit_growth(v8::Isolate* isolate, std::size_t bytes);
+  // From now on, the heap of `isolate` and new buffers may hold `bytes` between them.
+  void limit(v8::Isolate* isolate, std::size_t bytes);
 
   void* Allocate(std::size_t bytes) override;
   void* AllocateUninitialized(std::size_t bytes) override;

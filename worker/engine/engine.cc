@@ -92,10 +92,11 @@ void Engine::drop_pending_work() {
 }
 
 void Engine::limit_growth(std::size_t bytes) {
-  allocator_.limit_growth(isolate_, bytes);
+  const std::size_t total = used_heap_bytes(isolate_) + bytes;
+  allocator_.limit(isolate_, total);
   // Removing a callback is the one way that V8 offers to lower the heap's limit.
   isolate_->AddNearHeapLimitCallback(keep_heap_limit, nullptr);
-  isolate_->RemoveNearHeapLimitCallback(keep_heap_limit, used_heap_bytes(isolate_) + bytes + 2 * kMiB);
+  isolate_->RemoveNearHeapLimitCallback(keep_heap_limit, total + 2 * kMiB);
 }
 
 }  // namespace sandboxd

@@ -63,16 +63,17 @@ Result<> Runner::rehearse(std::string_view frames) {
   return run(receive_job());
 }
 
-void Runner::serve(int socket, std::int64_t inherited_data_bytes) {
+void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes) {
   const v8::HandleScope handles(isolate_);
-  const Result<> warmed = rehearse(function_rehearsal(kTemplateRehearsals)).and_then([this] {
-    return without_value(guest_.call("beginWorker"));
-  });
-  if (!warmed) abandon_setup(socket, warmed.error());
+  if (request == ForkRequest::Ahead) {
+    if (const Result<> warmed = rehearse(function_rehearsal(kTemplateRehearsals)); !warmed)
+      abandon_setup(socket, warmed.error());
+    // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
+    engine_.limit_growth(kLargestMemoryMb * kMiB);
+  }
+  if (const auto begun = guest_.call("beginWorker"); !begun) abandon_setup(socket, begun.error());
   // What the libraries began in `onWorkerStart`.
   engine_.run_pending_work(false);
-  // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
-  engine_.limit_growth(kLargestMemoryMb * kMiB);
   channel_.connect(socket);
   channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "ipc/template_messages.h"
 #include "policy/result.h"
 #include "worker/engine/engine.h"
 #include "worker/job/channel.h"
@@ -22,7 +23,7 @@ class Runner {
   Result<std::string> prepare(ProfileFiles files);
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
-  [[noreturn]] void serve(int socket, std::int64_t inherited_data_bytes);
+  [[noreturn]] void serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes);
 
  private:
   // A built-in job goes the way that a real one will, and its frames go nowhere. In a worker this takes the

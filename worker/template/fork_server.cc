@@ -44,7 +44,7 @@ Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descr
       if (const Result<> confined = confinement.enter_as_worker(std::move(passed)); !confined) {
         abandon_setup(socket, confined.error());
       }
-      runner.serve(socket, *inherited_bytes);
+      runner.serve(socket, static_cast<ForkRequest>(request[0]), *inherited_bytes);
     }
     const TemplatePacket answer{pid < 0 ? TemplateEvent::ForkFailed : TemplateEvent::Forked,
                                 pid < 0 ? errno : pid};

@@ -21,10 +21,11 @@ namespace {
 
 constexpr std::uintptr_t kHugePage = 2 * kMiB;
 
-// libnode needs these for Node's own modules, which never run here. The template alone uses libseccomp.
-constexpr auto kUnusedLibraries =
-    std::to_array<std::string_view>({"libbrotli", "libcares.", "libcrypto.", "libnghttp2.", "libseccomp.",
-                                     "libsqlite3.", "libssl.", "libuv.", "libzstd."});
+// libnode needs these for Node's own modules, which never run here. The template alone uses libseccomp,
+// and the last three are empty shells since glibc 2.34.
+constexpr auto kUnusedLibraries = std::to_array<std::string_view>(
+    {"libbrotli", "libcares.", "libcrypto.", "libnghttp2.", "libseccomp.", "libsqlite3.", "libssl.", "libuv.",
+     "libzstd.", "libdl.", "libpthread.", "librt."});
 
 struct Segment {
   std::uintptr_t begin;
