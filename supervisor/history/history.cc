@@ -50,7 +50,7 @@ void History::record(const Job& job, const Outcome& outcome) {
                        .uid = job.owner.real_uid(),
                        .tenant = job.request.tenant,
                        .profile = std::string(job.profile()),
-                       .in_session = job.session != nullptr,
+                       .in_session = job.request.session.has_value(),
                        .stats = outcome.stats};
   if (outcome.error) {
     entry.error_code = kind_of(outcome.error->code).name;

@@ -17,6 +17,13 @@ class SharedText {
   static SharedText borrow(std::string_view text) { return {nullptr, text}; }
   SharedText kept() const { return owner_ ? *this : SharedText(std::string(view_)); }
 
+  // For text that will be held and counted by its size: a copy, if it is only a small part of what it keeps
+  // alive.
+  SharedText detached() const {
+    constexpr std::size_t kNegligible = 4096;
+    return held_bytes() > 2 * size() + kNegligible ? SharedText(std::string(view_)) : *this;
+  }
+
   // `part` lies within this text.
   SharedText slice(std::string_view part) const { return {owner_, part}; }
 

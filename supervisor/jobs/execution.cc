@@ -180,7 +180,8 @@ void Execution::answer_call(std::uint32_t call, Answer answer, const JsonText& j
   open_calls_.erase(call);
   if (verdict_ || stop_if_replies_pile_up()) return;
   const ReplyPart part{call, answer == Answer::Error, json.facts};
-  worker_.send({SharedText::borrow(frame_head(FrameKind::Reply, part, json.text.size())), json.text});
+  worker_.send(
+      {SharedText::borrow(frame_head(FrameKind::Reply, part, json.text.size())), json.text.detached()});
   ++replies_sent_;
   set_waiting(false);
 }

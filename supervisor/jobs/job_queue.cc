@@ -66,13 +66,17 @@ void JobQueue::remove(const Job& job) {
 Job* JobQueue::take(const std::function<Choice(const Job&)>& choose) {
   for (const User* user : users_.backlog() | std::views::filter(&Share::may_start_another)) {
     for (const Tenant* tenant : user->tenants.backlog() | std::views::filter(&Share::may_start_another)) {
-      for (Job* job : tenant->jobs) {
-        const Choice choice = choose(*job);
-        if (choice == Choice::Stop) return nullptr;
-        if (choice == Choice::Skip) continue;
+      Choice choice = Choice::Skip;
+      const auto chosen = std::ranges::find_if(
+          tenant->jobs, [&](const Job* job) { return (choice = choose(*job)) != Choice::Skip; });
+      if (choice == Choice::Take) {
+        Job* job = *chosen;
         start(*job);
         return job;
       }
+      const bool holds_its_user = choice == Choice::Reserve && tenant->running == 0;
+      if (choice == Choice::Stop || (holds_its_user && user->running == 0)) return nullptr;
+      if (holds_its_user) break;
     }
   }
   return nullptr;

@@ -19,6 +19,9 @@ class JobQueue {
     Take,
     // It cannot start now, and others may go first.
     Skip,
+    // It is large, and small jobs must not keep it out for ever. Its own tenant waits behind it; others do
+    // only while its tenant, and then its user, has nothing running.
+    Reserve,
     // It cannot start now, and nothing may go before it.
     Stop,
   };

@@ -53,7 +53,8 @@ std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;
-  if (needs_pool(job) && pools_.find(job.profile()) == nullptr) return pools_.not_found(job.profile());
+  if (is_next_in_line(job) && needs_pool(job) && pools_.find(job.profile()) == nullptr)
+    return pools_.not_found(job.profile());
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
   if (auto cap = queue_.cap_passed_by(job, capacity_.free_slots()))
     return Error{ErrorCode::TenantLimit, std::move(*cap)};
@@ -145,9 +146,9 @@ void Scheduler::start_what_can_start() {
 JobQueue::Choice Scheduler::consider(const Job& job, Demand& demand) const {
   using enum JobQueue::Choice;
   if (!is_next_in_line(job) || job.client->is_congested()) return Skip;
-  // Small jobs must not keep a large one out for ever.
+
   if (!capacity_.has_room_for(promise_of(job)))
-    return capacity_.will_have_room_for(promise_of(job)) ? Stop : Skip;
+    return capacity_.will_have_room_for(promise_of(job)) ? Reserve : Skip;
   if (!needs_pool(job)) return Take;
   // Null where a reload has removed the profile.
   const Pool* pool = pools_.find(job.profile());
@@ -179,7 +180,10 @@ void Scheduler::turn_away_hopeless_jobs() {
 
 Worker& Scheduler::worker_for(const Job& job) {
   Worker* kept = job.session ? job.session->lend_worker() : nullptr;
-  sessions_.hold_at_most(context_.config.pool.memory_budget_bytes - capacity_.promised_bytes());
+  // Idle sessions keep an allowance beside the budget, or one job that asks for all of it would wipe them
+  // all.
+  const std::int64_t budget = context_.config.pool.memory_budget_bytes;
+  sessions_.hold_at_most(budget + budget / 8 - capacity_.promised_bytes());
   return kept != nullptr ? *kept : pools_.find(job.profile())->take();
 }
 

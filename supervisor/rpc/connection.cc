@@ -10,10 +10,13 @@ namespace {
 // With more than this unread, a client's requests are not read and its jobs do not start.
 constexpr std::size_t kCongestedBytes = kMiB;
 
+// One slice can hold a thousand requests, each with a costly answer.
+constexpr auto kLongestTurn = std::chrono::milliseconds(1);
+
 }  // namespace
 
 Connection::Connection(const Context& context, Descriptor socket, Principal peer)
-    : context_(context), peer_(peer) {
+    : context_(context), peer_(peer), next_turn_(context.loop, [this] { resume_input(); }) {
   stream_.emplace(context.loop, std::move(socket),
                   Stream::Handlers{.on_bytes = [this](std::string_view bytes) { on_bytes(bytes); },
                                    .on_end = [this] { on_end(); },
@@ -69,10 +72,20 @@ std::optional<std::string> Connection::open_tool_call(const std::string& job_id,
 }
 
 void Connection::on_bytes(std::string_view bytes) {
+  const auto turn_ends = Clock::now() + kLongestTurn;
   while (!bytes.empty() && stream_) {
     if (auto line = lines_.read(bytes, context_.config.input.max_request_bytes)) on_line(std::move(*line));
+    if (bytes.empty() || !stream_ || (!is_congested_ && Clock::now() < turn_ends)) continue;
+    unhandled_ = std::exchange(bytes, {});
+    stream_->pause_reading();
+    next_turn_.set(Clock::duration());
   }
   account_for_buffers();
+}
+
+void Connection::resume_input() {
+  if (!is_congested_) on_bytes(std::exchange(unhandled_, {}));
+  if (stream_ && !is_congested_ && unhandled_.empty()) stream_->resume_reading();
 }
 
 void Connection::on_end() {
@@ -91,7 +104,7 @@ void Connection::on_sent() {
   account_for_buffers();
   if (is_congested_ && stream_->unsent_bytes() <= kCongestedBytes / 2) {
     is_congested_ = false;
-    stream_->resume_reading();
+    next_turn_.set(Clock::duration());
     for (const auto& [key, job_id] : in_flight_) {
       if (const Job* job = context_.scheduler.find(job_id); job != nullptr && job->execution)
         job->execution->resume();

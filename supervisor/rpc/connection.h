@@ -67,6 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   };
 
   void on_bytes(std::string_view bytes);
+  void resume_input();
   void on_end();
   void on_sent();
   void on_line(Document line);
@@ -81,6 +82,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Principal peer_;
   std::optional<Stream> stream_;
   LineReader lines_;
+  // The rest of a slice that was read, while it waits for its turn.
+  std::string unhandled_;
+  Timer next_turn_;
   // From each request's key to the id of its job, which is empty for other methods.
   std::unordered_map<std::string, std::string> in_flight_;
   std::unordered_map<std::string, ToolCall> tool_calls_;

@@ -44,6 +44,8 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   const auto language = params.one_of("language", {"javascript", "typescript"});
   const auto form = params.one_of("form", {"auto", "body"});
   RETURN_IF_FAILED(params.finish());
+  for (SharedText* held : {&request.code, &request.data.text, &request.globals.text})
+    *held = held->detached();
 
   if (language || form || !request.tools.empty()) {
     request.options = JsonObject()

@@ -68,14 +68,13 @@ void Sessions::hold_at_most(std::int64_t bytes) {
   std::int64_t held = 0;
   for (const auto& session : all()) held += session->held_bytes();
   while (held > std::max<std::int64_t>(bytes, 0)) {
-    auto holders = all() | std::views::filter(&Session::has_worker);
-    Session& oldest = **std::ranges::min_element(holders, {}, &Session::last_used);
+    Session& largest = *std::ranges::max(all(), {}, &Session::held_bytes);
     context_.log.warning("an idle session lost its variables, as jobs needed pool.memory_budget",
-                         {{"uid", oldest.terms().owner.uid},
-                          {"tenant", oldest.terms().tenant},
-                          {"bytes", oldest.held_bytes()}});
-    held -= oldest.held_bytes();
-    oldest.evict();
+                         {{"uid", largest.terms().owner.uid},
+                          {"tenant", largest.terms().tenant},
+                          {"bytes", largest.held_bytes()}});
+    held -= largest.held_bytes();
+    largest.evict();
   }
 }
 

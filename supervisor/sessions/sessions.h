@@ -30,7 +30,7 @@ class Sessions {
   // The caller ends its jobs.
   void close(Session& session);
 
-  // Takes the workers of idle sessions, the longest idle first, until they hold no more than `bytes`
+  // Takes the workers of idle sessions, the largest first, until they hold no more than `bytes`
   // together.
   void hold_at_most(std::int64_t bytes);
 

@@ -195,6 +195,8 @@ TEST_CASE("each call that only a template needs kills a worker") {
       {"sendmsg", ATTEMPT(::sendmsg(ends.first.get(), &empty, 0))},
       {"pread64", ATTEMPT(::pread(file.get(), &byte, 1, 0))},
       {"close", ATTEMPT(::close(file.get()))},
+      // A kernel before 6.1 does not know the advice.
+      {"madvise", ATTEMPT(::madvise(nullptr, 0, kCollapseAdvice) == 0 || errno == EINVAL ? 0 : -1)},
       // A template leads its session, and so is told EPERM by the kernel itself.
       {"setpgid", ATTEMPT(::setpgid(0, 0) == 0 || errno == EPERM ? 0 : -1)},
       {"getppid", ATTEMPT(::getppid())},

@@ -1,4 +1,5 @@
 #include "tests/support/cases.h"
+#include "tests/support/host.h"
 #include "tests/support/running_jobs.h"
 
 namespace sandboxd::test {
@@ -83,6 +84,47 @@ TEST_CASE("a job waits while its memory would pass the budget") {
   first.client.close();
   check_outcome(client.result(third), {.value = "3"});
   CHECK(client.response(client.start({"() => 1", "", {{"memoryMb", 353}}}))["error"]["code"] == -32602);
+}
+
+TEST_CASE("a large job holds others back only while its tenant has nothing running") {
+  const Daemon daemon({.settings = {"pool.memory_budget=1GB"}});
+  Job large = under("large", spinning_job());
+  large.limits = {{"memoryMb", 512}, {"timeoutMs", 600'000}, {"cpuMs", 600'000}};
+  Client first = daemon.connect();
+  for (int count = 0; count < 2; ++count) first.start(large);
+  daemon.await_status("queuedCount", 1);
+  for (int count = 0; count < 5; ++count) check_serves(daemon);
+
+  Client second = daemon.connect();
+  second.start(under("starved", large));
+  daemon.await_status("queuedCount", 2);
+  Client small = daemon.connect();
+  const int behind = small.start({"() => 1"});
+  CHECK(small.status()["queuedCount"] == 3);
+  first.close();
+  check_outcome(small.result(behind), {.value = "1"});
+}
+
+TEST_CASE("a queued job keeps no more of its request than it is counted for") {
+  const Daemon daemon({.settings = {"pool.max_active=1"}});
+  const RunningJob blocker = start_job(daemon, sleeping_job());
+  Client client = daemon.connect();
+  const std::string padding(4 << 20, ' ');
+  for (int id = 100; id < 140; ++id)
+    client.send_line(request_line(id, "execute", R"({"code": "1"})") + padding);
+  CHECK(client.status()["queuedCount"] == 40);
+  CHECK(peak_memory_bytes(daemon.pid()) < 80 << 20);
+}
+
+TEST_CASE("many small requests with large answers are answered only as fast as they are read") {
+  const Daemon daemon({.settings = {"pool.max_active=1", "socket.max_buffered=4MB"}});
+  Client client = daemon.connect();
+  for (int count = 0; count < 300; ++count) client.start(sleeping_job());
+  daemon.await_status("queuedCount", 299);
+  std::string lines;
+  for (int id = 1000; id < 1300; ++id) lines += request_line(id, "jobs") + '\n';
+  client.send(lines);
+  for (int count = 0; count < 300; ++count) REQUIRE(client.next_line().has_value());
 }
 
 TEST_CASE("queued code and data are capped in bytes") {

@@ -107,6 +107,19 @@ TEST_CASE("a session outlives its connection, a reload and a restart of the temp
   session.check({"a"}, {.value = "1"});
 }
 
+TEST_CASE("a session outlives its profile, for as long as its worker does") {
+  const TempFolder folder;
+  const Daemon daemon({.arguments = {"--config", folder.write("a.toml", "profiles.brief.warm = 0")}});
+  OpenSession session(daemon, {{"profile", "brief"}});
+  session.check({"const a = 1"}, {.value = "null"});
+  folder.write("a.toml", "");
+  REQUIRE(session.client.call("reload")["ok"] == true);
+  session.client.start(session.in({"await new Promise((wake) => setTimeout(wake, 50))"}));
+  session.check({"a"}, {.value = "1"});
+  check_reset(session.run({"for (;;);", "", {{"timeoutMs", 50}}}), {.error = "TIMEOUT"});
+  check_reset(session.run({"1"}), {.error = "NOT_FOUND"});
+}
+
 TEST_CASE("a session belongs to the tenant and the uid that opened it") {
   const Daemon daemon({.settings = {text("socket.group={}", is_root() ? kOrdinaryUser.gid : ::getgid())}});
   OpenSession session(daemon, {{"tenant", "a"}});
@@ -147,15 +160,17 @@ TEST_CASE("sessions are capped in number, for a tenant, a uid and the daemon") {
   }
 }
 
-TEST_CASE("an idle session gives its worker up when a job needs the memory") {
+TEST_CASE(
+    "a large idle session gives its worker up when a job needs the memory, and a small one never does") {
   const Daemon daemon({.settings = {"pool.memory_budget=200MB"}});
   OpenSession session(daemon);
-  session.check({"const small = 1"}, {.value = "null"});
-  check_serves(daemon);
-  session.check({"const large = new Uint8Array(60e6).fill(small)"}, {.value = "null"});
+  OpenSession small(daemon);
+  small.check({"const kept = 1"}, {.value = "null"});
+  session.check({"const large = new Uint8Array(60e6).fill(1)"}, {.value = "null"});
   session.check({"large.length"}, {.value = "60000000"});
-  check_serves(daemon);
+  check_outcome(daemon.execute({"1", "", {{"memoryMb", 152}}}), {.value = "1"});
   check_reset(session.run({"typeof large"}), {.value = R"("undefined")"});
+  small.check({"kept"}, {.value = "1"});
 }
 
 }  // namespace sandboxd::test
