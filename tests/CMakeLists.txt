@@ -4,6 +4,8 @@ include(${doctest_DIR}/doctest.cmake)
 # Tests spend their time in other processes, and compile twice as fast unoptimised.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
 add_compile_definitions(DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Under Clang, doctest names tests by their line, and a folder's files are compiled as one.
+add_compile_definitions(DOCTEST_COUNTER=__COUNTER__)
 
 add_library(test_main OBJECT main.cc)
 target_link_libraries(test_main PUBLIC doctest::doctest)
@@ -16,6 +18,17 @@ function(add_test_program kind)
   set_target_properties(${kind}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   doctest_discover_tests(${kind}_tests TEST_PREFIX "${kind}: "
                          PROPERTIES TIMEOUT 180 SKIP_REGULAR_EXPRESSION "TEST.SKIPPED:")
+endfunction()
+
+# Registers each *.test.mjs of the current folder. `environment` tells it where the programs are.
+find_program(NODE node REQUIRED)
+function(add_node_suites prefix environment)
+  file(GLOB suites CONFIGURE_DEPENDS *.test.mjs)
+  foreach(suite ${suites})
+    cmake_path(GET suite STEM name)
+    add_test(NAME "${prefix}: ${name}" COMMAND ${NODE} ${suite})
+    set_tests_properties("${prefix}: ${name}" PROPERTIES TIMEOUT 300 ENVIRONMENT ${environment})
+  endforeach()
 endfunction()
 
 add_subdirectory(support)

@@ -206,7 +206,7 @@ Result<std::string> Store::set_aside() {
   if (struct stat status{}; ::stat(path_.c_str(), &status) != 0 || status.st_ino != opened_inode_) return "";
 
   for (int number = 1; number <= kMostSetAside; ++number) {
-    const std::string aside = text("{}.damaged-{}", path_, number);
+    std::string aside = text("{}.damaged-{}", path_, number);
     if (::access(aside.c_str(), F_OK) == 0) continue;
     // A journal that stayed behind would be played into the next file.
     for (const char* suffix : {"-journal", "-wal", "-shm"})

@@ -30,10 +30,10 @@ std::string Exit::describe() const {
 
 Children::Children(EventLoop& loop) : signals_(loop, {SIGCHLD}, [this] { reap(); }) {}
 
-bool Children::watch(pid_t pid, Handlers handlers) {
+bool Children::watch(pid_t pid, const Handlers& handlers) {
   siginfo_t ignored;
   if (pid <= 0 || ::waitid(P_PID, pid, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
-  return watched_.try_emplace(pid, std::move(handlers)).second;
+  return watched_.try_emplace(pid, handlers).second;
 }
 
 void Children::abandon(pid_t pid) {

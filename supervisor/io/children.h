@@ -41,7 +41,7 @@ class Children {
   explicit Children(EventLoop& loop);
 
   // False if `pid` is no child of this process, or is watched already.
-  bool watch(pid_t pid, Handlers handlers);
+  bool watch(pid_t pid, const Handlers& handlers);
 
   // Kills it, and reaps it later without calling back.
   void abandon(pid_t pid);

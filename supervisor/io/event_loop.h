@@ -5,7 +5,7 @@
 #include <memory>
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }
 
 // supervisor/io is the only code that sees Asio. Each class here stops calling back once it is destroyed, and

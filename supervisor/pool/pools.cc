@@ -39,7 +39,8 @@ void Pools::renew_all(const std::function<void(const Result<>&)>& done) {
   };
   const auto step = [done, progress = std::make_shared<Progress>()](int change, const Result<>& result) {
     if (progress->result) progress->result = result;
-    if ((progress->pending += change) == 0) done(progress->result);
+    progress->pending += change;
+    if (progress->pending == 0) done(progress->result);
   };
   for (Pool& pool : all()) {
     if (!pool.is_running()) continue;

@@ -1,4 +1,3 @@
-find_program(NODE node REQUIRED)
 find_program(NPM npm REQUIRED)
 
 set(installed ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed)
@@ -11,9 +10,4 @@ add_custom_command(
   COMMENT "Installing the MCP client")
 add_custom_target(mcp_client ALL DEPENDS ${installed})
 
-file(GLOB suites CONFIGURE_DEPENDS *.test.mjs)
-foreach(suite ${suites})
-  cmake_path(GET suite STEM name)
-  add_test(NAME "mcp: ${name}" COMMAND ${NODE} ${suite})
-  set_tests_properties("mcp: ${name}" PROPERTIES TIMEOUT 180 ENVIRONMENT SANDBOXD_BIN=$<TARGET_FILE_DIR:sandboxctl>)
-endforeach()
+add_node_suites(mcp SANDBOXD_BIN=$<TARGET_FILE_DIR:sandboxctl>)

@@ -1,5 +1,3 @@
-find_program(NODE node REQUIRED)
-
 add_test(NAME "soak: a short run under faults loses and leaks nothing"
          COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/main.mjs --jobs 4000)
 set_tests_properties(

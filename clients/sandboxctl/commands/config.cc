@@ -71,7 +71,7 @@ class ConfigCommand : public Command {
     return Configuration::of_daemon(*daemon_);
   }
 
-  Attempt<> print(JsonObject result, const std::string& for_people) const {
+  Attempt<> print(const JsonObject& result, const std::string& for_people) const {
     return json_ ? print_json(result.str()) : print_text(for_people);
   }
 
