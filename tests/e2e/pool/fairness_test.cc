@@ -1,3 +1,4 @@
+#include "policy/os/files.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"
 #include "tests/support/running_jobs.h"
@@ -123,7 +124,9 @@ TEST_CASE("many small requests with large answers are answered only as fast as t
   daemon.await_status("queuedCount", 299);
   std::string lines;
   for (int id = 1000; id < 1300; ++id) lines += request_line(id, "jobs") + '\n';
-  client.send(lines);
+  must(write_all(client.descriptor(), lines));
+  // By now the daemon has seen them, and none of the answers has been read.
+  for (int turn = 0; turn < 3; ++turn) CHECK(daemon.status()["queuedCount"] == 299);
   for (int count = 0; count < 300; ++count) REQUIRE(client.next_line().has_value());
 }
 
