@@ -31,7 +31,7 @@ create_environment() {
   fi
   rm -rf "$prefix"
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$manager" env create --quiet --prefix "$prefix" --file "$description" >&2
+    "$manager" env create --prefix "$prefix" --file "$description" >&2
   cp "$description" "$prefix/environment.yml"
 }
 
