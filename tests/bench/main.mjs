@@ -1,26 +1,52 @@
-import { readdirSync } from "node:fs";
+import { accessSync, constants, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, release } from "node:os";
+import { dirname } from "node:path";
+import { parseArgs } from "node:util";
+import { chart } from "./lib/chart.mjs";
+import { markdown } from "./lib/markdown.mjs";
 import { Report } from "./lib/report.mjs";
 import { startDaemon } from "./lib/sandboxd.mjs";
+import manifest from "./package.json" with { type: "json" };
 
-const known = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(".mjs", ""));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
-const unknown = chosen.find((name) => !known.includes(name));
-if (unknown) {
-  console.error(`There is no suite "${unknown}". Choose from: ${known.join(", ")}.`);
-  process.exit(2);
+// In the order of the tables.
+const SUITES = "latency neighbours throughput sessions json scripts memory growth shapes profiles".split(" ");
+
+function readArguments() {
+  try {
+    const { values, positionals } = parseArgs({ options: { chart: { type: "string" } }, allowPositionals: true });
+    const unknown = positionals.find((name) => !SUITES.includes(name));
+    if (unknown) throw new Error(`There is no suite "${unknown}".`);
+    if (values.chart) accessSync(dirname(values.chart), constants.W_OK);
+    return { chartFile: values.chart, suites: positionals.length > 0 ? positionals : SUITES };
+  } catch (error) {
+    console.error(`${error.message}\nUsage: scripts/bench [--chart FILE] [SUITE…]\nSuites: ${SUITES.join(", ")}`);
+    process.exit(2);
+  }
 }
 
+function describeSetting({ v8, confinement, warnings }, report) {
+  const rivals = Object.entries(manifest.dependencies).map((rival) => rival.join(" "));
+  report.note(`${availableParallelism()} cores of ${cpus()[0].model}, Linux ${release()}.`);
+  report.note(`V8 ${v8} in sandboxd and ${process.versions.v8} in Node; ${rivals.join(", ")}.`);
+  report.note(`Confinement: \`${JSON.stringify(confinement)}\`.`);
+  for (const warning of warnings) report.note(`NOT FULLY CONFINED, so these figures flatter sandboxd: ${warning}`);
+}
+
+const { chartFile, suites } = readArguments();
 const daemon = await startDaemon();
 const report = new Report();
-try {
-  const { v8, confinement, warnings } = daemon.status;
-  console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Linux ${release()}`);
-  console.log(`V8 ${v8} in sandboxd, ${process.versions.v8} in Node`);
-  console.log(`confinement: ${JSON.stringify(confinement)}`);
-  for (const warning of warnings) console.log(`NOT FULLY CONFINED, so these figures flatter sandboxd: ${warning}`);
-  for (const name of chosen) await (await import(`./suites/${name}.mjs`)).default(daemon, report);
-} finally {
-  await daemon.stop();
+let hasFailed = false;
+describeSetting(daemon.status, report);
+for (const name of suites) {
+  try {
+    await (await import(`./suites/${name}.mjs`)).default(daemon, report);
+  } catch (error) {
+    hasFailed = true;
+    console.error(error);
+    report.note(`THE SUITE ${name} FAILED: ${error.message}`);
+  }
 }
-process.exit(report.missed > 0 ? 1 : 0);
+await daemon.stop();
+console.log(`\n${markdown(report)}`);
+if (chartFile) writeFileSync(chartFile, chart(report));
+process.exit(hasFailed || report.hasMiss ? 1 : 0);

@@ -6,11 +6,17 @@ export function percentile(values, fraction) {
 }
 
 export const median = (values) => percentile(values, 0.5);
+export const tail = (values) => percentile(values, 0.99);
+export const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
-/** Milliseconds for each of `count` jobs, one started every `intervalMs`, or back to back if that is 0. */
-export async function latencies(job, count, intervalMs) {
+/**
+ * Milliseconds for each of `count` jobs, one started every `intervalMs`, or back to back if that is 0.
+ * No job starts after `budgetMs`.
+ */
+export async function latencies(job, count, intervalMs, budgetMs = Infinity) {
   const times = [];
-  for (let done = 0; done < count; done++) {
+  const deadline = performance.now() + budgetMs;
+  while (times.length < count && performance.now() < deadline) {
     const start = performance.now();
     await job();
     const took = performance.now() - start;
@@ -19,6 +25,8 @@ export async function latencies(job, count, intervalMs) {
   }
   return times;
 }
+
+export const timeOnce = (job) => latencies(job, 1, 0);
 
 /** Jobs a second, with each of `lanes` starting a job as soon as its last has ended. */
 export async function throughput(lanes, durationMs) {
@@ -34,18 +42,20 @@ export async function throughput(lanes, durationMs) {
 
 /**
  * Measures the contenders in turn, round after round, so that a slow spell of the machine falls on all alike.
- * A first round warms them up and is dropped. Gives each one's samples.
+ * A first round warms them up and is dropped. One that has spent `budgetMs` sits out the rest, and keeps its first
+ * round if that was its only one. Gives each one's samples.
  */
-export async function interleaved(contenders, rounds, measure) {
-  const samples = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
+export async function interleaved(contenders, rounds, measure, budgetMs = Infinity) {
+  const entrants = Object.entries(contenders).map(([name, contender]) => ({ name, contender, turns: [], spentMs: 0 }));
   for (let round = 0; round <= rounds; round++) {
-    for (const [name, contender] of Object.entries(contenders)) {
-      const measured = await measure(contender);
-      if (round > 0) samples[name].push(...[measured].flat());
+    for (const entrant of entrants.filter(({ spentMs }) => spentMs < budgetMs)) {
+      const start = performance.now();
+      entrant.turns.push(await measure(entrant.contender));
+      entrant.spentMs += performance.now() - start;
       await sleep(50);
     }
   }
-  return samples;
+  return Object.fromEntries(entrants.map(({ name, turns }) => [name, turns.slice(turns.length > 1 ? 1 : 0).flat()]));
 }
 
 /** Applies `summary` to each contender's samples. */

@@ -1,21 +1,48 @@
-const figure = (value) => (value >= 100 ? Math.round(value).toLocaleString("en-US") : value.toPrecision(3));
+export const figure = (value) =>
+  value >= 99.95 ? Math.round(value).toLocaleString("en-US") : Number(value).toPrecision(3);
 
-/** Prints figures and targets as they come, and remembers whether one was missed. */
+const listed = (values, unit) =>
+  Object.entries(values)
+    .map(([name, value]) => `${name}: ${figure(value)} ${unit}`)
+    .join("; ");
+
+/** Collects a run's results, and shows each on stderr as it comes. */
 export class Report {
-  missed = 0;
+  comparisons = [];
+  others = [];
+  targets = [];
+  notes = [];
 
-  figures(title, unit, values) {
-    console.log(`\n${title} (${unit})`);
-    for (const [name, value] of Object.entries(values)) console.log(`  ${name.padEnd(44)}${figure(value).padStart(9)}`);
+  /** A figure for each contender. Each of `targets` bounds sandboxd's ratio to the one that it is `against`. */
+  compare(title, unit, values, ...targets) {
+    const best = (unit === "jobs/s" ? Math.max : Math.min)(...Object.values(values));
+    this.comparisons.push({ title, unit, values, best });
+    console.error(`${title}\n  ${listed(values, unit)}`);
+    for (const { against, ...bounds } of targets) {
+      this.target(`${title}, against ${against}`, values.sandboxd / values[against], bounds);
+    }
   }
 
-  /** With neither bound it is only shown. */
-  target(name, value, { atMost, atLeast } = {}) {
-    const isMet = !(value > atMost || value < atLeast);
-    const bound = atMost !== undefined ? `at most ${atMost}` : atLeast !== undefined && `at least ${atLeast}`;
-    if (!isMet) this.missed++;
-    console.log(
-      `  = ${name.padEnd(42)}${figure(value).padStart(9)}${bound ? `  ${isMet ? "met" : "MISSED"}: ${bound}` : ""}`,
-    );
+  /** Figures that are no column's. */
+  figures(title, unit, values) {
+    const text = listed(values, unit);
+    this.others.push({ title, text });
+    console.error(`${title}\n  ${text}`);
+  }
+
+  /** With neither bound it is only shown. A value that is not a number misses. */
+  target(title, value, { atMost, atLeast } = {}) {
+    const bound = atMost !== undefined ? `${atMost} or less` : atLeast !== undefined ? `${atLeast} or more` : "";
+    const verdict = bound && (value <= atMost || value >= atLeast ? "met" : "missed");
+    this.targets.push({ title, value, bound, verdict });
+    console.error(`  = ${title}: ${figure(value)}${bound && ` (${bound}: ${verdict})`}`);
+  }
+
+  note(text) {
+    this.notes.push(text);
+  }
+
+  get hasMiss() {
+    return this.targets.some(({ verdict }) => verdict === "missed");
   }
 }

@@ -91,6 +91,7 @@ export async function startDaemon(settings = [], moreOptions = []) {
   return {
     client,
     socket,
+    pid: child.pid,
     status: await client.call("status"),
     async stop() {
       client.close();

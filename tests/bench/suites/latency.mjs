@@ -1,24 +1,18 @@
-import { blockingNewContextRunner, newContextRunner, runInNewIsolate } from "../lib/isolated_vm.mjs";
-import { checkAnswers, interleaved, latencies, median, percentile, summarize } from "../lib/measure.mjs";
-import { filter, filterOn } from "../lib/workloads.mjs";
+import { Arena, everyContender } from "../contenders/index.mjs";
+import { blockingNewContext, newContext } from "../contenders/isolated_vm.mjs";
+import { interleaved, latencies, mean, median, summarize, tail } from "../lib/measure.mjs";
+import { filter } from "../lib/workloads.mjs";
 
-const CONTEXT = "isolated-vm, new context";
+export default async function latency(daemon, report) {
+  await using arena = new Arena();
+  const jobs = await arena.jobs(everyContender(daemon).toSpliced(2, 0, blockingNewContext), filter);
 
-export default async function latency({ client }, report) {
-  const contenders = {
-    sandboxd: filterOn((code, data) => client.run(code, data)),
-    [CONTEXT]: filterOn(newContextRunner()),
-    [`${CONTEXT}, blocking`]: filterOn(blockingNewContextRunner()),
-    "isolated-vm, new isolate": filterOn(runInNewIsolate),
-  };
-  await checkAnswers(contenders, filter.expected);
-  const paced = await interleaved(contenders, 5, (job) => latencies(job, 200, 5));
+  const paced = await interleaved(jobs, 5, (job) => latencies(job, 200, 5, 1500));
+  const against = newContext.name;
+  report.compare("median latency, one job every 5 ms", "ms", summarize(paced, median), { against, atMost: 0.4 });
+  report.compare("99th percentile, one job every 5 ms", "ms", summarize(paced, tail), { against, atMost: 1 });
 
-  const medians = summarize(paced, median);
-  report.figures("Median latency, one job every 5 ms", "ms", medians);
-  report.target("against a new context", medians.sandboxd / medians[CONTEXT], { atMost: 0.75 });
-
-  const tails = summarize(paced, (times) => percentile(times, 0.99));
-  report.figures("99th percentile, the same", "ms", tails);
-  report.target("against a new context", tails.sandboxd / tails[CONTEXT]);
+  // The mean, since a median would hide the jobs that wait for a fork.
+  const unpaced = await interleaved(jobs, 5, (job) => latencies(job, Infinity, 0, 500));
+  report.compare("mean latency, back to back", "ms", summarize(unpaced, mean), { against });
 }

@@ -1,17 +1,14 @@
-import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "../lib/measure.mjs";
-
-const megabytes = (text, field) => Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(text)[1]) / 1024;
+import { megabytesOf } from "../lib/proc.mjs";
 
 export default async function memory({ client }, report) {
-  if (process.getuid() !== 0) return console.log("\nOnly root can read a worker's memory, so it is not measured.");
+  if (process.getuid() !== 0) return report.note("Only root can read a worker's memory, so it is not measured.");
+  // Lets the pool fill.
+  await sleep(500);
   const { workers } = await client.call("status");
   const sizes = workers
     .filter(({ state }) => state === "warm")
-    .map(
-      ({ pid }) =>
-        megabytes(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"), "Private_Dirty") +
-        megabytes(readFileSync(`/proc/${pid}/status`, "utf8"), "VmPTE"),
-    );
-  report.figures("Private memory, with page tables", "MB", { "a warm worker": median(sizes) });
+    .map(({ pid }) => megabytesOf(pid, "smaps_rollup", "Private_Dirty") + megabytesOf(pid, "status", "VmPTE"));
+  report.target("private memory of a warm worker, with page tables, in MB", median(sizes), { atMost: 2 });
 }

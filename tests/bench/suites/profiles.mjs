@@ -13,7 +13,7 @@ const ISOLATE = { memoryLimit: 1024 };
 
 const WORKLOADS = [
   {
-    title: "A one-page PDF",
+    title: "a one-page PDF",
     profile: "documents",
     scripts: ["pdf-lib"],
     code: `async (data) => {
@@ -31,7 +31,7 @@ const WORKLOADS = [
     atLeast: 10,
   },
   {
-    title: "A DuckDB query over 100 rows",
+    title: "a DuckDB query over 100 rows",
     profile: "data",
     scripts: ["papaparse", "duckdb"],
     wasm: "duckdb.wasm",
@@ -106,6 +106,8 @@ export default async function profiles({ client }, report) {
     const samples = await interleaved(contenders, 4, (job) => latencies(job, jobsInRound, intervalMs));
     const medians = summarize(samples, median);
     report.figures(`${workload.title}: median latency, one job every ${intervalMs} ms`, "ms", medians);
-    report.target("times faster", medians[RIVAL] / medians.sandboxd, { atLeast: workload.atLeast });
+    report.target(`${workload.title}, times faster than isolated-vm`, medians[RIVAL] / medians.sandboxd, {
+      atLeast: workload.atLeast,
+    });
   }
 }

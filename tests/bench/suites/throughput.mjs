@@ -1,20 +1,18 @@
 import { availableParallelism } from "node:os";
-import { newContextRunner, runInNewIsolate } from "../lib/isolated_vm.mjs";
+import { Arena, everyContender } from "../contenders/index.mjs";
+import { newContext, newIsolate } from "../contenders/isolated_vm.mjs";
 import { interleaved, median, summarize, throughput } from "../lib/measure.mjs";
-import { filterOn } from "../lib/workloads.mjs";
+import { filter } from "../lib/workloads.mjs";
 
-const ISOLATE = "isolated-vm, new isolate";
-const CONTEXT = "isolated-vm, new context";
+/** Each contender's jobs a second, with every core busy. */
+export async function saturate(contenders) {
+  await using arena = new Arena();
+  const lanes = await arena.lanes(contenders, filter, { count: 4 * availableParallelism() });
+  return summarize(await interleaved(lanes, 5, (jobs) => throughput(jobs, 1000)), median);
+}
 
-export default async function saturated({ client }, report) {
-  const lanes = (makeRunner) => Array.from({ length: 4 * availableParallelism() }, () => filterOn(makeRunner()));
-  const contenders = {
-    sandboxd: lanes(() => (code, data) => client.run(code, data)),
-    [CONTEXT]: lanes(newContextRunner),
-    [ISOLATE]: lanes(() => runInNewIsolate),
-  };
-  const rates = summarize(await interleaved(contenders, 5, (jobs) => throughput(jobs, 1000)), median);
-  report.figures("Saturated throughput", "jobs a second", rates);
-  report.target("against a new isolate", rates.sandboxd / rates[ISOLATE], { atLeast: 1.2 });
-  report.target("against a new context", rates.sandboxd / rates[CONTEXT]);
+export default async function saturated(daemon, report) {
+  const rates = await saturate(everyContender(daemon));
+  const targets = [{ against: newIsolate.name, atLeast: 2 }, { against: newContext.name }];
+  report.compare("saturated throughput", "jobs/s", rates, ...targets);
 }
