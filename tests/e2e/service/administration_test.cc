@@ -59,6 +59,7 @@ TEST_CASE("a restart that fails says why, and the old template keeps serving") {
   const std::string worker =
       folder.write_program("worker", text("#!/bin/sh\nexec {} \"$@\"\n", program("sandboxd-worker")));
   const Daemon daemon({.settings = {"pool.worker_program=" + worker}});
+  check_serves(daemon);
   folder.write_program("worker", "#!/bin/sh\necho broken by the test >&2\nexit 3\n");
   CHECK_CONTAINS(daemon.connect().call("restart")["error"]["message"].string(), "broken by the test");
   for (int count = 0; count < 20; ++count) check_serves(daemon);
