@@ -4,7 +4,7 @@ namespace sandboxd {
 namespace {
 
 // Jobs that follow each other at once are spared a stop and a restart. An honest worker is asleep anyway.
-constexpr auto kStopDelay = std::chrono::milliseconds(1);
+constexpr auto kStopDelay = std::chrono::milliseconds(10);
 
 // The private pages of a worker that has only rehearsed.
 constexpr std::int64_t kFreshWorkerBytes = 2 * kMiB;
@@ -15,10 +15,7 @@ Session::Session(const PoolContext& context, SessionTerms terms, Callback on_exp
     : context_(context),
       terms_(std::move(terms)),
       on_expired_(std::move(on_expired)),
-      stop_(context.loop,
-            [this] {
-              if (has_worker()) worker_->suspend();
-            }),
+      stop_(context.loop, [this] { stop_if_idle(); }),
       expiry_(context.loop, [this] { check_expiry(); }) {
   expiry_.set(terms_.idle_timeout);
 }
@@ -50,7 +47,12 @@ void Session::take_back(Worker* worker, double peak_memory_mb) {
   held_bytes_ = kFreshWorkerBytes + static_cast<std::int64_t>(peak_memory_mb * kMiB);
   worker_->hand_to(*this, WorkerState::Idle);
   worker_->resume_reading();
-  if (!stop_.is_set()) stop_.set(kStopDelay);
+  stop_at_ = Clock::now() + kStopDelay;
+  if (!stop_.is_set()) stop_.set(stop_at_);
+}
+
+void Session::stop_if_idle() {
+  if (has_worker()) Clock::now() < stop_at_ ? stop_.set(stop_at_) : worker_->suspend();
 }
 
 void Session::evict() {

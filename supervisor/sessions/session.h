@@ -63,6 +63,7 @@ class Session final : private WorkerHolder {
   void on_death(Worker& worker, const Death& death) override;
 
   void lose_worker();
+  void stop_if_idle();
   void check_expiry();
 
   PoolContext context_;
@@ -78,6 +79,7 @@ class Session final : private WorkerHolder {
   bool has_lost_state_ = false;
   bool job_began_without_state_ = false;
   bool is_closed_ = false;
+  Clock::time_point stop_at_;
   Timer stop_;
   Timer expiry_;
 };
