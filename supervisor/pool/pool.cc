@@ -7,6 +7,8 @@ namespace {
 
 // A template forks one at a time, so asking for more at once gains nothing.
 constexpr std::size_t kMostStarting = 16;
+// A rehearsal is paid for with idle time, and a pool that has just run dry has none.
+constexpr auto kHurryAfterShortage = std::chrono::milliseconds(20);
 
 }  // namespace
 
@@ -50,7 +52,10 @@ Worker& Pool::take() {
 
 void Pool::set_demand(std::size_t jobs) {
   demand_ = jobs;
-  if (demand_ > 0) start();
+  if (demand_ > 0) {
+    start();
+    hurry_until_ = Clock::now() + kHurryAfterShortage;
+  }
   if (demand_ > 0 || 2 * (warm_.size() + starting_.size()) < wanted_warm()) refill();
 }
 
@@ -92,7 +97,7 @@ void Pool::refill() {
     const auto deadline = Clock::now() + std::chrono::milliseconds(context_.config.pool.start_timeout_ms);
     starting_.emplace(unborn->worker, Start{deadline});
     if (!start_deadline_.is_set()) start_deadline_.set(deadline);
-    source->fork(std::move(*unborn), demand_ > 0 ? ForkRequest::AtOnce : ForkRequest::Ahead);
+    source->fork(std::move(*unborn), Clock::now() < hurry_until_ ? ForkRequest::AtOnce : ForkRequest::Ahead);
   }
 }
 

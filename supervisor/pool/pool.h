@@ -72,6 +72,7 @@ class Pool final : private WorkerHolder {
   std::unordered_map<Worker*, Start> starting_;
   std::deque<Worker*> warm_;
   std::size_t demand_ = 0;
+  Clock::time_point hurry_until_;
   bool is_proven_ = false;
   std::optional<TemplateFacts> facts_;
   std::optional<std::string> start_trouble_;

@@ -9,9 +9,6 @@ namespace {
 
 constexpr auto kTrimmingInterval = std::chrono::seconds(1);
 
-}  // namespace
-namespace {
-
 DeathCause cause_of(const Worker& worker, const Death& death) {
   if (const auto ours = worker.killed_for()) return *ours;
   if (worker.state() == WorkerState::Ending) return DeathCause::Retired;
