@@ -19,7 +19,7 @@ namespace sandboxd {
 // The template finds its socket under this number.
 constexpr int kTemplateSocket = 3;
 
-// Its only environment variable, which it clears: see worker/template/lean_fork.h.
+// Its only environment variable, which it clears. Without it each worker would bind the same symbols anew.
 constexpr const char* kTemplateVariable = "LD_BIND_NOW=1";
 
 constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
@@ -38,7 +38,7 @@ struct TemplateArguments {
 enum class ForkRequest : char {
   // It rehearses, so that its job will be quick.
   Ahead,
-  // A job is waiting for it, and a rehearsal would only add to the work.
+  // Jobs are waiting for workers, and a rehearsal would only add to the work.
   AtOnce,
 };
 

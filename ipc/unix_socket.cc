@@ -61,7 +61,7 @@ Result<> send_packet(int socket, std::string_view bytes, std::span<const int> de
   return {};
 }
 
-Result<std::size_t> receive_packet(int socket, std::span<char> buffer, std::vector<Descriptor>& descriptors) {
+Result<std::size_t> receive_packet(int socket, std::span<char> buffer, PassedDescriptors& descriptors) {
   iovec content{buffer.data(), buffer.size()};
   ControlBuffer control;
   msghdr message{.msg_iov = &content,
@@ -74,7 +74,7 @@ Result<std::size_t> receive_packet(int socket, std::span<char> buffer, std::vect
     for (std::size_t at = 0; CMSG_LEN(at) < header->cmsg_len; at += sizeof(int)) {
       int number = -1;
       std::memcpy(&number, CMSG_DATA(header) + at, sizeof number);
-      descriptors.emplace_back(number);
+      descriptors[at / sizeof(int)].reset(number);
     }
   }
   if ((message.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) != 0) return failure("a message was cut short");

@@ -2,11 +2,11 @@
 
 #include <sys/un.h>
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "policy/os/descriptor.h"
 #include "policy/result.h"
@@ -27,7 +27,10 @@ constexpr std::size_t kMostPassedDescriptors = 8;
 Result<> send_packet(int socket, std::string_view bytes, std::span<const int> descriptors = {},
                      int flags = 0);
 
-// Blocks for one message and returns its length, which is 0 once the peer has gone.
-Result<std::size_t> receive_packet(int socket, std::span<char> buffer, std::vector<Descriptor>& descriptors);
+// Those that came are first, and the rest are empty.
+using PassedDescriptors = std::array<Descriptor, kMostPassedDescriptors>;
+
+// Blocks for one message and returns its length, which is 0 once the peer has gone. It allocates nothing.
+Result<std::size_t> receive_packet(int socket, std::span<char> buffer, PassedDescriptors& descriptors);
 
 }  // namespace sandboxd

@@ -12,7 +12,8 @@
 #include "ipc/unix_socket.h"
 #include "policy/os/files.h"
 #include "worker/template/fork_server.h"
-#include "worker/template/lean_fork.h"
+#include "worker/template/huge_pages.h"
+#include "worker/template/shelf.h"
 
 namespace sandboxd {
 namespace {
@@ -34,13 +35,12 @@ void reset_signals() {
 Result<> run_template(const TemplateArguments& arguments) {
   const Confinement::Plan plan{arguments.namespaces, arguments.account, ::getppid()};
   reset_signals();
-  leave_unused_mappings_behind();
-  put_engine_code_on_huge_pages();
+  std::optional<AddressSpace> space(std::in_place);
+  put_engine_code_on_huge_pages(*space);
   const auto memory_status = open_file("/proc/self/statm", O_RDONLY);
   RETURN_IF_FAILED(memory_status);
   auto files = ProfileFiles::read(arguments);
   RETURN_IF_FAILED(files);
-  Descriptor mappings = open_file("/proc/self/smaps", O_RDONLY).value_or(Descriptor());
   // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.
   auto& runner = *new Runner(*new Engine);
 
@@ -48,11 +48,16 @@ Result<> run_template(const TemplateArguments& arguments) {
   RETURN_IF_FAILED(confinement);
   const auto contents = runner.prepare(std::move(*files));
   RETURN_IF_FAILED(contents);
-  put_heap_on_huge_pages(std::move(mappings));
   JsonObject facts;
   facts.add("v8", v8::V8::GetVersion())
       .add("contents", RawJson{*contents})
       .add_present("namespacesMissing", confinement->namespaces_missing());
+
+  shelve_small_mappings(*space);
+  // What every worker needs comes off the shelf here, once.
+  RETURN_IF_FAILED(runner.rehearse_as_worker());
+  put_heap_on_huge_pages(*space);
+  space.reset();
   RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));
   return serve_forks(*confinement, runner, *memory_status);
 }

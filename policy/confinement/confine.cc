@@ -34,9 +34,9 @@ Result<> start_process_group() {
   return {};
 }
 
-Result<> enter_cgroup(std::vector<Descriptor> entrances) {
+Result<> enter_cgroup(std::span<Descriptor> entrances) {
   for (Descriptor& entrance : entrances) {
-    if (::write(entrance.get(), "0", 1) != 1) return system_failure("cannot enter the cgroup");
+    if (entrance && ::write(entrance.get(), "0", 1) != 1) return system_failure("cannot enter the cgroup");
     entrance.reset();
   }
   return {};
@@ -72,9 +72,9 @@ pid_t Confinement::fork_worker() {
   return static_cast<pid_t>(::syscall(SYS_clone, CLONE_PARENT | SIGCHLD, nullptr, nullptr, nullptr, nullptr));
 }
 
-Result<> Confinement::enter_as_worker(std::vector<Descriptor> entrances) const {
+Result<> Confinement::enter_as_worker(std::span<Descriptor> entrances) const {
   RETURN_IF_FAILED(die_with(supervisor_));
-  RETURN_IF_FAILED(enter_cgroup(std::move(entrances)));
+  RETURN_IF_FAILED(enter_cgroup(entrances));
   RETURN_IF_FAILED(start_process_group());
   RETURN_IF_FAILED(limit_worker());
   return worker_filter_.load();

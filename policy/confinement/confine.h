@@ -3,8 +3,8 @@
 #include <sys/types.h>
 
 #include <optional>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "policy/config/config.h"
 #include "policy/confinement/seccomp.h"
@@ -33,7 +33,7 @@ class Confinement {
 
   // Confines a new worker. It enters the cgroup whose `entrances` are given, and closes them. The caller has
   // closed whatever else it inherited, but for the worker's socket.
-  Result<> enter_as_worker(std::vector<Descriptor> entrances) const;
+  Result<> enter_as_worker(std::span<Descriptor> entrances) const;
 
   // Why there are no namespaces; nothing if they are in force.
   const std::optional<std::string>& namespaces_missing() const { return namespaces_missing_; }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <string>
 
 #include <v8.h>
 
 #include "policy/os/random.h"
-#include "policy/result.h"
 #include "worker/engine/allocation_watch.h"
 #include "worker/engine/embedded.h"
 #include "worker/engine/strings.h"
@@ -52,7 +52,7 @@ v8::MaybeLocal<v8::Function> compile_bundle(v8::Isolate* isolate, std::string_vi
   }
   const v8::Local<v8::Context> context = isolate->GetCurrentContext();
   v8::ScriptCompiler::Source source(refer_to_text(isolate, bundle->source),
-                                    v8::ScriptOrigin(to_js(isolate, text("sandboxd:{}", name))));
+                                    v8::ScriptOrigin(to_js(isolate, std::string("sandboxd:").append(name))));
   v8::Local<v8::String> parameter = to_js(isolate, "host");
   return v8::ScriptCompiler::CompileFunction(context, &source, 1, &parameter, 0, nullptr, options);
 }

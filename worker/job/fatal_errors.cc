@@ -9,6 +9,7 @@
 #include <v8-initialization.h>
 
 #include "worker/engine/allocation_watch.h"
+#include "worker/template/shelf.h"
 
 namespace v8 {
 // Public in V8, but Node.js does not install v8-wasm-trap-handler-posix.h.
@@ -58,9 +59,10 @@ void on_failed_check(const char* /*file*/, int /*line*/, const char* message) {
 }
 
 void on_fatal_signal(int signal, siginfo_t* details, void* context) {
+  const bool is_own_fault = details->si_code > 0;
+  if (signal == SIGSEGV && is_own_fault && take_off_shelf(details->si_addr)) return;
   if (v8::TryHandleWebAssemblyTrapPosix(signal, details, context)) return;
   // ICU follows the null pointer that a refused malloc gave it.
-  const bool is_own_fault = details->si_code > 0;
   if (is_own_fault && allocation_was_refused()) report_out_of_memory();
   die_of(signal);
 }
@@ -81,7 +83,8 @@ void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
 
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
-  action.sa_flags = SA_SIGINFO;
+  // The handler may itself touch a library that is on the shelf.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) ::sigaction(signal, &action, nullptr);
 }
 

@@ -50,13 +50,23 @@ Result<> Guest::load(Host& host) {
   functions->Set(isolate_->GetCurrentContext(), to_js(isolate_, "code"), code).Check();
   v8::Local<v8::Value> exports;
   if (!load_bundle(isolate_, "runtime", functions).ToLocal(&exports)) return caught(isolate_, attempt);
-  exports_.Reset(isolate_, exports.As<v8::Object>());
+  keep_exports(exports.As<v8::Object>());
 
   isolate_->SetData(kGuestSlot, this);
   isolate_->SetPrepareStackTraceCallback(format_stack);
   isolate_->SetPromiseRejectCallback(track_rejection);
   isolate_->SetHostImportModuleDynamicallyCallback(import_dynamically);
   return {};
+}
+
+void Guest::keep_exports(v8::Local<v8::Object> exports) {
+  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
+  const v8::Local<v8::Array> names = exports->GetOwnPropertyNames(context).ToLocalChecked();
+  for (std::uint32_t index = 0; index < names->Length(); ++index) {
+    const auto name = names->Get(context, index).ToLocalChecked().As<v8::String>();
+    exports_[to_utf8(isolate_, name, kKiB)].Reset(
+        isolate_, exports->Get(context, name).ToLocalChecked().As<v8::Function>());
+  }
 }
 
 Result<v8::Local<v8::Value>> Guest::call(std::string_view name, Arguments arguments) {
@@ -76,12 +86,9 @@ Result<v8::Local<v8::Value>> Guest::run(std::string_view name, Arguments argumen
 }
 
 v8::MaybeLocal<v8::Value> Guest::invoke(std::string_view name, Arguments arguments) {
-  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
-  v8::Local<v8::Value> function;
-  if (!exports_.Get(isolate_)->Get(context, to_js(isolate_, name)).ToLocal(&function)) return {};
-  return function.As<v8::Function>()->Call(context, v8::Undefined(isolate_),
-                                           static_cast<int>(arguments.size()),
-                                           const_cast<v8::Local<v8::Value>*>(arguments.begin()));
+  return exports_.find(name)->second.Get(isolate_)->Call(
+      isolate_->GetCurrentContext(), v8::Undefined(isolate_), static_cast<int>(arguments.size()),
+      const_cast<v8::Local<v8::Value>*>(arguments.begin()));
 }
 
 v8::MaybeLocal<v8::Value> Guest::format_stack(v8::Local<v8::Context> /*context*/, v8::Local<v8::Value> error,

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
+#include <string>
 #include <string_view>
 
+#include <v8-function.h>
 #include <v8-object.h>
 #include <v8-persistent-handle.h>
 #include <v8-promise.h>
@@ -29,6 +32,7 @@ class Guest {
   Result<v8::Local<v8::Value>> run(std::string_view name, Arguments arguments = {});
 
  private:
+  void keep_exports(v8::Local<v8::Object> exports);
   v8::MaybeLocal<v8::Value> invoke(std::string_view name, Arguments arguments);
 
   // V8 calls these.
@@ -42,7 +46,7 @@ class Guest {
                                                         v8::Local<v8::FixedArray> attributes);
 
   v8::Isolate* isolate_;
-  v8::Global<v8::Object> exports_;
+  std::map<std::string, v8::Global<v8::Function>, std::less<>> exports_;
 };
 
 }  // namespace sandboxd

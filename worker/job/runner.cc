@@ -46,6 +46,7 @@ Runner::Runner(Engine& engine)
 
 Result<std::string> Runner::prepare(ProfileFiles files) {
   RETURN_IF_FAILED(guest_.load(host_));
+  has_libraries_ = !files.libraries.empty();
   RETURN_IF_FAILED(load_libraries(engine_, guest_, std::move(files)));
   const v8::HandleScope handles(isolate_);
   const auto contents = guest_.call("describeProfile");
@@ -53,8 +54,11 @@ Result<std::string> Runner::prepare(ProfileFiles files) {
   for (int round = 0; round < kVariedRehearsals; ++round) {
     for (const std::string& frames : varied_rehearsals(round)) RETURN_IF_FAILED(rehearse(frames));
   }
-  for (int round = 0; round < kTemplateRehearsals; ++round)
+  for (int round = 0; round < kTemplateRehearsals; ++round) {
+    RETURN_IF_FAILED(guest_.call("reseed"));
     RETURN_IF_FAILED(rehearse(function_rehearsal(round)));
+  }
+  worker_rehearsal_ = function_rehearsal(kTemplateRehearsals);
   return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
 }
 
@@ -66,14 +70,11 @@ Result<> Runner::rehearse(std::string_view frames) {
 void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes) {
   const v8::HandleScope handles(isolate_);
   if (request == ForkRequest::Ahead) {
-    if (const Result<> warmed = rehearse(function_rehearsal(kTemplateRehearsals)); !warmed)
-      abandon_setup(socket, warmed.error());
+    if (const Result<> warmed = rehearse_as_worker(); !warmed) abandon_setup(socket, warmed.error());
     // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
     engine_.limit_growth(kLargestMemoryMb * kMiB);
   }
-  if (const auto begun = guest_.call("beginWorker"); !begun) abandon_setup(socket, begun.error());
-  // What the libraries began in `onWorkerStart`.
-  engine_.run_pending_work(false);
+  if (const Result<> begun = begin_worker(); !begun) abandon_setup(socket, begun.error());
   channel_.connect(socket);
   channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
 
@@ -87,6 +88,14 @@ void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_
     }
     engine_.drop_pending_work();
   }
+}
+
+Result<> Runner::begin_worker() {
+  RETURN_IF_FAILED(guest_.call("reseed"));
+  if (!has_libraries_) return {};
+  RETURN_IF_FAILED(guest_.call("startLibrariesInWorker"));
+  engine_.run_pending_work(false);
+  return {};
 }
 
 // A hard limit cannot be raised again, so a session's allows for no one job's input or CPU time.

@@ -22,6 +22,9 @@ class Runner {
   // Gives a JSON object with the `globals` and `libraries` that scripts will find.
   Result<std::string> prepare(ProfileFiles files);
 
+  // Once more, as a new worker does.
+  Result<> rehearse_as_worker() { return rehearse(worker_rehearsal_); }
+
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes);
 
@@ -30,6 +33,7 @@ class Runner {
   // page faults of copy-on-write before anyone is waiting.
   Result<> rehearse(std::string_view frames);
 
+  Result<> begin_worker();
   Result<> limit_resources(const JobPart& job, std::int64_t inherited_data_bytes);
   JobPart receive_job();
   Result<> run(const JobPart& job);
@@ -42,6 +46,8 @@ class Runner {
   Channel channel_;
   Host host_;
   Guest guest_;
+  std::string worker_rehearsal_;
+  bool has_libraries_ = false;
   std::uint32_t replies_read_ = 0;
 };
 

@@ -27,11 +27,13 @@ Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
 Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descriptor& memory_status) {
   const auto inherited_bytes = data_bytes(memory_status);
   RETURN_IF_FAILED(inherited_bytes);
-  for (std::vector<Descriptor> passed;; passed.clear()) {
+  // The loop stays off the heap: see put_heap_on_huge_pages.
+  for (;;) {
+    PassedDescriptors passed;
     std::array<char, 1> request;
     const auto length = receive_packet(kTemplateSocket, request, passed);
     RETURN_IF_FAILED(length);
-    if (*length == 0 || passed.empty()) return {};
+    if (*length == 0 || !passed.front()) return {};
 
     const pid_t pid = Confinement::fork_worker();
     if (pid == 0) {
@@ -40,8 +42,7 @@ Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descr
         ::close(inherited);
       }
       const int socket = passed.front().release();
-      passed.erase(passed.begin());
-      if (const Result<> confined = confinement.enter_as_worker(std::move(passed)); !confined) {
+      if (const Result<> confined = confinement.enter_as_worker(passed); !confined) {
         abandon_setup(socket, confined.error());
       }
       runner.serve(socket, static_cast<ForkRequest>(request[0]), *inherited_bytes);
@@ -49,7 +50,7 @@ Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descr
     const TemplatePacket answer{pid < 0 ? TemplateEvent::ForkFailed : TemplateEvent::Forked,
                                 pid < 0 ? errno : pid};
     // The supervisor must see the worker's socket close when the worker dies, so no copy may stay here.
-    passed.clear();
+    passed = {};
     RETURN_IF_FAILED(send_packet(kTemplateSocket, bytes_of(answer)));
   }
 }

@@ -94,17 +94,18 @@ Result<> run_template() {
   const pid_t supervisor = ::getppid();
   RETURN_IF_FAILED(send_packet(
       kTemplateSocket, std::string(bytes_of(TemplatePacket{TemplateEvent::Ready, 0})) + R"({"v8":"none"})"));
-  for (std::vector<Descriptor> passed;; passed.clear()) {
+  for (;;) {
+    PassedDescriptors passed;
     std::array<char, 1> request{};
     RETURN_IF_FAILED(receive_packet(kTemplateSocket, request, passed));
-    if (passed.empty()) return {};
+    if (!passed.front()) return {};
     const pid_t pid = Confinement::fork_worker();
     if (pid == 0) {
       RETURN_IF_FAILED(die_with(supervisor));
       ::close(kTemplateSocket);
       serve(passed.front().get());
     }
-    passed.clear();
+    passed = {};
     RETURN_IF_FAILED(send_packet(kTemplateSocket, bytes_of(TemplatePacket{TemplateEvent::Forked, pid})));
   }
 }

@@ -16,11 +16,11 @@ TEST_CASE("a packet carries its descriptors, which arrive closed on exec") {
   const Descriptor file = must(open_file(folder.write("file", "content"), O_RDONLY));
   auto [sender, receiver] = must(socket_pair(SOCK_SEQPACKET));
   std::array<char, 4> buffer{};
-  std::vector<Descriptor> received;
+  PassedDescriptors received;
 
   must(send_packet(sender.get(), "four", std::array{file.get(), file.get()}));
   CHECK(must(receive_packet(receiver.get(), buffer, received)) == 4);
-  REQUIRE(received.size() == 2);
+  CHECK_FALSE(received[2]);
   CHECK(must(read_all(received[1].get(), "the file", kKiB)) == "content");
   CHECK(::fcntl(received[0].get(), F_GETFD) == FD_CLOEXEC);
 

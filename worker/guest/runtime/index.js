@@ -5,7 +5,6 @@ import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
 import { onUncaught } from "../globals/microtasks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
-import { startLibrariesInWorker } from "../modules/libraries.js";
 import { compile } from "./compile.js";
 import { decode } from "./decode.js";
 import { encode, Excess } from "./encode.js";
@@ -13,13 +12,14 @@ import { fail, failWithThrown, Fault, listModules, warnOfRejections } from "./fa
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
 import { reportStatus, warn } from "./log.js";
-import { reseed } from "./random.js";
 import { forgetDeclared, isDeclared } from "./session.js";
 import { hasOpenCalls, installTools, removeTools } from "./tools.js";
 
+export { startLibrariesInWorker } from "../modules/libraries.js";
 export { failWithThrown, forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
 export { addLibrary, beginLibrary, beginWarmup, continueLoading } from "./loading.js";
+export { reseed } from "./random.js";
 export { settleCall } from "./tools.js";
 
 const SETTLING_TICKS = 16;
@@ -31,12 +31,6 @@ define(realm, "data", undefined);
 /** In the template, before any rehearsal: JSON that says what a script will find. */
 export function describeProfile() {
   return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: listModules() });
-}
-
-/** Once in each worker, after its rehearsal. */
-export function beginWorker() {
-  reseed();
-  startLibrariesInWorker();
 }
 
 /** @param {Record<string, unknown>} globals */
