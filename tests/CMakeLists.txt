@@ -20,14 +20,15 @@ function(add_test_program kind)
                          PROPERTIES TIMEOUT 180 SKIP_REGULAR_EXPRESSION "TEST.SKIPPED:")
 endfunction()
 
-# Registers each *.test.mjs of the current folder. `environment` tells it where the programs are.
+# Registers each *.test.mjs of the current folder.
 find_program(NODE node REQUIRED)
-function(add_node_suites prefix environment)
+function(add_node_suites prefix)
   file(GLOB suites CONFIGURE_DEPENDS *.test.mjs)
   foreach(suite ${suites})
     cmake_path(GET suite STEM name)
     add_test(NAME "${prefix}: ${name}" COMMAND ${NODE} ${suite})
-    set_tests_properties("${prefix}: ${name}" PROPERTIES TIMEOUT 300 ENVIRONMENT ${environment})
+    set_tests_properties("${prefix}: ${name}" PROPERTIES TIMEOUT 300
+                         ENVIRONMENT SANDBOXD_PROGRAM=$<TARGET_FILE:sandboxd>)
   endforeach()
 endfunction()
 

@@ -10,4 +10,4 @@ add_custom_command(
   COMMENT "Installing the MCP client")
 add_custom_target(mcp_client ALL DEPENDS ${installed})
 
-add_node_suites(mcp SANDBOXD_BIN=$<TARGET_FILE_DIR:sandboxctl>)
+add_node_suites(mcp)

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connectAgent } from "./support/agent.mjs";
-import { Daemon } from "./support/programs.mjs";
+import { ControlledDaemon } from "./support/daemon.mjs";
 
-const daemon = await new Daemon().start();
+const daemon = await new ControlledDaemon().start();
 
 test("each profile has its libraries, and a session of its own", async (t) => {
   const { client, call, run } = await connectAgent(t, daemon, "--session");

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { test } from "node:test";
-import { Daemon, FOREVER, makeFolder, sandboxctl, start, until, withoutInstalledDaemon } from "./support/programs.mjs";
+import { newFolder, sandboxctl, start, until } from "../support/processes.mjs";
+import { ControlledDaemon, FOREVER, withoutInstalledDaemon } from "./support/daemon.mjs";
 
-const daemon = await new Daemon().start();
+const daemon = await new ControlledDaemon().start();
 
 const request = (id, method, params) => JSON.stringify({ jsonrpc: "2.0", id, method, params });
 const initialize = (protocolVersion) => request(0, "initialize", { protocolVersion, capabilities: {} });
@@ -98,7 +100,7 @@ for (const [ending, end] of Object.entries({
 }
 
 test("a private daemon serves where there is none, and leaves nothing", withoutInstalledDaemon, async () => {
-  const folder = makeFolder();
+  const folder = newFolder();
   const server = start(sandboxctl, ["mcp", "--session"], { XDG_RUNTIME_DIR: folder, TMPDIR: folder });
   const [, { result }] = await exchange([call(1, "const a = 6"), call(2, "a * 7")], 2, server);
   assert.equal(result.content[0].text, "42");
@@ -107,11 +109,10 @@ test("a private daemon serves where there is none, and leaves nothing", withoutI
 });
 
 test("a private daemon that dies is replaced", withoutInstalledDaemon, async () => {
-  const folder = makeFolder();
+  const folder = newFolder();
   const server = start(sandboxctl, ["mcp"], { XDG_RUNTIME_DIR: folder, TMPDIR: folder });
   server.stdin.write(`${call(1, FOREVER)}\n`);
-  const owned = new Daemon();
-  owned.socket = `${folder}/${await until(() => readdirSync(folder)[0])}/sandboxd.sock`;
+  const owned = new ControlledDaemon(`${folder}/${await until(() => readdirSync(folder)[0])}/sandboxd.sock`);
   const { pid } = await until(() => owned.call("status").catch(() => false));
   await owned.runningJob();
   process.kill(pid, "SIGKILL");
@@ -121,8 +122,8 @@ test("a private daemon that dies is replaced", withoutInstalledDaemon, async () 
 });
 
 test("no private daemon takes the place of one that was found", withoutInstalledDaemon, async () => {
-  const found = await new Daemon().start();
-  const server = start(sandboxctl, ["mcp"], { XDG_RUNTIME_DIR: found.folder });
+  const found = await new ControlledDaemon().start();
+  const server = start(sandboxctl, ["mcp"], { XDG_RUNTIME_DIR: dirname(found.socket) });
   server.stdin.write(`${call(1, "1")}\n`);
   await until(() => server.output.stdout);
   await found.stop();

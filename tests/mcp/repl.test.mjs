@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { Daemon, FOREVER, makeFolder, sandboxctl, start, until, withoutInstalledDaemon } from "./support/programs.mjs";
+import { newFolder, sandboxctl, start, until } from "../support/processes.mjs";
+import { ControlledDaemon, FOREVER, withoutInstalledDaemon } from "./support/daemon.mjs";
 
-const daemon = await new Daemon().start();
+const daemon = await new ControlledDaemon().start();
 
 test("lines share their variables, and the session is closed at the end", async () => {
   const ended = await daemon.run(["repl"], "\ufeffconst a = 6\r\n\r\nconsole.log('hi'); ({ b: a * 7 })");
@@ -57,7 +58,7 @@ test("a missing profile or daemon is told before any input", async () => {
   const profile = await daemon.spawn("repl", "--profile", "nope").ended;
   assert.equal(profile.status, 1);
   assert.match(profile.stderr, /NOT_FOUND.*nope/);
-  assert.equal((await new Daemon().spawn("repl").ended).status, 3);
+  assert.equal((await new ControlledDaemon().spawn("repl").ended).status, 3);
 });
 
 test("a session that has gone is replaced, with a note", async () => {
@@ -107,7 +108,7 @@ test("on a terminal, Ctrl-C aborts the job or drops the entry, and a blank line 
 });
 
 test("a private daemon serves where there is none, and leaves nothing", withoutInstalledDaemon, async () => {
-  const folder = makeFolder();
+  const folder = newFolder();
   const repl = start(sandboxctl, ["repl"], { XDG_RUNTIME_DIR: folder, TMPDIR: folder });
   repl.stdin.end("let a = 6\na * 7\n");
   assert.partialDeepStrictEqual(await repl.ended, { status: 0, stdout: "null\n42\n" });

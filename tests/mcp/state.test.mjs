@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { connectAgent } from "./support/agent.mjs";
-import { Daemon, FOREVER, makeFolder, until } from "./support/programs.mjs";
+import { newFolder, until } from "../support/processes.mjs";
+import { ControlledDaemon, FOREVER } from "./support/daemon.mjs";
 
-const lasting = makeFolder();
-const daemon = await new Daemon().start(
+const lasting = newFolder();
+const daemon = await new ControlledDaemon().start(
   `workspaces.notes.path=${lasting}`,
   `workspaces.notes.users=["${process.getuid()}"]`,
   "workspaces.notes.writable=true",
@@ -59,7 +60,7 @@ test("an expired session is replaced, with a note", async (t) => {
 });
 
 test("the server outlasts a daemon that is not there yet, dies, and comes back", async (t) => {
-  const late = new Daemon();
+  const late = new ControlledDaemon();
   const { client, run } = await connectAgent(t, late, "--session");
   const changed = new Promise((resolve) => client.setNotificationHandler(ToolListChangedNotificationSchema, resolve));
   assert.equal((await client.listTools()).tools[0].name, "run_javascript");

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connectAgent } from "./support/agent.mjs";
-import { Daemon, FOREVER, until } from "./support/programs.mjs";
+import { until } from "../support/processes.mjs";
+import { ControlledDaemon, FOREVER } from "./support/daemon.mjs";
 
-const daemon = await new Daemon().start("input.max_request=2MB");
+const daemon = await new ControlledDaemon().start("input.max_request=2MB");
 
 test("the one tool is described briefly, from the daemon's facts and the flags", async (t) => {
   const { client } = await connectAgent(t, daemon, "--timeout", "7s");

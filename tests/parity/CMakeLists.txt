@@ -1,1 +1,1 @@
-add_node_suites(parity SANDBOXD=$<TARGET_FILE:sandboxd>)
+add_node_suites(parity)

@@ -1,1 +1,1 @@
-add_node_suites(profiles SANDBOXD_PROGRAM=$<TARGET_FILE:sandboxd>)
+add_node_suites(profiles)

@@ -1,7 +1,8 @@
 import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
-import { example, sandboxctl, startDaemon } from "./support/harness.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { example, runJob } from "./support/harness.mjs";
 
 const daemon = await startDaemon();
 const { execute, valueOf } = daemon.profile("data");
@@ -12,7 +13,7 @@ const errorOf = async (sql, tables, limits) => (await execute(QUERY, { data: { s
 const all = (content) => query("FROM t", { t: content });
 
 test("the example's SQL gives plain rows", () => {
-  const { stdout } = sandboxctl(daemon, example("sql.js"), "--profile", "data", "--data", example("sales.csv"));
+  const { stdout } = runJob(daemon, example("sql.js"), "--profile", "data", "--data", example("sales.csv"));
   deepEqual(JSON.parse(stdout)[0], { region: "North", sales: 2, total: 2190.5, latest: "2025-02-17" });
 });
 

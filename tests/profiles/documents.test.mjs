@@ -2,17 +2,8 @@ import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import {
-  bytesOf,
-  example,
-  folder,
-  isInstalled,
-  run,
-  sandboxctl,
-  startDaemon,
-  unzip,
-  write,
-} from "./support/harness.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { bytesOf, example, folder, isInstalled, run, runJob, unzip, write } from "./support/harness.mjs";
 
 const daemon = await startDaemon();
 const { execute, valueOf } = daemon.profile("documents");
@@ -21,7 +12,7 @@ const reports = {};
 for (const kind of ["pdf", "docx", "pptx"]) {
   reports[kind] = join(folder, `${kind}-report.${kind}`);
   const options = ["--profile", "documents", "--data", example("sales.csv"), "--output", reports[kind]];
-  const { status, stderr } = sandboxctl(daemon, example(`report-${kind}.js`), ...options, "--timeout", "60s");
+  const { status, stderr } = runJob(daemon, example(`report-${kind}.js`), ...options, "--timeout", "60s");
   equal(status, 0, stderr);
 }
 

@@ -2,7 +2,9 @@ import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { folder, root, run, startDaemon, write } from "./support/harness.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { root } from "../support/processes.mjs";
+import { folder, run, write } from "./support/harness.mjs";
 
 // The manual's own command, on a package that the build has installed.
 const [command] = /^echo .* \| npx esbuild (?:.*\\\n)*.*$/m.exec(readFileSync(join(root, "docs/profiles.md"), "utf8"));
@@ -67,7 +69,7 @@ const tables = Object.entries(profiles).flatMap(([name, keys]) => [
   `[profiles.${name}]`,
   ...Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}`),
 ]);
-const daemon = await startDaemon("--config", write("sandboxd.toml", tables.join("\n")));
+const daemon = await startDaemon({ args: ["--config", write("sandboxd.toml", tables.join("\n"))] });
 const own = daemon.profile("own");
 
 test("the manual's esbuild line makes a library whose ids differ between jobs", async () => {

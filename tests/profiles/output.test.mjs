@@ -2,10 +2,11 @@ import { deepEqual, equal, match } from "node:assert/strict";
 import { lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { folder, sandboxctl, startDaemon, write } from "./support/harness.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { folder, runJob, write } from "./support/harness.mjs";
 
 const daemon = await startDaemon();
-const save = (code, path) => sandboxctl(daemon, "-e", code, "--output", path);
+const save = (code, path) => runJob(daemon, "-e", code, "--output", path);
 const path = join(folder, "saved");
 
 test("--output saves bytes of any length exactly", () => {

@@ -1,4 +1,4 @@
-add_node_suites(node SANDBOXD=$<TARGET_FILE:sandboxd>)
+add_node_suites(node)
 
 # The client supports older releases than the toolchain's, so the tests also run on the system's own.
 find_program(SYSTEM_NODE node PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
@@ -8,5 +8,5 @@ if(SYSTEM_NODE)
 endif()
 if(system_version VERSION_GREATER_EQUAL 20 AND NOT SYSTEM_NODE STREQUAL NODE)
   set(NODE ${SYSTEM_NODE})
-  add_node_suites("node ${system_version}" SANDBOXD=$<TARGET_FILE:sandboxd>)
+  add_node_suites("node ${system_version}")
 endif()

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { SandboxEngine } from "sandboxd";
 import { newSocketPath, startDaemon, until } from "./support/daemon.mjs";
 import { failure, fakeDaemon, success } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon();
-after(daemon.stop);
 const engineWith = (config) => new SandboxEngine({ socket: daemon.socket, timeout: 60_000, ...config });
 const jobStarted = () => until(async () => (await daemon.call("jobs")).jobs.length > 0);
 

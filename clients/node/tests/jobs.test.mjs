@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { Sandbox, SandboxError } from "sandboxd";
 import { latch, startDaemon, until } from "./support/daemon.mjs";
 
 const daemon = await startDaemon();
-after(daemon.stop);
 const sandbox = daemon.client();
 const ENDLESS = "console.log('started'); await new Promise(done => setTimeout(done, 1e6))";
 

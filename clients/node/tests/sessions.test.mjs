@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { PATIENT, startDaemon } from "./support/daemon.mjs";
 import { throughRelay } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon();
-after(daemon.stop);
 const sandbox = daemon.client();
 const assertClosed = (session) => assert.rejects(session.run("1"), { code: "SESSION_NOT_FOUND" });
 

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { withSignal } from "sandboxd";
 import { latch, startDaemon } from "./support/daemon.mjs";
 import { fakeDaemon, lineOf, success } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon({ settings: ["pool.max_active=4"] });
-after(daemon.stop);
 const sandbox = daemon.client();
 const run = (code, tools, options) => sandbox.run(code, null, { tools, ...options });
 const failureOf = (tool) =>

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { daemonFor, PATIENT, startDaemon } from "./support/daemon.mjs";
 
 const daemon = await startDaemon();
-after(daemon.stop);
 const sandbox = daemon.client();
 const echo = (data, options) => sandbox.run("data", data, options);
 

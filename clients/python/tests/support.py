@@ -12,7 +12,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE.parents[1]
-PROGRAM = os.environ.get("SANDBOXD") or str(ROOT / "build/bin/sandboxd")
+PROGRAM = os.environ.get("SANDBOXD_PROGRAM") or str(ROOT / "build/bin/sandboxd")
 PATIENCE = 60
 LONG_MS = 600_000
 WAIT_FOR_EVER = "console.log('started'); await new Promise((resolve) => setTimeout(resolve, 1e9))"

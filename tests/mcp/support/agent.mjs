@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { sandboxctl } from "./programs.mjs";
+import { sandboxctl } from "../../support/processes.mjs";
 
 export async function connectAgent(t, daemon, ...flags) {
   const client = new Client({ name: "test", version: "1" });

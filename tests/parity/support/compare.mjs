@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { emptyFolder, execute, request } from "./daemon.mjs";
+import { newFolder } from "../../support/processes.mjs";
+import { daemon, execute } from "./daemon.mjs";
 
 // Snippets may call these two, whose source is sent along.
 
@@ -34,8 +35,8 @@ const withoutFrames = (text) =>
 export function sameAsNode(name, snippet, { withFiles = false } = {}) {
   test(name, async () => {
     const code = `async () => { ${attempt}\n${thrownKind}\nreturn (${snippet})(); }`;
-    const pending = execute(code, withFiles ? await request("session.open") : {});
-    const expected = onNode(code, withFiles ? emptyFolder() : "/");
+    const pending = execute(code, withFiles ? await daemon.call("session.open") : {});
+    const expected = onNode(code, withFiles ? newFolder() : "/");
     const { value, logs, error } = await pending;
     assert.equal(error, undefined);
     assert.ok(expected.value !== null || expected.logs.length > 0, "the snippet shows nothing");

@@ -1,17 +1,13 @@
 import { equal } from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { after } from "node:test";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { crc32, inflateRawSync } from "node:zlib";
-import { program, startDaemon as start } from "../../bench/lib/sandboxd.mjs";
+import { newFolder, root, sandboxctl } from "../../support/processes.mjs";
 
-export const root = join(import.meta.dirname, "../../..");
 export const example = (name) => join(root, "examples/profiles", name);
 
-export const folder = mkdtempSync(join(tmpdir(), "sandboxd-profiles-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
+export const folder = newFolder();
 
 export function write(name, content) {
   writeFileSync(join(folder, name), content);
@@ -20,29 +16,7 @@ export function write(name, content) {
 
 export const run = (command, ...words) => spawnSync(command, words, { encoding: "utf8", timeout: 150_000 });
 export const isInstalled = (command) => run("sh", "-c", 'command -v "$0"', command).status === 0;
-export const sandboxctl = ({ socket }, ...words) =>
-  run(join(dirname(program), "sandboxctl"), "run", "--socket", socket, ...words);
-
-/** A real daemon, patient enough for a loaded machine, which stops when the file's tests end. */
-export async function startDaemon(...options) {
-  const { client, socket, stop } = await start(["pool.start_timeout=120s", "pool.queue_timeout=120s"], options);
-  after(stop);
-  return {
-    socket,
-    call: (method, params) => client.call(method, params),
-    profile(profile) {
-      const params = ({ data, limits, session } = {}) => ({
-        ...(session ? { session } : { profile }),
-        data,
-        limits: { timeoutMs: 60_000, ...limits },
-      });
-      return {
-        execute: (code, given) => client.call("execute", { code, ...params(given) }),
-        valueOf: (code, given) => client.run(code, undefined, params(given)),
-      };
-    },
-  };
-}
+export const runJob = ({ socket }, ...words) => run(sandboxctl, "run", "--socket", socket, ...words);
 
 export const bytesOf = (value) => Buffer.from(value.$bytes, "base64");
 

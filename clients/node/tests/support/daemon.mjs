@@ -1,64 +1,35 @@
-// Real daemons, and a folder that holds every socket that a test can reach.
+// Real daemons with a client, in an environment where a test can find no daemon but its own.
 
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { connect } from "node:net";
+import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Sandbox } from "sandboxd";
+import { Daemon, PATIENT } from "../../../../tests/support/daemon.mjs";
+import { newFolder, program, root } from "../../../../tests/support/processes.mjs";
 
-export const root = fileURLToPath(new URL("../../../../", import.meta.url));
-export const program = process.env.SANDBOXD ?? join(root, "build/bin/sandboxd");
-export const PATIENT = { timeoutMs: 60_000 };
+export { newSocketPath, PATIENT } from "../../../../tests/support/daemon.mjs";
+export { newFolder, program, root, until } from "../../../../tests/support/processes.mjs";
 
-// Not in TMPDIR, which may be too long for a socket's address.
-const scratch = mkdtempSync("/tmp/sandboxd-node-");
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
-export const newFolder = () => mkdtempSync(join(scratch, "t"));
-export const newSocketPath = () => join(newFolder(), "sandboxd.sock");
-
+const home = newFolder();
 Object.assign(process.env, {
-  SANDBOXD_SOCKET: join(scratch, "none.sock"),
+  SANDBOXD_SOCKET: join(home, "none.sock"),
   SANDBOXD_PROGRAM: program,
-  XDG_RUNTIME_DIR: scratch,
-  XDG_STATE_HOME: scratch,
-  STATE_DIRECTORY: scratch,
-  TMPDIR: scratch,
+  XDG_RUNTIME_DIR: home,
+  XDG_STATE_HOME: home,
+  STATE_DIRECTORY: home,
+  TMPDIR: home,
 });
 
-/** It ends with `stop`, or with this process. */
-export async function startDaemon({ socket = newSocketPath(), settings = [] } = {}) {
-  mkdirSync(join(socket, ".."), { recursive: true });
-  const flags = ["pool.warm=1", "pool.start_timeout=60s", ...settings].flatMap((setting) => ["--set", setting]);
-  const child = spawn(program, ["--private", "--socket", socket, "--state-dir", newFolder(), ...flags]);
-  let log = "";
-  child.stderr.on("data", (text) => (log += text));
-  const closed = once(child, "close");
-  await Promise.race([once(child.stdout, "data"), closed.then(() => Promise.reject(new Error(log)))]);
-  return {
-    socket,
-    client: (options) => new Sandbox({ socket, limits: PATIENT, ...options }),
-    async stop() {
-      child.stdin.destroy();
-      await closed;
-    },
-    /** For the methods that the client does not have. */
-    async call(method) {
-      const raw = connect(socket).end(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method })}\n`);
-      const [line] = await once(createInterface({ input: raw }), "line");
-      return JSON.parse(line).result;
-    },
-  };
+export async function startDaemon({ socket, settings } = {}) {
+  const daemon = await new Daemon(socket).start({ settings });
+  const client = (options) => new Sandbox({ socket: daemon.socket, limits: PATIENT, ...options });
+  return Object.assign(daemon, { client });
 }
 
 /** A daemon for the test `t` alone. */
 export async function daemonFor(t, options) {
   const daemon = await startDaemon(options);
-  t.after(daemon.stop);
+  t.after(() => daemon.stop());
   return daemon;
 }
 
@@ -66,11 +37,6 @@ export async function daemonFor(t, options) {
 export function latch() {
   let resolve;
   return Object.assign(new Promise((done) => (resolve = done)), { resolve });
-}
-
-/** For what announces itself by no event. */
-export async function until(condition) {
-  while (!(await condition())) await sleep(10);
 }
 
 export const exec = promisify(execFile);
