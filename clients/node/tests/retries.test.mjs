@@ -139,3 +139,19 @@ test("an answer that was on its way is still read after a write has failed", asy
   const { error } = await sandbox.execute("2", null, { tools });
   assert.deepEqual([(await answered).value, error.code, error.retryable], ["kept", "UNAVAILABLE", true]);
 });
+
+test("a draining daemon is left for its successor, and finishes the job that it has", async (t) => {
+  const finish = latch();
+  let draining;
+  const { sandbox } = await fakeDaemon(t, async ({ params }, peer) => {
+    draining ??= peer;
+    if (params.code === "accepted") return success(await finish);
+    return peer === draining ? failure("UNAVAILABLE", true, true) : success("from the successor");
+  });
+  const accepted = sandbox.run("accepted");
+  assert.equal(await sandbox.run("new"), "from the successor");
+  const closed = once(draining, "close");
+  finish.resolve("from the old one");
+  assert.equal(await accepted, "from the old one");
+  await closed;
+});

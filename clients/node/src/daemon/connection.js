@@ -59,6 +59,7 @@ class Connection {
   /** @type {Map<unknown, () => void>} how to cancel each that is open */
   #toolCalls = new Map();
   #causeOfLoss = "the daemon closed it";
+  #isRetired = false;
 
   /**
    * @param {string} path
@@ -82,7 +83,7 @@ class Connection {
   }
 
   get isUsable() {
-    return this.#socket.takesLines;
+    return this.#socket.takesLines && !this.#isRetired;
   }
 
   close() {
@@ -119,7 +120,9 @@ class Connection {
       clearTimeout(grace);
       this.#inFlight.get(id)?.toolCalls.forEach((call) => this.#cancelToolCall(call));
       this.#inFlight.delete(id);
-      if (this.#inFlight.size === 0) this.#socket.unref();
+      if (this.#inFlight.size > 0) return;
+      if (this.#isRetired) this.#socket.destroy();
+      else this.#socket.unref();
     });
   }
 
@@ -141,9 +144,11 @@ class Connection {
     else this.#onRequest(message.id, message.method, message.params ?? {});
   }
 
-  /** @param {{ id: unknown, result?: unknown, error?: { code: number, message: string } }} message */
+  /** @param {{ id: unknown, result?: any, error?: { code: number, message: string } }} message */
   #onAnswer({ id, result, error }) {
     const call = this.#inFlight.get(id);
+    // A draining daemon's successor may be listening already, so this connection only sees its calls out.
+    if (call && result?.error?.code === "UNAVAILABLE") this.#isRetired = true;
     if (!error) return call?.resolve(result);
     if (id !== null) return call?.reject(refusal(call.request, error));
     if (error.code === TOO_MANY_CONNECTIONS) {
