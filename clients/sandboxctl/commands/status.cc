@@ -32,11 +32,15 @@ class StatusCommand : public RequestCommand {
     table.add({"version", text("{}, V8 {}", status.string("version"), status.string("v8"))});
     table.add({"active", text("{} of {}, {} waiting on a timer or tool", status.raw("activeCount"),
                               pool.raw("maxActive"), status.raw("waitingCount"))});
+    const double busy = status.number("activeCount").value_or(0) - status.number("waitingCount").value_or(0);
+    table.add({"busy", text("{} of {}", busy, pool.raw("maxBusy"))});
     table.add({"queued", text("{} of {}", status.raw("queuedCount"), pool.raw("queueLimit"))});
     table.add({"warm", text("{} of {}", status.raw("warmCount"), pool.raw("warm"))});
+    table.add({"sessions", show_count(status.number("sessionCount"))});
     table.add({"memory", text("{} promised of {}", show_megabytes(pool.number("memoryPromisedMb")),
                               show_megabytes(pool.number("memoryBudgetMb")))});
     table.add({"confinement", show_layers(status.object("confinement"))});
+    if (const std::string address = status.string("http"); !address.empty()) table.add({"http", address});
     for (const std::string_view element : status.elements("templates")) {
       const JsonView entry(element);
       table.add({"template", text("{}: {}{}{}", entry.string("profile"), entry.string("state"),

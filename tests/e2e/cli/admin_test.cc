@@ -5,11 +5,13 @@
 namespace sandboxd::test {
 
 TEST_CASE("sandboxctl status shows the pool and each layer that is missing") {
-  const Daemon daemon({.settings = {"pool.warm=2", "confinement.namespaces=off"}});
+  const Daemon daemon({.settings = {"pool.warm=2", "pool.max_busy=3", "confinement.namespaces=off"}});
   daemon.await_status("warmCount", 2);
   const Finished shown = control(daemon, {"status"});
   CHECK(shown.status == 0);
   CHECK_CONTAINS(shown.out, "warm         2 of 2\n");
+  CHECK_CONTAINS(shown.out, "busy         0 of 3\n");
+  CHECK_CONTAINS(shown.out, "sessions     0\n");
   CHECK_CONTAINS(shown.out, "NO namespaces");
   CHECK_CONTAINS(shown.err, "namespaces are not in force");
   CHECK(Json::parse(control(daemon, {"status", "--json"}).out)["pid"] == daemon.pid());
