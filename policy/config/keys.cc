@@ -101,8 +101,7 @@ void add_profiles(std::vector<ConfigKey>& keys) {
   const EntryNames entries = ENTRIES(profiles);
   keys.push_back({"profiles.*.libraries",
                   libraries(FIELD(profiles[entry].libraries)),
-                  "The files that the profile loads, each as `PATH` or `NAME=PATH`. A relative path starts "
-                  "at the configuration file's folder.",
+                  "The files that the profile loads, each as `PATH` or `NAME=PATH`.",
                   {},
                   Applies::OnReload,
                   entries});

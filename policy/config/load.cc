@@ -125,14 +125,19 @@ Result<> complete_workspaces(Config& config, const Origins& origins) {
   return {};
 }
 
-void anchor_profile_paths(Config& config, const std::string& config_file) {
-  const auto anchor = [&](std::string& path) {
-    if (!path.empty() && !path.starts_with('/'))
-      path = std::filesystem::absolute(parent_folder(config_file) + '/' + path).lexically_normal();
+// A relative path starts at the folder of the file that holds it; on the command line, at the current one.
+void anchor_paths(Config& config, const ConfigSource& source) {
+  const auto anchor = [&](const std::string& key, std::string& path) {
+    if (path.empty() || path.starts_with('/')) return;
+    const bool is_in_file = !std::ranges::contains(source.overrides, key, &Setting::name);
+    path = std::filesystem::absolute(is_in_file ? parent_folder(source.file) + '/' + path : path)
+               .lexically_normal();
   };
+  anchor("http.token_file", config.http.token_file);
+  anchor("http.metrics_token_file", config.http.metrics_token_file);
   for (auto& [name, profile] : config.profiles) {
-    for (Library& library : profile.libraries) anchor(library.path);
-    anchor(profile.warmup);
+    for (Library& library : profile.libraries) anchor(text("profiles.{}.libraries", name), library.path);
+    anchor(text("profiles.{}.warmup", name), profile.warmup);
   }
 }
 
@@ -180,18 +185,21 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
   return config;
 }
 
-Result<Config> load_config(const ConfigSource& source, const HostResources& host) {
-  Result<std::vector<Setting>> settings;
-  if (!source.file.empty()) {
-    const auto content = read_file(source.file, kMiB);
-    RETURN_IF_FAILED(content);
-    settings = parse_settings(*content, source.file);
-    RETURN_IF_FAILED(settings);
-  }
-  settings->insert(settings->end(), source.overrides.begin(), source.overrides.end());
-  auto config = make_config(*settings, host);
-  if (config) anchor_profile_paths(*config, source.file);
+Result<Config> make_config(std::vector<Setting> in_file, const ConfigSource& source,
+                           const HostResources& host) {
+  in_file.append_range(source.overrides);
+  auto config = make_config(in_file, host);
+  if (config) anchor_paths(*config, source);
   return config;
+}
+
+Result<Config> load_config(const ConfigSource& source, const HostResources& host) {
+  if (source.file.empty()) return make_config({}, source, host);
+  const auto content = read_file(source.file, kMiB);
+  RETURN_IF_FAILED(content);
+  auto settings = parse_settings(*content, source.file);
+  RETURN_IF_FAILED(settings);
+  return make_config(std::move(*settings), source, host);
 }
 
 }  // namespace sandboxd

@@ -21,6 +21,10 @@ struct ConfigSource {
 // the origin of the setting at fault.
 Result<Config> make_config(const std::vector<Setting>& settings, const HostResources& host);
 
+// As load_config, for a file that would hold the settings `in_file`.
+Result<Config> make_config(std::vector<Setting> in_file, const ConfigSource& source,
+                           const HostResources& host);
+
 Result<Config> load_config(const ConfigSource& source, const HostResources& host);
 
 }  // namespace sandboxd

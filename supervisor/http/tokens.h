@@ -15,7 +15,6 @@ enum class Clearance : std::uint8_t { None, Metrics, Jobs };
 // The bearer tokens that the daemon accepts.
 class Tokens {
  public:
-  // Fails if HTTP is on and there is no token. An error never shows a file's content.
   static Result<Tokens> load(const Config::Http& config);
 
   // For the value of an Authorization header. The time taken does not depend on how much of a token is right.
@@ -26,8 +25,6 @@ class Tokens {
     std::string secret;
     Clearance clearance;
   };
-
-  Result<> add_file(const std::string& path, Clearance clearance);
 
   std::vector<Token> tokens_;
 };

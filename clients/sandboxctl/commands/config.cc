@@ -109,7 +109,7 @@ class ConfigCommand : public Command {
     const auto target = file_ ? Configuration{*file_} : ask_daemon(common);
     RETURN_IF_FAILED(target);
     if (target->file.empty()) return usage_fault(text("{}; name one to check", kNoFile));
-    const auto checked = Configuration::of_file(target->file, target->overrides);
+    const auto checked = target->check_file();
     if (!checked && json_) {
       const auto error = JsonObject().add("code", "INVALID_CONFIG").add("message", checked.error().message);
       RETURN_IF_FAILED(print_json(JsonObject().add("ok", false).add("error", error).str()));

@@ -1,16 +1,38 @@
 #include "clients/sandboxctl/config/configuration.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 
 #include "clients/sandboxctl/config/toml_editor.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "policy/config/load.h"
+#include "policy/config/tokens.h"
+#include "policy/os/accounts.h"
 
 namespace sandboxd::cli {
 namespace {
 
 std::unexpected<Fault> invalid(std::string reason) {
   return std::unexpected(Fault(std::move(reason), ExitStatus::UserError));
+}
+
+bool is_closed_to_us(const std::string& path) {
+  return ::access(path.c_str(), R_OK) != 0 && errno == EACCES;
+}
+
+// A running daemon takes these up only at its next start, which would be too late to hear of a fault.
+Attempt<> check_for_start(const Result<Config>& config) {
+  if (!config) return invalid(config.error());
+  if (const auto user = find_user(config->confinement.user); !user)
+    return invalid("confinement.user: " + user.error());
+  if (const auto group = find_group(config->socket.group); !group && !config->socket.group.empty())
+    return invalid("socket.group: " + group.error());
+  const Config::Http& http = config->http;
+  if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) return {};
+  if (const auto tokens = read_tokens(http); !tokens) return invalid(tokens.error());
+  return {};
 }
 
 }  // namespace
@@ -30,11 +52,14 @@ Attempt<Configuration> Configuration::of_daemon(Connection& daemon) {
   return configuration;
 }
 
-Attempt<Configuration> Configuration::of_file(const std::string& file,
-                                              const std::vector<Setting>& overrides) {
-  const auto config = load_config({file, overrides}, measure_host());
+Attempt<Configuration> Configuration::of_file(const std::string& file) {
+  const auto config = load_config({file}, measure_host());
   if (!config) return invalid(config.error());
-  return Configuration{file, show_config(*config), overrides};
+  return Configuration{file, show_config(*config)};
+}
+
+Attempt<> Configuration::check_file() const {
+  return check_for_start(load_config({file, overrides}, measure_host()));
 }
 
 bool Configuration::is_overridden(std::string_view key) const {
@@ -49,8 +74,7 @@ Attempt<std::string> change_settings(std::string content, const Configuration& t
     std::erase_if(*settings, [&](const Setting& old) { return old.name == change.name; });
     settings->push_back(change);
   }
-  settings->insert(settings->end(), target.overrides.begin(), target.overrides.end());
-  if (const auto config = make_config(*settings, measure_host()); !config) return invalid(config.error());
+  RETURN_IF_FAILED(check_for_start(make_config(*settings, {target.file, target.overrides}, measure_host())));
 
   for (const Setting& change : changes) {
     const auto found = find_config_key(change.name);

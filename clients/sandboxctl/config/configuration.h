@@ -21,7 +21,10 @@ struct Configuration {
   static Attempt<Configuration> of_daemon(Connection& daemon);
 
   // As a daemon on this host would read it. A bad file is a user error.
-  static Attempt<Configuration> of_file(const std::string& file, const std::vector<Setting>& overrides = {});
+  static Attempt<Configuration> of_file(const std::string& file);
+
+  // Whether a daemon on this host could start from `file` and `overrides`.
+  Attempt<> check_file() const;
 
   bool is_overridden(std::string_view key) const;
 };

@@ -96,4 +96,34 @@ TEST_CASE("config check and reload name the bad line, and the old configuration 
   CHECK(control(daemon, {"config", "get", "limits.timeout"}).out == "4s\n");
 }
 
+TEST_CASE("config set and check refuse what would stop the next start") {
+  const TempFolder folder;
+  for (const auto& [setting, reason] : {std::pair{R"(http.listen="127.0.0.1:0")", "http.token_file is not"},
+                                        std::pair{R"(confinement.user="no-such-user")", "no-such-user"},
+                                        std::pair{R"(socket.group="no-such-group")", "no-such-group"}}) {
+    const std::string file = folder.write("sandboxd.toml", "");
+    const Finished set = run(offline(folder, {"set", setting}));
+    CHECK(must(read_file(file)).empty());
+    folder.write("sandboxd.toml", setting);
+    for (const Finished& refused : {set, run(offline(folder, {"check"}))}) {
+      CHECK(refused.status == 1);
+      CHECK_CONTAINS(refused.err, reason);
+    }
+  }
+}
+
+TEST_CASE("a token file is looked for beside the configuration, or from the current folder for --set") {
+  const TempFolder folder;
+  const std::string file =
+      folder.write("sandboxd.toml", "[http]\nlisten = '127.0.0.1:0'\ntoken_file = 'token'");
+  CHECK_CONTAINS(run(offline(folder, {"check"})).err, folder / "token: No such file");
+  folder.write("token", "secret\n");
+  CHECK(run(offline(folder, {"check"})).status == 0);
+  const Daemon daemon({.arguments = {"--config", file}});
+  CHECK_CONTAINS(control(daemon, {"status"}).out, "http         127.0.0.1:");
+  const Finished overridden =
+      Daemon::run_to_end({.settings = {"http.token_file=token"}, .arguments = {"--config", file}});
+  CHECK_CONTAINS(overridden.err, "/token: No such file");
+}
+
 }  // namespace sandboxd::test
