@@ -6,40 +6,22 @@
 
 #include <cstdio>
 
+#include "ipc/json/bytes_tag.h"
 #include "ipc/json/text.h"
 #include "policy/os/files.h"
+#include "policy/os/random.h"
 
 namespace sandboxd::cli {
 namespace {
 
-Result<std::string> decode_base64(std::string_view encoded) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  std::uint32_t bits = 0;
-  unsigned count = 0;
-  for (const char digit : encoded.substr(0, encoded.find_last_not_of('=') + 1)) {
-    const std::size_t value = kDigits.find(digit);
-    if (value == std::string_view::npos) return failure("the value's $bytes is not base64");
-    bits = bits << 6U | static_cast<std::uint32_t>(value);
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes.push_back(static_cast<char>(bits >> count));
-  }
-  return bytes;
-}
-
-Result<std::string> content_of(std::string_view json) {
+std::string content_of(std::string_view json) {
   if (auto string = json_string(json)) return std::move(*string);
-  if (const auto members = json_members(json); members && members->size() == 1) {
-    const auto& [key, value] = members->front();
-    if (key == "$bytes") return decode_base64(json_string(value).value_or("?"));
-  }
+  if (auto bytes = from_bytes_tag(json)) return std::move(*bytes);
   return std::string(json) + '\n';
 }
 
-Result<> write_to(const std::string& path, int flags, mode_t mode, std::string_view content) {
-  const auto file = open_file(path, O_WRONLY | O_CREAT | flags, mode);
+Result<> overwrite(const std::string& path, std::string_view content) {
+  const auto file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
   RETURN_IF_FAILED(file);
   return write_all(file->get(), content);
 }
@@ -50,10 +32,17 @@ Result<> replace_file(const std::string& path, std::string_view content) {
   const std::string folder = parent_folder(path);
   // Renaming would put a file in the place of a link, a pipe or a device.
   if (exists && (!S_ISREG(old.st_mode) || ::access(folder.c_str(), W_OK) != 0))
-    return write_to(path, O_TRUNC, DEFFILEMODE, content);
+    return overwrite(path, content);
 
-  const std::string draft = text("{}/.sandboxctl-{}", folder, ::getpid());
-  Result<> saved = write_to(draft, O_EXCL, exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE, content);
+  const std::string draft = text("{}/.sandboxctl-{}", folder, random_hex(6));
+  const auto file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+  RETURN_IF_FAILED(file);
+  if (exists) {
+    // As far as this user and the file system allow.
+    std::ignore = ::fchown(file->get(), old.st_uid, old.st_gid);
+    ::fchmod(file->get(), old.st_mode & ACCESSPERMS);
+  }
+  Result<> saved = write_all(file->get(), content);
   if (saved && std::rename(draft.c_str(), path.c_str()) != 0) saved = system_failure("cannot rename", draft);
   if (!saved) ::unlink(draft.c_str());
   return saved;
@@ -80,9 +69,8 @@ Attempt<> save_value(const std::string& path, std::string_view value_json) {
     return std::unexpected(Fault(text("the job gave no value, so {} was not written: return the bytes", path),
                                  ExitStatus::UserError));
   }
-  const auto content = content_of(value_json);
-  RETURN_IF_FAILED(content);
-  const Result<> saved = path == "-" ? write_all(STDOUT_FILENO, *content) : replace_file(path, *content);
+  const std::string content = content_of(value_json);
+  const Result<> saved = path == "-" ? write_all(STDOUT_FILENO, content) : replace_file(path, content);
   if (!saved) return failure("{} was not saved: {}", path, saved.error());
   return {};
 }

@@ -1,5 +1,5 @@
 import { deepEqual, equal, match } from "node:assert/strict";
-import { lstatSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, chownSync, lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startDaemon } from "../support/daemon.mjs";
@@ -26,6 +26,16 @@ test("--output keeps the old file when the job fails or gives nothing", () => {
   equal(save("throw 1", path).status, 1);
   match(save("console.log(1)", path).stderr, /gave no value/);
   equal(readFileSync(path, "utf8"), "old");
+});
+
+test("--output keeps the mode and the owner of the file that it replaces", () => {
+  const shared = write("shared", "old");
+  const owner = process.getuid() || 54321;
+  chownSync(shared, owner, -1);
+  chmodSync(shared, 0o666);
+  save(`"new"`, shared);
+  const { mode, uid } = lstatSync(shared);
+  deepEqual([readFileSync(shared, "utf8"), mode & 0o777, uid], ["new", 0o666, owner]);
 });
 
 test("--output writes through a link", () => {
