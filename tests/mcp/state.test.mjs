@@ -24,6 +24,14 @@ test("calls that are sent together share one session, in order", async (t) => {
   assert.equal((await daemon.sessions()).length, 1);
 });
 
+test("an error in an earlier call's function quotes that call's line", async (t) => {
+  const [declaration, use] = ["function fail() { null.a }", "const unrelated = 1; fail()"];
+  const { run } = await connectAgent(t, daemon, "--session");
+  await run(declaration);
+  assert.match((await run(use)).text, /At line 1, column 24: function fail/);
+  assert.match((await daemon.run(["repl"], `${declaration}\n${use}\n`)).stderr, / 1 \| function fail/);
+});
+
 test("a reset keeps the files, and is told once, by the call that caused it", async (t) => {
   const { run } = await connectAgent(t, daemon, "--session");
   await run(`const a = 1; ${write("kept")}`);

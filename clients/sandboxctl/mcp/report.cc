@@ -86,7 +86,7 @@ std::string place_of(const JsonView& error, std::string_view code) {
   const auto column = static_cast<std::size_t>(parse_integer(error.raw("column")).value_or(0));
   if (line == 0) return "";
   std::string place = text("\nAt line {}{}", line, column == 0 ? "" : text(", column {}", column));
-  if (const auto excerpt = excerpt_at(code, line, column)) place += text(": {}", trim(excerpt->text));
+  if (const auto excerpt = excerpt_of(error, code)) place += text(": {}", trim(excerpt->text));
   return place;
 }
 

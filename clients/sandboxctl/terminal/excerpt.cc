@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t kMostBytesBefore = 70;
 constexpr std::size_t kMostBytes = 110;
 constexpr std::string_view kEllipsis = "...";
-constexpr auto kLineEnds = std::to_array<std::string_view>({"\r\n", "\n", "\r", "\u2028", "\u2029"});
+// As the daemon counts lines, and unlike JavaScript, which has two more.
+constexpr auto kLineEnds = std::to_array<std::string_view>({"\r\n", "\n", "\r"});
 
 std::optional<std::string_view> find_line(std::string_view code, std::size_t line) {
   std::size_t begin = 0;
@@ -58,6 +59,14 @@ std::optional<Excerpt> excerpt_at(std::string_view code, std::size_t line, std::
   excerpt.text += shown(kept.substr(offset - begin));
   if (begin + kept.size() < whole->size()) excerpt.text += kEllipsis;
   return excerpt;
+}
+
+std::optional<Excerpt> excerpt_of(const JsonView& error, std::string_view code) {
+  const auto position = [&](std::string_view key) {
+    return static_cast<std::size_t>(parse_integer(error.raw(key)).value_or(0));
+  };
+  return error.has("sourceLine") ? excerpt_at(error.string("sourceLine"), 1, position("column"))
+                                 : excerpt_at(code, position("line"), position("column"));
 }
 
 }  // namespace sandboxd::cli

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "clients/sandboxctl/json_view.h"
+
 namespace sandboxd::cli {
 
 struct Excerpt {
@@ -15,5 +17,9 @@ struct Excerpt {
 
 // The line of JavaScript at a position. Both count from 1, and the column in UTF-16 units, as errors do.
 std::optional<Excerpt> excerpt_at(std::string_view code, std::size_t line, std::size_t column);
+
+// The line at which an outcome's `error` lies. In a session that may be in an earlier job's code, so `code`
+// serves only where the daemon left a long line out.
+std::optional<Excerpt> excerpt_of(const JsonView& error, std::string_view code);
 
 }  // namespace sandboxd::cli

@@ -22,7 +22,7 @@ std::string render_place(const JsonView& error, const Source& source) {
   const std::string margin(std::to_string(line).size(), ' ');
   std::string shown = text("{} {} {}:{}{}\n", margin, styled(Style::Dim, "-->"), printable(source.name), line,
                            column == 0 ? "" : text(":{}", column));
-  const auto excerpt = excerpt_at(source.code, line, column);
+  const auto excerpt = excerpt_of(error, source.code);
   if (!excerpt) return shown;
   shown += text("{} {}\n", styled(Style::Dim, text(" {} |", line)), excerpt->text);
   if (column == 0) return shown;

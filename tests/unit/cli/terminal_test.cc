@@ -7,7 +7,7 @@
 namespace sandboxd::cli {
 
 TEST_CASE("the caret counts terminal cells, where the column counts UTF-16 units") {
-  CHECK(excerpt_at("a\r\nb\rc\u2028'é'.x", 4, 5)->caret == 4);
+  CHECK(excerpt_at("a\r\nb\u2028b\rc\n'é'.x", 4, 5)->caret == 4);
   CHECK(excerpt_at("'😀漢'.x", 1, 7)->caret == 7);
   const auto escaped = excerpt_at("\t'\x1b'.x", 1, 6);
   CHECK(escaped->text == "  '\\x1b'.x");
