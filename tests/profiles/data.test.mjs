@@ -144,6 +144,37 @@ test("CSV is read right however it was saved", async () => {
   deepEqual(await all("id\n12345678901234567891\n1"), [{ id: { $bigint: "12345678901234567891" } }, { id: 1 }]);
 });
 
+test("between semicolons, 1.234 follows the decimal mark of its column or table, or else stays text", async () => {
+  for (const [rows, values] of [
+    ["18.400;x\n1.234,50;y\n1.234.567;z", [18400, 1234.5, 1234567]],
+    ["18.400;x\n0.5;y", [18.4, 0.5]],
+    ["18.400;0,5", [18400]],
+    ["18.400;0.5", [18.4]],
+    ["18.400;x", ["18.400"]],
+    ["0.5;x\n0,5;y", ["0.5", "0,5"]],
+    ["192.168.100.200;0,5", ["192.168.100.200"]],
+  ]) {
+    deepEqual(
+      (await all(`a;b\n${rows}`)).map(({ a }) => a),
+      values,
+      rows,
+    );
+  }
+  deepEqual(await all("a,b\n18.400,x"), [{ a: 18.4, b: "x" }]);
+});
+
+test("blank rows and the space after each delimiter are no data", async () => {
+  deepEqual(await all("id, city\n1, Oslo\n   \n,\n"), [{ id: 1, city: "Oslo" }]);
+  deepEqual(await all("id,city\n1, Oslo"), [{ id: 1, city: " Oslo" }]);
+});
+
+test("a title above the header is refused, and is not taken for it", async () => {
+  for (const t of ["Sales\na;b\n1;2", "Sales\n\na,b\n1,2", "Sales,,\na,b,c\n1,2,3"]) {
+    match((await errorOf("FROM t", { t })).message, /"Sales", looks like a title/);
+  }
+  deepEqual(await all("sep=,\ntags\na;b\nc;d"), [{ tags: "a;b" }, { tags: "c;d" }]);
+});
+
 test("bad tables are refused by name", async () => {
   match((await errorOf("FROM t", { t: "a,b\n1,2\n1,2,3" })).message, /"t": record 3 .* 3 fields, but its header has 2/);
   match((await errorOf("FROM t", { t: 'a,b\n1,"2\n3,4' })).message, /"t": record 2 .*unterminated/);

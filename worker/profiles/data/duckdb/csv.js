@@ -2,18 +2,16 @@
 // a preamble, and wants 32 MB for the smallest file.
 
 import Papa from "papaparse";
-import { columnNames, newColumn, widen } from "./rows.js";
-import { isDate, isTimestamp } from "./values.js";
+import { CsvColumn } from "./csv_columns.js";
+import { columnNames, newColumn } from "./rows.js";
 
-/** @import { Kind, Table } from "./tables.js" */
+/** @import { Table } from "./tables.js" */
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_RECORDS = 20;
 
-// A leading zero or plus marks a code or a phone number, which stays text.
-const INTEGER = /^-?(?:0|[1-9]\d*)$/;
-const DOUBLE = /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,2})?$/i;
-const DECIMAL_COMMA = /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+$/;
+/** @param {string} field */
+const isFilled = (field) => field.trim() !== "";
 
 /** @param {string | Uint8Array} content */
 function decode(content) {
@@ -42,9 +40,20 @@ function forEachRecord(text, delimiter, visit, preview = 0) {
     step: (/** @type {{ data: string[], errors: { message: string }[] }} */ { data: fields, errors }) => {
       const last = fields.length - 1;
       if (fields[last].endsWith("\r")) fields[last] = fields[last].slice(0, -1);
-      if (last > 0 || fields[0] !== "") visit(fields, errors[0]?.message);
+      if (errors.length > 0 || fields.some(isFilled)) visit(fields, errors[0]?.message);
     },
   });
+}
+
+/**
+ * @param {string} text
+ * @param {string} delimiter
+ */
+function firstRecords(text, delimiter) {
+  /** @type {string[][]} */
+  const records = [];
+  forEachRecord(text.slice(0, 2 ** 16), delimiter, (fields) => records.push(fields), SAMPLE_RECORDS);
+  return records;
 }
 
 /**
@@ -53,9 +62,7 @@ function forEachRecord(text, delimiter, visit, preview = 0) {
  */
 function findDelimiter(text) {
   const scores = DELIMITERS.map((delimiter) => {
-    /** @type {number[]} */
-    const widths = [];
-    forEachRecord(text.slice(0, 2 ** 16), delimiter, ({ length }) => widths.push(length), SAMPLE_RECORDS);
+    const widths = firstRecords(text, delimiter).map(({ length }) => length);
     const agreeing = widths.filter((width) => width === widths[0]).length / widths.length;
     return widths[0] > 1 ? agreeing * 1e6 + widths[0] : 0;
   });
@@ -63,26 +70,28 @@ function findDelimiter(text) {
 }
 
 /**
- * @param {string} cell
- * @param {string} delimiter
- * @returns {Kind}
+ * A title has one field, or one and the empty ones with which a spreadsheet pads it, above wider records.
+ * @param {string[][]} records
  */
-function kindOf(cell, delimiter) {
-  if (INTEGER.test(cell)) {
-    return cell.length < 16 ? "integer" : cell.length < 19 ? "long" : cell.length < 39 ? "huge" : "text";
-  }
-  if (DOUBLE.test(cell) || (delimiter === ";" && DECIMAL_COMMA.test(cell))) return "double";
-  if (/^(?:true|false)$/i.test(cell)) return "boolean";
-  return isDate(cell) ? "date" : isTimestamp(cell) ? "timestamp" : "text";
+function startsWithTitle([first, ...rest]) {
+  if (rest.length < 2 || first.length === 2 || first.slice(1).some(isFilled)) return false;
+  return rest.slice(-2).every((fields) => fields.filter(isFilled).length > 1);
 }
 
-/** @type {(field: string, kind: Kind) => unknown} */
-function valueOf(field, kind) {
-  const cell = kind === "text" ? field : field.trim();
-  if (cell === "") return null;
-  if (kind === "boolean") return cell.toLowerCase() === "true";
-  if (kind !== "double" && kind !== "integer") return cell;
-  return Number(cell.includes(",") ? cell.replaceAll(".", "").replace(",", ".") : cell);
+/**
+ * @param {string} text
+ * @param {string} delimiter
+ * @param {boolean} isDeclared
+ */
+function refuseTitle(text, delimiter, isDeclared) {
+  const [first = []] = firstRecords(text, delimiter);
+  // A title that holds no delimiter hides which one the table has.
+  const candidates = first.length === 1 && !isDeclared ? DELIMITERS : [delimiter];
+  if (!candidates.some((candidate) => startsWithTitle(firstRecords(text, candidate)))) return;
+  throw new TypeError(
+    `its first line, ${JSON.stringify(first[0].slice(0, 40))}, looks like a title. Start the CSV at its header, ` +
+      'or with the line "sep=," if it has only this column.',
+  );
 }
 
 /**
@@ -95,6 +104,7 @@ export function csvTable(content) {
   const [preamble = "", declared] = /^\uFEFF?(?:sep=(.)\r?\n)?/.exec(whole) ?? [];
   const text = whole.slice(preamble.length);
   const delimiter = declared ?? findDelimiter(text);
+  refuseTitle(text, delimiter, declared !== undefined);
 
   /** @type {string[]} */
   let header = [];
@@ -113,19 +123,21 @@ export function csvTable(content) {
     });
   };
 
-  /** @type {Kind[]} */
-  const kinds = [];
-  forEachDataRecord((fields) => {
-    for (let at = 0; at < fields.length; at++) {
-      const cell = kinds[at] === "text" ? "" : fields[at].trim();
-      if (cell) kinds[at] = widen(kinds[at] ?? "null", kindOf(cell, delimiter));
-    }
-  });
-  const columns = header.map((_, at) => ({ ...newColumn(), kind: kinds[at] ?? "null" }));
+  /** @type {CsvColumn[]} */
+  const observed = [];
+  /** @param {number} at */
+  const columnAt = (at) => (observed[at] ??= new CsvColumn(delimiter));
+  forEachDataRecord((fields) => fields.forEach((field, at) => columnAt(at).observe(field)));
+  const columns = header.map((_, at) => columnAt(at));
+  CsvColumn.settle(columns);
+
+  // A writer that puts a space after each delimiter does so in the header too.
+  const isPadded = header.length > 1 && header.slice(1).every((name) => name.startsWith(" "));
+  const cellOf = (field = "") => (isPadded ? field.trim() : field);
   return {
     names: columnNames(header.map((name) => name.trim())),
-    columns,
+    columns: columns.map(({ kind }) => ({ ...newColumn(), kind })),
     forEachRow: (visit) =>
-      forEachDataRecord((fields) => visit(columns.map(({ kind }, at) => valueOf(fields[at] ?? "", kind)))),
+      forEachDataRecord((fields) => visit(columns.map((column, at) => column.read(cellOf(fields[at]))))),
   };
 }
