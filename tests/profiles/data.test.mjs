@@ -175,6 +175,11 @@ test("a title above the header is refused, and is not taken for it", async () =>
   deepEqual(await all("sep=,\ntags\na;b\nc;d"), [{ tags: "a;b" }, { tags: "c;d" }]);
 });
 
+test("code for DuckDB's own packages is told how to query", async () => {
+  const { error } = await execute(`import duckdb from "duckdb"; new duckdb.Database(":memory:")`);
+  match(error.message, /no Database here. Write: await query/);
+});
+
 test("bad tables are refused by name", async () => {
   match((await errorOf("FROM t", { t: "a,b\n1,2\n1,2,3" })).message, /"t": record 3 .* 3 fields, but its header has 2/);
   match((await errorOf("FROM t", { t: 'a,b\n1,"2\n3,4' })).message, /"t": record 2 .*unterminated/);
