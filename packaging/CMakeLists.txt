@@ -40,7 +40,8 @@ install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME sandboxd.c
 install(DIRECTORY apparmor DESTINATION share/sandboxd)
 
 set(documents share/doc/sandboxd)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${documents})
+# Laid out as in the repository, so that the pages' links work.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/ haproxy prometheus DESTINATION ${documents}/examples OPTIONAL
         PATTERN node_modules EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} OPTIONAL)
