@@ -63,8 +63,8 @@ void Metrics::expose_pool(Exposition& out) const {
   out.gauge("sandboxd_busy_jobs_limit", "pool.max_busy.").sample(limits.max_busy);
 
   std::map<std::string_view, int> states;
-  for (const auto state :
-       {WorkerState::Starting, WorkerState::Warm, WorkerState::Active, WorkerState::Ending})
+  for (const auto state : {WorkerState::Starting, WorkerState::Warm, WorkerState::Active, WorkerState::Idle,
+                           WorkerState::Ending})
     states[name_of(state)] = 0;
   for (const Worker* worker : context_.workers.all()) ++states[name_of(worker->state())];
   out.gauge("sandboxd_workers", "Worker processes, by state.");

@@ -47,6 +47,7 @@ TEST_CASE("/metrics shows the pool, the queue, memory and confinement as they ar
   CHECK(http.metric_becomes("sandboxd_queued_jobs", 1));
   CHECK(http.metric_becomes("sandboxd_busy_jobs", 0));
   CHECK(http.metric_becomes(R"(sandboxd_workers{state="warm"})", 2));
+  CHECK(http.metrics().contains("sandboxd_workers{state=\"idle\"} 0\n"));
   CHECK(http.metric("sandboxd_active_jobs") == 1);
   const Json status = http.daemon.status();
   CHECK(status["pool"]["memoryPromisedMb"] == http.metric("sandboxd_memory_promised_bytes") / kMiB);
