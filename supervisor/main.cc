@@ -1,10 +1,9 @@
-#include <fcntl.h>
-
 #include <cstdio>
 #include <filesystem>
 
 #include <CLI/CLI.hpp>
 
+#include "policy/os/process.h"
 #include "policy/version.h"
 #include "supervisor/daemon.h"
 
@@ -34,15 +33,6 @@ Result<ConfigSource> to_source(const Arguments& arguments) {
   if (arguments.state_dir)
     source.overrides.push_back({"state_dir", *arguments.state_dir, false, "--state-dir"});
   return source;
-}
-
-// Otherwise a socket could get the number of stderr, and the log would be written to a client.
-void fill_standard_descriptors() {
-  int opened = 0;
-  do {
-    opened = ::open("/dev/null", O_RDWR);
-  } while (opened >= 0 && opened <= STDERR_FILENO);
-  ::close(opened);
 }
 
 int run(int count, char** values) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ipc/json/text.h"
+#include "clients/sandboxctl/config/toml_values.h"
 #include "packaging/generator/markup.h"
 #include "policy/config/keys.h"
 #include "policy/config/load.h"
@@ -44,12 +44,7 @@ Config example_config() {
 
 std::string to_toml(ValueType type, const std::string& value) {
   // Such a key follows another until it is set.
-  if (value.starts_with('-')) return "...";
-  if (type == ValueType::String) return quote_json(value);
-  if (type != ValueType::List) return value;
-  std::vector<std::string> items;
-  for (const std::string_view item : split(value, "\n")) items.push_back(quote_json(item));
-  return text("[{}]", join(items, ", "));
+  return value.starts_with('-') ? "..." : cli::toml_value(value, type);
 }
 
 std::vector<Table> tables() {

@@ -1,14 +1,16 @@
 #include "supervisor/history/archivist.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
-#include <csignal>
 
 // The EVP interface would load providers and read openssl.cnf: megabytes and milliseconds, for one digest.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
 #include "ipc/json/text.h"
+#include "policy/os/process.h"
 
 namespace sandboxd::history {
 namespace {
@@ -45,13 +47,6 @@ void file_away(Batch batch, Archive& archive) {
     }
     archive.add(std::move(draft.entry));
   }
-}
-
-// Signals are the loop's. With SIGXFSZ blocked, a limit on file size is a failed write like any other.
-void block_signals() {
-  sigset_t signals;
-  ::sigfillset(&signals);
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace
@@ -94,7 +89,7 @@ void Archivist::read(Reader reader) {
 }
 
 void Archivist::run(const std::string& folder) {
-  block_signals();
+  block_signals_in_this_thread();
   ::pthread_setname_np(::pthread_self(), "history");
   Archive archive(folder);
   Archive::Health reported;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "policy/strings.h"
+#include "supervisor/metrics/timings.h"
 
 namespace sandboxd::history {
 namespace {
@@ -137,10 +138,10 @@ JsonObject summarise_jobs(Archive& archive, const Selection& selection) {
     system_errors += entry.is_system_error ? 1 : 0;
     tool_calls += entry.stats.tool_calls;
     oldest = entry.ended_at_ms;
-    // A flood of jobs that were refused at the door would make the daemon look fast.
-    if (entry.stats.wall_ms > 0) wall.add(entry.stats.wall_ms);
-    if (entry.stats.wall_ms > 0 || entry.stats.queue_ms > 0) queue.add(entry.stats.queue_ms);
-    cpu.add(entry.stats.cpu_ms);
+    const Timings timings(entry.stats);
+    wall.add(timings.wall);
+    queue.add(timings.queue);
+    cpu.add(timings.cpu);
     memory.add(entry.stats.peak_memory_mb);
     tenants.add(entry);
     return true;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "policy/os/files.h"
+#include "policy/os/process.h"
 
 namespace sandboxd {
 namespace {
@@ -37,6 +38,7 @@ struct Logger::Backlog {
   bool is_closed = false;
 
   void write_until_closed() {
+    block_signals_in_this_thread();
     std::unique_lock lock(mutex);
     while (!is_closing || !lines.empty()) {
       writer_is_asleep = true;

@@ -1,5 +1,6 @@
 #include "supervisor/metrics/metrics.h"
 
+#include "supervisor/metrics/timings.h"
 #include "supervisor/metrics/usage.h"
 
 namespace sandboxd {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "supervisor/metrics/timings.h"
+
 namespace sandboxd {
 
 void Distribution::add(double milliseconds) {
@@ -29,11 +31,6 @@ std::optional<double> Distribution::percentile(double fraction) const {
 
 std::string_view code_of(const Outcome& outcome) {
   return outcome.error ? kind_of(outcome.error->code).name : "OK";
-}
-
-Timings::Timings(const Stats& stats) : cpu(stats.cpu_ms) {
-  if (stats.wall_ms > 0) wall = stats.wall_ms;
-  if (wall || stats.queue_ms > 0) queue = stats.queue_ms;
 }
 
 void RecentJobs::add(const Outcome& outcome, Clock::time_point now) {

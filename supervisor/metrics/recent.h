@@ -32,16 +32,6 @@ class Distribution {
 // "OK", or the error's code.
 std::string_view code_of(const Outcome& outcome);
 
-// What an outcome says of time, in milliseconds. A job that was refused, or never left the queue, has no
-// figure for what it did not do, or refusals would make an overloaded daemon look fast.
-struct Timings {
-  explicit Timings(const Stats& stats);
-
-  std::optional<double> queue;
-  std::optional<double> wall;
-  std::optional<double> cpu;
-};
-
 // The jobs that ended in the last minute.
 class RecentJobs {
  public:

@@ -2,24 +2,18 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "policy/os/process.h"
+
 namespace sandboxd {
 namespace {
 
 constexpr std::size_t kMostThreads = 4;
-
-// Signals are for the loop. Blocking SIGXFSZ also makes a write past RLIMIT_FSIZE fail, where it would kill.
-void block_signals() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
-}
 
 }  // namespace
 
@@ -54,7 +48,7 @@ void DiskThreads::Lane::post(Callback task) {
 }
 
 void DiskThreads::work(Shared& shared) {
-  block_signals();
+  block_signals_in_this_thread();
   std::unique_lock lock(shared.mutex);
   for (;;) {
     shared.has_work.wait(lock, [&] { return shared.is_stopping || !shared.waiting.empty(); });

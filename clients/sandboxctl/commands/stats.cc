@@ -5,6 +5,7 @@
 
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/daemon.h"
+#include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "policy/errors.h"
@@ -82,11 +83,7 @@ std::string view_of(const JsonView& stats) {
 Attempt<std::string> fetch(const CommonOptions& common) {
   auto connection = connect_to_daemon(common);
   RETURN_IF_FAILED(connection);
-  auto result = connection->call("stats");
-  RETURN_IF_FAILED(result);
-  const JsonView answer(*result);
-  if (answer.is_true("ok")) return result;
-  return std::unexpected(Fault(answer.object("error").string("message"), ExitStatus::UserError));
+  return request(*connection, "stats");
 }
 
 class StatsCommand : public Command {

@@ -5,6 +5,7 @@
 
 #include "clients/sandboxctl/input/encoding.h"
 #include "clients/sandboxctl/input/json_data.h"
+#include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/text.h"
 #include "policy/strings.h"
@@ -48,20 +49,6 @@ void remove_fence(std::string& content) {
   content.erase(begin, opening_end);
 }
 
-std::string bytes_as_json(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string json = R"({"$bytes":")";
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? group[i] & 0xFF : 0);
-    for (std::size_t i = 0; i < 4; ++i)
-      json += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 0x3F] : '=';
-  }
-  json += "\"}";
-  return json;
-}
-
 }  // namespace
 
 Result<std::string> data_as_json(InputFile file, const DataChoices& choices, const Notify& notify) {
@@ -73,7 +60,7 @@ Result<std::string> data_as_json(InputFile file, const DataChoices& choices, con
     }
     format = DataFormat::Csv;
   }
-  if (format == DataFormat::Bytes) return bytes_as_json(file.content);
+  if (format == DataFormat::Bytes) return to_bytes_tag(file.content);
 
   const auto unknown_format =
       failure("cannot tell the format of {}; give --data-format with json, jsonl, csv, tsv, text or bytes",
