@@ -8,8 +8,8 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel",  "status",  "describe", "tools",
-                               "stream",  "tenants", "history", "profiles", "sessions"};
+constexpr std::array kFeatures{"execute", "cancel",  "status",   "describe", "tools",     "stream",
+                               "tenants", "history", "profiles", "sessions", "workspaces"};
 
 }  // namespace
 

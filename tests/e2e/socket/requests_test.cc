@@ -27,7 +27,7 @@ TEST_CASE("status describes the daemon, its pool and its confinement") {
   const Json status = daemon.status();
   CHECK(status["version"] == version());
   CHECK(status["v8"].string().starts_with("14."));
-  CHECK(status["features"].str().starts_with('['));
+  CHECK_CONTAINS(status["features"].str(), R"("sessions","workspaces")");
   CHECK(status["pid"] == daemon.pid());
   CHECK(status["activeCount"] == 0);
   CHECK(status["queuedCount"] == 0);
