@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <filesystem>
+#include <system_error>
 
 #include <CLI/CLI.hpp>
 
@@ -62,7 +63,14 @@ int run(int count, char** values) {
     return kUsageError;
   }
   LiveConfig live(*source, *config);
-  return run_daemon(live, arguments.is_private ? Audience::Parent : Audience::Anyone);
+  try {
+    return run_daemon(live, arguments.is_private ? Audience::Parent : Audience::Anyone);
+  } catch (const std::system_error& error) {
+    // It is how std::thread fails. Caught, it unwinds the daemon, which removes its socket and cgroups.
+    if (error.code() != std::errc::resource_unavailable_try_again) throw;
+    std::fprintf(stderr, "sandboxd: cannot start a thread: %s\n", error.what());
+    return 1;
+  }
 }
 
 }  // namespace

@@ -27,7 +27,10 @@ struct DiskThreads::Shared {
   bool is_stopping = false;
 };
 
-DiskThreads::DiskThreads() : shared_(std::make_shared<Shared>()) {}
+// One thread starts now, so that work is never left without any when the host has no task to spare.
+DiskThreads::DiskThreads() : shared_(std::make_shared<Shared>()) {
+  shared_->threads.emplace_back(work, std::ref(*shared_));
+}
 
 void DiskThreads::Lane::post(Callback task) {
   Shared& shared = *shared_;
@@ -43,7 +46,7 @@ void DiskThreads::Lane::post(Callback task) {
   try {
     shared.threads.emplace_back(work, std::ref(shared));
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-    // The host has no task to spare. The work waits for a thread that is there, or that a later post starts.
+    // The host has no task to spare. The work waits for a thread that is there.
   }
 }
 

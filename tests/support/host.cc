@@ -28,8 +28,8 @@ std::string proc_field(pid_t pid, std::string_view file, std::string_view name) 
   throw std::runtime_error(text("{} has no {}", proc_path(pid, file), name));
 }
 
-std::int64_t peak_memory_bytes(pid_t pid) {
-  return must(parse_size(proc_field(pid, "status", "VmHWM:")));
+void check_peak_memory_below(pid_t pid, std::int64_t bytes) {
+  if (!is_sanitized()) CHECK(must(parse_size(proc_field(pid, "status", "VmHWM:"))) < bytes);
 }
 
 std::int64_t cpu_time_ms(pid_t pid) {

@@ -17,7 +17,9 @@ std::string proc_file(pid_t pid, std::string_view name);
 // The words after `name` in a file such as `status` or `limits`, with one space between them.
 std::string proc_field(pid_t pid, std::string_view file, std::string_view name);
 
-std::int64_t peak_memory_bytes(pid_t pid);
+// Checks nothing of a sanitized program, which holds on to what it has freed.
+void check_peak_memory_below(pid_t pid, std::int64_t bytes);
+
 std::int64_t cpu_time_ms(pid_t pid);
 
 // A zombie has ended, but is not gone.

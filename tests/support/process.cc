@@ -55,14 +55,23 @@ bool become(Account user) {
   return ::access(PROGRAM_FOLDER, X_OK) == 0 || keep_right_to_read();
 }
 
+const char* sanitized_folder() {
+  return std::getenv("SANDBOXD_SANITIZED_BIN");
+}
+
 }  // namespace
 
 bool is_root() {
   return ::geteuid() == 0;
 }
 
+bool is_sanitized() {
+  return sanitized_folder() != nullptr;
+}
+
 std::string program(std::string_view name) {
-  return text("{}/{}", PROGRAM_FOLDER, name);
+  const bool is_replaced = is_sanitized() && (name == "sandboxd" || name == "sandboxctl");
+  return text("{}/{}", is_replaced ? sanitized_folder() : PROGRAM_FOLDER, name);
 }
 
 Process::Process(const Command& command) : out_(memory_file()), err_(memory_file()) {

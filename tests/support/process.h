@@ -17,6 +17,9 @@ constexpr Account kOrdinaryUser{.uid = 54321, .gid = 54321};
 
 bool is_root();
 
+// Whether scripts/test-sanitized has put its own sandboxd and sandboxctl in place of the ordinary ones.
+bool is_sanitized();
+
 // The path of one of the project's programs.
 std::string program(std::string_view name);
 

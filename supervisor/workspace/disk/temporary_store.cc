@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include <vector>
+#include <utility>
 
 #include "policy/os/files.h"
 #include "policy/os/random.h"
@@ -87,8 +87,19 @@ FileResult<Descriptor> TemporaryStore::open(const std::string& workspace) {
 FileResult<> TemporaryStore::remove(const std::string& workspace) {
   std::unique_lock lock(mutex_);
   const int own = own_.get();
+  if (own < 0) return {};
+  std::vector<std::string> names = std::exchange(unremoved_, {});
   lock.unlock();
-  return own < 0 ? FileResult<>() : remove_if_present(own, workspace);
+  names.push_back(workspace);
+  FileResult<> result;
+  for (const std::string& name : names) {
+    const auto removed = remove_if_present(own, name);
+    if (!removed) result = removed;
+    if (!failed_with(removed, EMFILE) && !failed_with(removed, ENFILE)) continue;
+    const std::scoped_lock adding(mutex_);
+    unremoved_.push_back(name);
+  }
+  return result;
 }
 
 bool TemporaryStore::may_hold_orphans() const {

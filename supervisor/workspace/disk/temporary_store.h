@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "supervisor/workspace/disk/paths.h"
 
@@ -16,6 +17,7 @@ class TemporaryStore {
 
   // Makes the workspace, and the folders above it, on first use.
   FileResult<Descriptor> open(const std::string& workspace);
+  // One that is left for want of a descriptor goes with the next.
   FileResult<> remove(const std::string& workspace);
 
   bool may_hold_orphans() const;
@@ -34,6 +36,7 @@ class TemporaryStore {
   std::mutex mutex_;
   std::string own_name_;
   Descriptor own_;
+  std::vector<std::string> unremoved_;
 };
 
 }  // namespace sandboxd

@@ -114,7 +114,7 @@ TEST_CASE("a queued job keeps no more of its request than it is counted for") {
   for (int id = 100; id < 140; ++id)
     client.send_line(request_line(id, "execute", R"({"code": "1"})") + padding);
   CHECK(client.status()["queuedCount"] == 40);
-  CHECK(peak_memory_bytes(daemon.pid()) < 80 << 20);
+  check_peak_memory_below(daemon.pid(), 80 * kMiB);
 }
 
 TEST_CASE("many small requests with large answers are answered only as fast as they are read") {

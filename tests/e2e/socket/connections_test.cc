@@ -112,7 +112,7 @@ TEST_CASE("a client that does not read is no longer read from, slows nobody, and
   const std::size_t sent = send_until_stalled(deaf, line, 8 * kMiB);
   REQUIRE(sent < 8 * kMiB);
   check_serves(daemon);
-  CHECK(peak_memory_bytes(daemon.pid()) < 64 * kMiB);
+  check_peak_memory_below(daemon.pid(), 64 * kMiB);
 
   deaf.shut_down_writing();
   std::size_t answers = 0;
@@ -131,7 +131,7 @@ TEST_CASE("large results for a client that does not read hold bounded memory") {
   deaf.send(requests);
   check_serves(daemon);
   daemon.await_status("activeCount", 0);
-  CHECK(peak_memory_bytes(daemon.pid()) < 100 * kMiB);
+  check_peak_memory_below(daemon.pid(), 100 * kMiB);
 
   for (int job = 0; job < kJobs; ++job) CHECK(deaf.next_line().value().size() > 1'000'000);
 }
