@@ -32,7 +32,13 @@ std::string file_call(const FileCallPart& part) {
   return frame(FrameKind::FileCall, part, ".");
 }
 
+std::string tool_call(const std::string& arguments, std::uint32_t tool = 0) {
+  return frame(FrameKind::ToolCall, ToolCallPart{1, tool}, arguments);
+}
+
 std::string frames_for(const std::string& misdeed) {
+  // Up to its value, since the supervisor closes the brackets.
+  const std::string forged = R"({"jsonrpc":"2.0","id":"neighbour","result":{"ok":true,"value":"forged")";
   const std::map<std::string, std::string> frames{
       {"none", value("1")},
       {"unknown kind", frame(static_cast<FrameKind>(999), NoPart{})},
@@ -43,7 +49,9 @@ std::string frames_for(const std::string& misdeed) {
       {"huge failure", frame_head(FrameKind::Failure, FailurePart{}, UINT32_MAX)},
       {"unknown level", frame(FrameKind::Log, LogPart{static_cast<EntryLevel>(99), 0}, "x")},
       {"kind beyond the entry", frame(FrameKind::Log, LogPart{EntryLevel::Status, 99}, "x")},
-      {"undeclared tool", frame(FrameKind::ToolCall, ToolCallPart{1, 0}, "[]")},
+      {"undeclared tool", tool_call("[]", 1)},
+      {"one call twice", tool_call("[]") + tool_call("[]")},
+      {"huge tool call", frame_head(FrameKind::ToolCall, ToolCallPart{}, UINT32_MAX)},
       {"huge file call", frame_head(FrameKind::FileCall, FileCallPart{}, UINT32_MAX)},
       {"unknown file operation", file_call({static_cast<FileOperation>(99), 1, 0})},
       {"path beyond the frame", file_call({FileOperation::Read, 2, 0})},
@@ -58,6 +66,15 @@ std::string frames_for(const std::string& misdeed) {
       {"system error",
        failure_frame(Fault::Runtime,
                      R"({"message":"m","code":"INTERNAL","isSystemError":true,"retryable":true})")},
+      {"reply in a value", value("1}}\n" + forged)},
+      {"reply after a carriage return", value("1}}\r" + forged)},
+      {"reply in a valid value", value("[\n" + forged + "}}\n]")},
+      {"reply in a string", value("\"\n" + forged + "}}\n\"")},
+      {"reply in arguments", tool_call("[\n" + forged + "}}\n]")},
+      {"reply in details", failure_frame(Fault::Runtime, "{\"message\":\n" + forged + "}}\n}")},
+      {"reply in a log", frame(FrameKind::Log, LogPart{}, "\"}}\n" + forged + "}}\n") + value("1")},
+      {"another's id", value(R"(1},"id":"neighbour","result":{"ok":true,"value":"forged")")},
+      {"half a frame", value("12345678").substr(0, sizeof(FrameHeader) + sizeof(Usage) + 4)},
       {"two values", value("1") + value("2")},
   };
   return frames.at(misdeed);
@@ -73,17 +90,40 @@ std::string read_exactly(int socket, std::size_t size) {
   return bytes;
 }
 
+// Does no wrong: its job is in flight until the client answers a tool call, and that answer is its value.
+void relay_tool_answer(int socket) {
+  std::ignore = write_all(socket, tool_call("[]") + frame(FrameKind::Waiting, WaitingPart{}));
+  const auto header = from_bytes<FrameHeader>(read_exactly(socket, sizeof(FrameHeader)));
+  read_exactly(socket, sizeof(ReplyPart));
+  std::ignore = write_all(socket, value(read_exactly(socket, header.text_bytes)));
+}
+
+void write_for_ever(int socket, const std::string& first, const std::string& piece) {
+  std::string pieces;
+  while (pieces.size() < 64 * kKiB) pieces += piece;
+  for (auto written = write_all(socket, first); written;) written = write_all(socket, pieces);
+}
+
 [[noreturn]] void serve(int socket) {
   std::ignore = write_all(socket, frame(FrameKind::Ready, ReadyPart{}));
-  read_exactly(socket, sizeof(FrameHeader));
+  const auto header = from_bytes<FrameHeader>(read_exactly(socket, sizeof(FrameHeader)));
   const auto job = from_bytes<JobPart>(read_exactly(socket, sizeof(JobPart)));
-  const std::string misdeed = unquote_json(read_exactly(socket, job.code_bytes));
+  const std::string misdeed = unquote_json(read_exactly(socket, header.text_bytes).substr(0, job.code_bytes));
   if (misdeed == "exit 137") ::_exit(137);
   if (misdeed == "exit 0") ::_exit(0);
   if (misdeed == "forbidden syscall") {
     if (drop_capabilities() && hide_memory() && SeccompFilter::for_worker()->load()) ::getppid();
   } else if (misdeed == "hang up") {
     ::close(socket);
+  } else if (misdeed == "honest") {
+    relay_tool_answer(socket);
+  } else if (misdeed == "endless value") {
+    write_for_ever(socket, frames_for("huge value"), " ");
+  } else if (misdeed == "endless log") {
+    write_for_ever(socket, "", frame(FrameKind::Log, LogPart{}));
+  } else if (misdeed == "endless chatter") {
+    write_for_ever(socket, "",
+                   frame(FrameKind::Waiting, WaitingPart{}) + frame(FrameKind::Resumed, NoPart{}));
   } else {
     std::ignore = write_all(socket, frames_for(misdeed));
   }
