@@ -1,8 +1,9 @@
-// What goes wrong around the jobs.
+// What goes wrong around the jobs. Each kind says whether it was done.
 
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 // Any sooner is a crash loop, for which the daemon rightly turns jobs away.
@@ -11,12 +12,18 @@ const TEMPLATE_FAULT_GAP_MS = 5000;
 export const WEIGHTS = {
   killWorker: 30,
   stopWorker: 6,
-  harmTemplate: 10,
+  killTemplate: 5,
+  stopTemplate: 5,
   vanish: 10,
-  stall: 1,
+  stallAndVanish: 1,
+  stallAndRead: 1,
   reload: 5,
+  badReload: 1,
   restart: 0.3,
 };
+
+const stoppedWorkers = new Set();
+let templateHarmedAt = -Infinity;
 
 /** Signals `pid` only while it is still the daemon's child. */
 function signalChild({ status }, pid, signal) {
@@ -32,58 +39,98 @@ async function signalWorker({ daemon, ledger, random }, signal) {
   const { workers } = await daemon.client.call("status");
   const living = workers.filter(({ state }) => state !== "ending" && state !== "starting");
   const worker = living[random.below(living.length)];
-  if (!worker || !signalChild(daemon, worker.pid, signal)) return;
-  // Any of them may have got a job since it was listed.
-  ledger.allowFor(signal);
-  // The supervisor kills a worker that is stopped while warm.
-  if (signal === "SIGSTOP") ledger.allowFor("SIGKILL");
+  if (!worker || !signalChild(daemon, worker.pid, signal)) return false;
+  if (signal === "SIGKILL") ledger.noteKill();
+  else stoppedWorkers.add(worker.pid);
+  return true;
 }
 
-async function sendAndForget({ socket }, code, count) {
+/** Until `run` has ended, tells the ledger which jobs sit on a stopped worker. They do so for seconds. */
+export async function noteStoppedJobs({ daemon, ledger }, run) {
+  let hasEnded = false;
+  const ending = run.finally(() => (hasEnded = true));
+  while (!hasEnded) {
+    const stopped = [...stoppedWorkers];
+    const [{ jobs }, { workers }] = await Promise.all([daemon.client.call("jobs"), daemon.client.call("status")]);
+    for (const { jobId, pid } of jobs) if (stopped.includes(pid)) ledger.noteStopped(jobId);
+    // Its pid will be another's.
+    for (const pid of stopped) if (!workers.some((worker) => worker.pid === pid)) stoppedWorkers.delete(pid);
+    await Promise.race([ending, sleep(250)]);
+  }
+}
+
+async function signalTemplate({ daemon }, signal) {
+  if (performance.now() - templateHarmedAt < TEMPLATE_FAULT_GAP_MS) return false;
+  templateHarmedAt = performance.now();
+  const [{ pid, state }] = (await daemon.client.call("status")).templates;
+  return state === "ready" && signalChild(daemon, pid, signal);
+}
+
+/** A client that has sent `count` jobs, each with its id as its data, and reads nothing. */
+async function sendUnread({ socket }, code, count) {
   const client = connect(socket).on("error", () => {});
   await once(client, "connect");
   client.pause();
   for (let id = 0; id < count; id++) {
-    client.write(
-      `${JSON.stringify({ jsonrpc: "2.0", id, method: "execute", params: { code, tenant: "rude", tools: ["never"] } })}\n`,
-    );
+    const params = { code, data: id, tenant: "rude", tools: ["never"] };
+    client.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "execute", params })}\n`);
   }
   return client;
 }
 
-let templateHarmedAt = -Infinity;
+async function reloadWith({ daemon, ledger, configFile }, settings, { ok }) {
+  writeFileSync(configFile, settings);
+  const result = await daemon.client.call("reload");
+  if (result.ok !== ok) ledger.problems.push(`a reload of ${settings} gave ${JSON.stringify(result)}`);
+  return true;
+}
 
 export const KINDS = {
   killWorker: (scene) => signalWorker(scene, "SIGKILL"),
   stopWorker: (scene) => signalWorker(scene, "SIGSTOP"),
-
-  async harmTemplate({ daemon, ledger, random }) {
-    if (performance.now() - templateHarmedAt < TEMPLATE_FAULT_GAP_MS) return;
-    templateHarmedAt = performance.now();
-    const [{ pid, state }] = (await daemon.client.call("status")).templates;
-    if (state === "ready" && signalChild(daemon, pid, random.below(2) === 0 ? "SIGKILL" : "SIGSTOP"))
-      ledger.count("templates lost");
-  },
+  killTemplate: (scene) => signalTemplate(scene, "SIGKILL"),
+  stopTemplate: (scene) => signalTemplate(scene, "SIGSTOP"),
 
   async vanish({ daemon, random }) {
-    const client = await sendAndForget(daemon, "await tools.never()", 3);
+    const client = await sendUnread(daemon, "await tools.never()", 3);
     client.write('{"jsonrpc":"2.0","id":"cut short');
     await sleep(random.below(20));
     client.destroy();
+    return true;
   },
 
-  async stall({ daemon }) {
-    const client = await sendAndForget(daemon, "'x'.repeat(3e5)", 100);
+  async stallAndVanish({ daemon }) {
+    const client = await sendUnread(daemon, "'x'.repeat(3e5)", 100);
     await sleep(300);
     client.destroy();
+    return true;
   },
 
-  async reload({ daemon, ledger }) {
-    if (!(await daemon.client.call("reload")).ok) ledger.problems.push("a reload failed");
+  async stallAndRead({ daemon, ledger }) {
+    const sentAt = performance.now();
+    const unanswered = new Set(Array(12).keys());
+    const client = await sendUnread(daemon, "`${data} `.repeat(15e4)", unanswered.size);
+    await sleep(300);
+    for (const line of (await text(client.end())).split("\n").slice(0, -1)) {
+      const { id, result } = JSON.parse(line);
+      if (!unanswered.delete(id)) ledger.problems.push("a client that stalled got a second outcome");
+      ledger.judge("stalled", { ...result, sentAt }, { value: `${id} `.repeat(15e4) });
+    }
+    if (unanswered.size > 0) ledger.problems.push("a client that stalled lost an outcome");
+    return true;
   },
 
-  async restart({ daemon, ledger }) {
+  reload(scene) {
+    const { below } = scene.random;
+    return reloadWith(scene, `pool.warm = ${below(9)}\npool.max_active = ${16 + below(49)}\n`, { ok: true });
+  },
+
+  badReload: (scene) => reloadWith(scene, "pool.warm = [", { ok: false }),
+
+  async restart({ daemon, ledger, configFile }) {
+    writeFileSync(configFile, "");
     if (!(await daemon.client.call("restart")).ok) ledger.problems.push("a restart failed");
     templateHarmedAt = performance.now();
+    return true;
   },
 };

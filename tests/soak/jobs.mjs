@@ -2,7 +2,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-const execute = (client, code, data, options) => client.call("execute", { code, data, ...options });
+async function execute(client, code, data, options) {
+  const sentAt = performance.now();
+  return { ...(await client.call("execute", { code, data, ...options })), sentAt };
+}
 
 export const WEIGHTS = {
   good: 70,
@@ -57,18 +60,22 @@ export const KINDS = {
   async hog({ client, ledger, random }) {
     const item = random.below(2) === 0 ? "new Array(1e4).fill(0)" : "new Uint8Array(1e6).fill(1)";
     const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, {
-      limits: { memoryMb: 4 },
+      // It computes longer than any other, and must not be late on a crowded host.
+      limits: { memoryMb: 4, timeoutMs: 20_000 },
     });
     ledger.judge("hog", outcome, { code: "MEMORY" });
   },
 
   async session({ client, ledger, token }) {
     const { session } = await client.call("session.open");
-    const code = "var turns = (turns ?? []).concat(data); turns";
+    const code = `var turns = (turns ?? []).concat(data), fs = require("fs");
+      fs.appendFileSync("turns", data);
+      [turns, fs.readFileSync("turns", "utf8")]`;
+    const openedAt = performance.now();
     for (let turn = 1; turn <= 4; turn++) {
       const outcome = await execute(client, code, token, { session });
-      if (outcome.ok && outcome.stateReset) ledger.judgeReset();
-      const value = Array(outcome.stateReset ? 1 : turn).fill(token);
+      if (outcome.ok && outcome.stateReset) ledger.judgeReset(openedAt);
+      const value = [Array(outcome.stateReset ? 1 : turn).fill(token), token.repeat(turn)];
       if (!ledger.judge("session", outcome, { value }) || outcome.stateReset) break;
       await sleep(turn);
     }

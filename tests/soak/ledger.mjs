@@ -1,27 +1,33 @@
 import { isDeepStrictEqual } from "node:util";
 
 /**
- * Judges each outcome. A job may go wrong only at the cost of one fault that was done to a worker and could
- * explain it, so a job that was left alone cannot fail unnoticed for long, and a wrong value never passes.
+ * Judges each outcome. A wrong value never passes. A job may time out only if its own worker was stopped, and
+ * crash only at the cost of one SIGKILL that was sent while it was in flight.
  */
 export class Ledger {
   jobs = 0;
   outcomes = {};
+  /** How many jobs of each kind ended as they should. */
+  kinds = {};
   faults = {};
   problems = [];
-  #unspent = { SIGKILL: 0, SIGSTOP: 0 };
+  #unspentKills = [];
+  #stoppedJobs = new Set();
   #jobIds = new Set();
 
   count(fault) {
     this.faults[fault] = (this.faults[fault] ?? 0) + 1;
   }
 
-  /** `signal` was sent to a worker that had a job or a session. */
-  allowFor(signal) {
-    this.#unspent[signal]++;
+  noteKill() {
+    this.#unspentKills.push(performance.now());
   }
 
-  /** Whether the outcome is one that was `expected`: {value}, {code}, or both where either may come. */
+  noteStopped(jobId) {
+    this.#stoppedJobs.add(jobId);
+  }
+
+  /** Whether the outcome, which also says when its job was `sentAt`, is the {value} or {code} `expected`. */
   judge(kind, outcome, expected) {
     const code = outcome.error?.code ?? "ok";
     this.jobs++;
@@ -29,14 +35,25 @@ export class Ledger {
     if (this.#jobIds.has(outcome.jobId)) this.problems.push(`a second outcome for ${outcome.jobId}`);
     this.#jobIds.add(outcome.jobId);
 
-    if (outcome.ok ? isDeepStrictEqual(outcome.value, expected.value) : code === expected.code) return true;
-    const cause = outcome.error?.signal ?? (code === "TIMEOUT" && "SIGSTOP");
-    if (!(this.#unspent[cause]-- > 0)) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);
+    if (code === (expected.code ?? "ok") && isDeepStrictEqual(outcome.value, expected.value)) {
+      this.kinds[kind] = (this.kinds[kind] ?? 0) + 1;
+      return true;
+    }
+    const isExcused =
+      code === "TIMEOUT"
+        ? this.#stoppedJobs.has(outcome.jobId)
+        : code === "WORKER_CRASHED" && outcome.error.signal === "SIGKILL" && this.#spendKillSince(outcome.sentAt);
+    if (!isExcused) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);
     return false;
   }
 
   /** A session lost its variables between two jobs. */
-  judgeReset() {
-    if (this.#unspent.SIGKILL-- <= 0) this.problems.push("a session lost its state, and no worker was killed");
+  judgeReset(openedAt) {
+    if (!this.#spendKillSince(openedAt)) this.problems.push("a session lost its state, and no worker was killed");
+  }
+
+  #spendKillSince(time) {
+    const index = this.#unspentKills.findIndex((killedAt) => killedAt >= time);
+    return index >= 0 && this.#unspentKills.splice(index, 1).length === 1;
   }
 }

@@ -1,8 +1,11 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Client, startDaemon } from "../bench/lib/sandboxd.mjs";
 import * as faults from "./faults.mjs";
-import { footprintAtRest } from "./footprint.mjs";
+import { cgroupTreeOf, footprintAtRest } from "./footprint.mjs";
 import * as jobs from "./jobs.mjs";
 import { Ledger } from "./ledger.mjs";
 import { seeded } from "./random.mjs";
@@ -11,32 +14,47 @@ const CLIENTS = 8;
 const LANES_OF_A_CLIENT = 3;
 const LONGEST_SILENCE_MS = 120_000;
 // SQLite's page cache fills as the history grows, and malloc keeps a little.
-const MEMORY_TOLERANCE_MB = 8;
+// A sanitized daemon holds on to what it frees, and reports its own leaks.
+const MEMORY_TOLERANCE_MB = process.env.SANDBOXD_SANITIZED_BIN ? Infinity : 8;
 
 const { values } = parseArgs({
   options: { jobs: { type: "string", default: "200000" }, seed: { type: "string", default: "1" } },
 });
 const ledger = new Ledger();
-const daemon = await startDaemon(["log.level=error"]);
+const folder = mkdtempSync(join(tmpdir(), "sandboxd-soak-"));
+const configFile = join(folder, "sandboxd.toml");
+writeFileSync(configFile, "");
+const daemon = await startDaemon(["log.level=error"], ["--config", configFile]);
+const cgroupTree = cgroupTreeOf(daemon);
 const clients = await Promise.all(Array.from({ length: CLIENTS }, () => Client.connect(daemon.socket)));
+
+async function watched(name, work) {
+  const watchdog = setTimeout(() => {
+    throw new Error(`${name} got no answer`);
+  }, LONGEST_SILENCE_MS);
+  await work;
+  clearTimeout(watchdog);
+}
 
 async function runLane(client, name, isDone) {
   const random = seeded(values.seed, name);
   for (let serial = 0; !isDone(); serial++) {
-    const watchdog = setTimeout(() => {
-      throw new Error(`job ${name}-${serial} got no outcome`);
-    }, LONGEST_SILENCE_MS);
-    await jobs.KINDS[random.choose(jobs.WEIGHTS)]({ client, ledger, random, token: `${name}-${serial}` });
-    clearTimeout(watchdog);
+    const token = `${name}-${serial}`;
+    await watched(`job ${token}`, jobs.KINDS[random.choose(jobs.WEIGHTS)]({ client, ledger, random, token }));
   }
 }
+
+// However short a run is, it goes on until each has been done.
+const missingFaults = () => Object.keys(faults.WEIGHTS).filter((kind) => !ledger.faults[kind]);
 
 async function causeFaults(isDone) {
   const random = seeded(values.seed, "faults");
   while (!isDone()) {
-    const kind = random.choose(faults.WEIGHTS);
-    ledger.count(kind);
-    await faults.KINDS[kind]({ daemon, ledger, random });
+    const missing = random.below(4) === 0 ? missingFaults() : [];
+    const kind = missing[random.below(missing.length)] ?? random.choose(faults.WEIGHTS);
+    const wasDone = faults.KINDS[kind]({ daemon, ledger, random, configFile });
+    await watched(`the fault ${kind}`, wasDone);
+    if (await wasDone) ledger.count(kind);
     await sleep(random.below(100));
   }
 }
@@ -49,16 +67,21 @@ function runJobs(phase, isDone) {
 try {
   // The first jobs open the history and make the workspaces' folder.
   await runJobs("warm", () => ledger.jobs >= 300);
-  const before = await footprintAtRest(daemon);
+  const before = await footprintAtRest(daemon, cgroupTree);
   const start = performance.now();
-  const isDone = () => ledger.jobs >= 300 + Number(values.jobs) || ledger.problems.length > 20;
-  await Promise.all([runJobs("lane", isDone), causeFaults(isDone)]);
+  const isDone = () =>
+    (ledger.jobs >= 300 + Number(values.jobs) && missingFaults().length === 0) || ledger.problems.length > 20;
+  const run = Promise.all([runJobs("lane", isDone), causeFaults(isDone)]);
+  await faults.noteStoppedJobs({ daemon, ledger }, run);
+  writeFileSync(configFile, "");
+  await daemon.client.call("reload");
   const seconds = (performance.now() - start) / 1000;
-  const after = await footprintAtRest(daemon);
+  const after = await footprintAtRest(daemon, cgroupTree);
 
   if (after.counts !== before.counts) ledger.problems.push("the supervisor does not hold what it began with");
   if (after.memoryMb > before.memoryMb + MEMORY_TOLERANCE_MB) ledger.problems.push("the supervisor's memory grew");
   console.log(`seed ${values.seed}: ${ledger.jobs} jobs in ${seconds.toFixed(0)} s`);
+  for (const kind of Object.keys(jobs.KINDS)) if (!ledger.kinds[kind]) ledger.problems.push(`no ${kind} job went well`);
   console.log("outcomes:", JSON.stringify(ledger.outcomes));
   console.log("faults:  ", JSON.stringify(ledger.faults));
   for (const [when, { counts, memoryMb }] of Object.entries({ before, after })) {
@@ -67,6 +90,8 @@ try {
 } finally {
   for (const client of clients) client.close();
   await daemon.stop();
+  rmSync(folder, { recursive: true });
 }
+if (cgroupTree && existsSync(cgroupTree)) ledger.problems.push("the daemon stopped, and left its cgroups");
 for (const problem of ledger.problems) console.error(`PROBLEM: ${problem}`);
 process.exit(ledger.problems.length > 0 ? 1 : 0);
