@@ -20,6 +20,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_definitions(_GLIBCXX_ASSERTIONS $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
+include(Sanitizers)
 
 find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS json process)
 find_package(CLI11 CONFIG REQUIRED)

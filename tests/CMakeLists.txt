@@ -17,7 +17,7 @@ function(add_test_program kind)
   target_link_libraries(${kind}_tests PRIVATE test_main test_support)
   set_target_properties(${kind}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   doctest_discover_tests(${kind}_tests TEST_PREFIX "${kind}: "
-                         PROPERTIES TIMEOUT 180 SKIP_REGULAR_EXPRESSION "TEST.SKIPPED:")
+                         PROPERTIES LABELS ${kind} TIMEOUT 180 SKIP_REGULAR_EXPRESSION "TEST.SKIPPED:")
 endfunction()
 
 # Registers each *.test.mjs of the current folder.
@@ -27,7 +27,7 @@ function(add_node_suites prefix)
   foreach(suite ${suites})
     cmake_path(GET suite STEM name)
     add_test(NAME "${prefix}: ${name}" COMMAND ${NODE} ${suite})
-    set_tests_properties("${prefix}: ${name}" PROPERTIES TIMEOUT 300
+    set_tests_properties("${prefix}: ${name}" PROPERTIES LABELS ${prefix} TIMEOUT 300
                          ENVIRONMENT SANDBOXD_PROGRAM=$<TARGET_FILE:sandboxd>)
   endforeach()
 endfunction()
@@ -35,6 +35,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
 add_subdirectory(probe)
 add_subdirectory(parity)
 add_subdirectory(mcp)

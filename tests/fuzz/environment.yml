@@ -1,0 +1,13 @@
+# What scripts/fuzz adds to the toolchain, in .toolchain-fuzz/.
+name: sandboxd-fuzz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clangxx=22
+  # libFuzzer and the sanitizers, and what puts names in their reports.
+  - compiler-rt=22
+  - llvm-tools=22
+  # As in ../../environment.yml, whose libraries are linked.
+  - libstdcxx-devel_linux-64=15
+  - sysroot_linux-64=2.34

@@ -1,0 +1,71 @@
+// An HTTP peer's bytes give the same requests however they are sliced, the parser holds a bounded part of
+// them, and no job gets through without a token.
+
+#include <algorithm>
+
+#include "policy/config/config.h"
+#include "supervisor/http/routes.h"
+#include "tests/fuzz/support/reference_json.h"
+#include "tests/fuzz/support/target.h"
+
+namespace sandboxd::fuzz {
+namespace {
+
+using namespace http;
+
+constexpr std::int64_t kLargestBody = 1024;
+
+std::string describe(const Response& refusal) {
+  require(refusal.status >= 400 && is_json(refusal.before + refusal.after));
+  const std::string head = head_of(refusal, Afterwards::Close);
+  require(head.find("\r\n\r\n") == head.size() - 4);
+  return text("refused with {}", refusal.status);
+}
+
+std::string describe(const RequestHead& head) {
+  const auto for_stranger = route(head, Clearance::None, kLargestBody);
+  require(for_stranger != Route::Execute && for_stranger != Route::Metrics);
+  require(route(head, Clearance::Metrics, kLargestBody) != Route::Execute);
+  const auto found = route(head, Clearance::Jobs, kLargestBody);
+  return text("{} {} {} {} {}; ", head.method, head.target, head.authorization, head.keeps_alive,
+              found ? std::to_string(std::to_underlying(*found)) : describe(found.error()));
+}
+
+// The first request, as far as it has come.
+std::string read_request(const Slices& slices, std::int64_t max_header_bytes) {
+  static const Config config;
+  DocumentBuilder body;
+  RequestParser parser(max_header_bytes, [&](std::string_view slice) { body.append(slice, kLargestBody); });
+  std::string unread;
+  std::string found;
+  for (const std::string_view slice : slices) {
+    unread += slice;
+    auto progress = parser.read(unread);
+    if (progress == RequestParser::Progress::HasHead) {
+      found = describe(parser.head());
+      progress = parser.read(unread);
+    }
+    if (!progress) return found + describe(progress.error());
+    if (progress == RequestParser::Progress::IsDone) {
+      const Document whole = body.finish();
+      const auto job = read_job(whole, config.ceilings);
+      require(!job || (is_json(whole.text.view()) && job->tools.empty() && !job->session));
+      return text("{}{} {}", found, whole.text.view(), job ? "a job" : describe(job.error()));
+    }
+    require(std::ssize(unread) <= max_header_bytes);
+  }
+  return found;
+}
+
+}  // namespace
+
+void test_input(std::string_view input) {
+  const std::int64_t roomy = std::ssize(input) + 1;
+  const std::string whole = read_request({input}, roomy);
+  for (const Slices& slices : slicings_of(input)) {
+    require(read_request(slices, roomy) == whole);
+    read_request(slices, 128);
+  }
+}
+
+}  // namespace sandboxd::fuzz
