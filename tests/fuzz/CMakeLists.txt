@@ -1,6 +1,7 @@
 add_library(fuzz_support OBJECT support/reference_json.cc support/target.cc)
 target_link_libraries(fuzz_support PUBLIC Boost::json)
 add_library(fuzz_replay OBJECT support/replay.cc)
+target_link_libraries(fuzz_replay PUBLIC policy)
 
 # Each target becomes fuzzers/NAME: a fuzzer under SANDBOXD_FUZZ, and otherwise a program that replays its seeds.
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cc)
