@@ -31,8 +31,13 @@ const JsonText* find_member(const Members& members, std::string_view name) {
 }
 
 bool DocumentBuilder::append(std::string_view bytes, std::int64_t limit) {
-  if (text_.empty() && bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   text_ += bytes;
+  if (!has_begun_) {
+    // A slice can end inside the mark.
+    if (text_.size() < kByteOrderMark.size() && kByteOrderMark.starts_with(text_)) return true;
+    if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
+    has_begun_ = true;
+  }
   scanner_.scan(text_);
   // The carriage return of a CRLF is not counted.
   is_too_long_ = std::ssize(text_) - (text_.ends_with('\r') ? 1 : 0) > limit;

@@ -45,6 +45,7 @@ class DocumentBuilder {
  private:
   std::string text_;
   JsonScanner scanner_;
+  bool has_begun_ = false;
   bool is_too_long_ = false;
 };
 
