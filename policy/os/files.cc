@@ -54,7 +54,9 @@ Result<> write_all(int descriptor, std::string_view bytes) {
 Result<> write_control_file(const std::string& path, std::string_view content) {
   const auto file = open_file(path, O_WRONLY);
   RETURN_IF_FAILED(file);
-  if (::write(file->get(), content.data(), content.size()) < 0) return system_failure("cannot write", path);
+  // cgroup v1 gives up on a memory limit when a signal is pending, whatever SA_RESTART says.
+  if (TEMP_FAILURE_RETRY(::write(file->get(), content.data(), content.size())) < 0)
+    return system_failure("cannot write", path);
   return {};
 }
 

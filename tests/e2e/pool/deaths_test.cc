@@ -1,4 +1,5 @@
 #include <csignal>
+#include <thread>
 
 #include "policy/os/files.h"
 #include "tests/support/cases.h"
@@ -79,6 +80,25 @@ TEST_CASE("a kernel OOM kill at a cap above the worker is WORKER_OOM_KILLED and 
   victim.release();
   check_death(victim.outcome(), "WORKER_OOM_KILLED", SIGKILL, true);
   check_serves(daemon);
+}
+
+TEST_CASE("a signal that arrives while a worker's memory is being capped fails no job") {
+  SKIP_UNLESS(host_offers_cgroups(), kNoCgroups);
+  const Daemon daemon;
+  const std::jthread storm([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      ::kill(daemon.pid(), SIGCHLD);
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+  });
+  Client client = daemon.connect();
+  // A cap is written only when it differs from the last.
+  for (int job = 0; job < 500; ++job) {
+    const Json outcome =
+        client.execute({"() => 1", "", {{"memoryMb", 16 + job % 97}, {"timeoutMs", 60'000}}});
+    CAPTURE(outcome);
+    REQUIRE(outcome["value"] == 1);
+  }
 }
 
 TEST_CASE("warm workers that die idle cost no job") {
