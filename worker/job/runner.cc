@@ -58,7 +58,7 @@ Result<std::string> Runner::prepare(ProfileFiles files) {
     RETURN_IF_FAILED(guest_.call("reseed"));
     RETURN_IF_FAILED(rehearse(function_rehearsal(round)));
   }
-  worker_rehearsal_ = function_rehearsal(kTemplateRehearsals);
+  last_rehearsals_ = {function_rehearsal(kTemplateRehearsals), function_rehearsal(kTemplateRehearsals + 1)};
   return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
 }
 
@@ -70,7 +70,8 @@ Result<> Runner::rehearse(std::string_view frames) {
 void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes) {
   const v8::HandleScope handles(isolate_);
   if (request == ForkRequest::Ahead) {
-    if (const Result<> warmed = rehearse_as_worker(); !warmed) abandon_setup(socket, warmed.error());
+    if (const Result<> warmed = rehearse(last_rehearsals_.of_worker); !warmed)
+      abandon_setup(socket, warmed.error());
     // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
     engine_.limit_growth(kLargestMemoryMb * kMiB);
   }

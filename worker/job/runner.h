@@ -23,7 +23,7 @@ class Runner {
   Result<std::string> prepare(ProfileFiles files);
 
   // Once more, as a new worker does.
-  Result<> rehearse_as_worker() { return rehearse(worker_rehearsal_); }
+  Result<> rehearse_as_worker() { return rehearse(last_rehearsals_.of_template); }
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes);
@@ -46,7 +46,12 @@ class Runner {
   Channel channel_;
   Host host_;
   Guest guest_;
-  std::string worker_rehearsal_;
+  // Made beforehand, so that no worker runs the code that makes them. They differ, or V8's cache would spare
+  // the worker the very compilation that it should rehearse.
+  struct {
+    std::string of_template;
+    std::string of_worker;
+  } last_rehearsals_;
   bool has_libraries_ = false;
   std::uint32_t replies_read_ = 0;
 };
