@@ -17,6 +17,8 @@ check_pie_supported()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong
                     -fstack-clash-protection)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Without it, GCC inlines no public function of a position-independent library.
+add_compile_options(-fno-semantic-interposition)
 add_compile_definitions(_GLIBCXX_ASSERTIONS $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})

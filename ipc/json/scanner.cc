@@ -32,7 +32,8 @@ std::size_t skip_digits(std::string_view text, std::size_t from) {
 
 }  // namespace
 
-void JsonScanner::scan(std::string_view text) {
+// Flattened, since a call for each token would cost as much as the scanning.
+[[gnu::flatten]] void JsonScanner::scan(std::string_view text) {
   for (bool going = !failed(); going && offset_ < text.size();) {
     if (state_ <= State::AfterValue) {
       going = scan_structure(text);

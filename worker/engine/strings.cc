@@ -1,6 +1,7 @@
 #include "worker/engine/strings.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace sandboxd {
 namespace {
@@ -20,9 +21,13 @@ class AsciiResource : public v8::String::ExternalOneByteStringResource {
 };
 
 bool is_ascii(std::string_view text) {
-  unsigned char seen = 0;
+  std::uint64_t seen = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    seen |= word;
+  }
   for (const char byte : text) seen |= static_cast<unsigned char>(byte);
-  return seen < 0x80;
+  return (seen & 0x8080'8080'8080'8080) == 0;
 }
 
 }  // namespace
