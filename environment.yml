@@ -6,6 +6,8 @@ channels:
 dependencies:
   # V8 14.6 with ICU, as lib/libnode.so.147 and include/node/. Also runs the build's npm steps.
   - nodejs=26
+  # The one that nodejs was built against.
+  - icu
   - gxx_linux-64=15
   - sysroot_linux-64=2.34
   - cmake=4

@@ -21,6 +21,10 @@ void BufferAllocator::limit(v8::Isolate* isolate, std::size_t bytes) {
   limit_ = live_ + bytes;
 }
 
+std::int64_t BufferAllocator::room() const {
+  return static_cast<std::int64_t>(limit_ - live_ - used_heap_bytes(isolate_));
+}
+
 void* BufferAllocator::Allocate(std::size_t bytes) {
   return counted(admits(bytes) ? std::calloc(bytes, 1) : nullptr, bytes);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 
 #include <v8-array-buffer.h>
@@ -13,6 +14,9 @@ class BufferAllocator : public v8::ArrayBuffer::Allocator {
  public:
   // From now on, the heap of `isolate` and new buffers may hold `bytes` between them.
   void limit(v8::Isolate* isolate, std::size_t bytes);
+
+  // What is left of that. It is negative once the heap has passed it.
+  std::int64_t room() const;
 
   void* Allocate(std::size_t bytes) override;
   void* AllocateUninitialized(std::size_t bytes) override;

@@ -23,6 +23,7 @@ constexpr std::array kFlags{
     "--max-semi-space-size=16",
     // What the template compiled must still be there in every worker.
     "--no-flush-bytecode",
+    "--no-flush-liftoff-code",
     // It gives memory back from an idle heap, by writing to pages that workers share.
     "--no-memory-reducer",
     // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
@@ -94,6 +95,7 @@ void Engine::drop_pending_work() {
 void Engine::limit_growth(std::size_t bytes) {
   const std::size_t total = used_heap_bytes(isolate_) + bytes;
   allocator_.limit(isolate_, total);
+  intl_garbage_.watch(isolate_);
   // Removing a callback is the one way that V8 offers to lower the heap's limit.
   isolate_->AddNearHeapLimitCallback(keep_heap_limit, nullptr);
   isolate_->RemoveNearHeapLimitCallback(keep_heap_limit, total + 2 * kMiB);

@@ -8,6 +8,7 @@
 #include <v8-platform.h>
 
 #include "worker/engine/buffer_allocator.h"
+#include "worker/engine/intl_garbage.h"
 
 namespace sandboxd {
 
@@ -33,6 +34,7 @@ class Engine {
  private:
   std::unique_ptr<v8::Platform> platform_;
   BufferAllocator allocator_;
+  IntlGarbage intl_garbage_{allocator_};
   v8::Isolate* isolate_ = nullptr;
 };
 

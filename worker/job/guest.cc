@@ -8,6 +8,7 @@
 #include <v8-promise.h>
 
 #include "worker/builtins/builtins.h"
+#include "worker/engine/isolate_slots.h"
 #include "worker/engine/strings.h"
 #include "worker/job/engine_functions.h"
 #include "worker/job/plain_json.h"
@@ -15,9 +16,6 @@
 
 namespace sandboxd {
 namespace {
-
-// V8's callbacks take no argument of ours.
-constexpr std::uint32_t kGuestSlot = 0;
 
 Guest& current_guest() {
   return *static_cast<Guest*>(v8::Isolate::GetCurrent()->GetData(kGuestSlot));

@@ -111,6 +111,20 @@ TEST_CASE("memory that was given back or refused does not count") {
   });
 }
 
+TEST_CASE("Intl objects that are garbage do not count") {
+  const auto often = [](int times, std::string_view expression, int memory_mb) {
+    return Job{text("for (let k = 0; k < {}; k++) {}; 'done'", times, expression), "", memory(memory_mb)};
+  };
+  const Expected done{R"("done")"};
+  check_cases({
+      {"dates", often(20'000, "new Date(k).toLocaleDateString('en-US', {month: 'long'})", 128), done},
+      {"formatters", often(5000, "new Intl.DateTimeFormat('de', {dateStyle: 'full'}).format(k)", 8), done},
+      {"numbers", often(20'000, "k.toLocaleString('en-US', {style: 'currency', currency: 'USD'})", 8), done},
+      {"comparisons", often(100'000, "'a'.localeCompare('b', 'en', {numeric: true})", 8), done},
+      {"segments", often(30'000, "[...new Intl.Segmenter().segment('ab')]", 8), done},
+  });
+}
+
 TEST_CASE("data that does not fit in the memory limit is MEMORY") {
   check_cases({{"objects",
                 {"(data) => data.length", '[' + repeated("{},", 3'000'000) + "{}]", memory(8)},
