@@ -24,6 +24,9 @@ constexpr std::array kFlags{
     // What the template compiled must still be there in every worker.
     "--no-flush-bytecode",
     "--no-flush-liftoff-code",
+    // A full collection stops a worker's only thread, and most jobs end before they need one. A smaller
+    // memory limit still brings it on sooner.
+    "--initial-old-space-size=96",
     // It gives memory back from an idle heap, by writing to pages that workers share.
     "--no-memory-reducer",
     // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
