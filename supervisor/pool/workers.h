@@ -13,7 +13,7 @@ namespace sandboxd {
 
 // How long forks and exits are put off after a job starts or ends. They are most of a job's cost, and this
 // keeps them from competing with the job and its answer.
-constexpr auto kHousekeepingDelay = std::chrono::microseconds(500);
+constexpr auto kHousekeepingDelay = std::chrono::microseconds(1500);
 
 // Owns every worker, whoever holds it, and gives its cgroup back once it has been reaped.
 class Workers {
