@@ -30,8 +30,15 @@ void compile(const NativeCall& call) {
   v8::Isolate* isolate = call.GetIsolate();
   const v8::TryCatch attempt(isolate);
   v8::ScriptCompiler::Source source(call[0].As<v8::String>(), v8::ScriptOrigin(call[1]));
+  // A short script calls nearly all of its functions, and compiling one lazily means parsing it twice.
+  constexpr int kLongestEager = 2 * kKiB;
+  const auto options = call[0].As<v8::String>()->Length() <= kLongestEager
+                           ? v8::ScriptCompiler::kEagerCompile
+                           : v8::ScriptCompiler::kNoCompileOptions;
   v8::Local<v8::Function> function;
-  if (v8::ScriptCompiler::CompileFunction(isolate->GetCurrentContext(), &source).ToLocal(&function)) {
+  if (v8::ScriptCompiler::CompileFunction(isolate->GetCurrentContext(), &source, 0, nullptr, 0, nullptr,
+                                          options)
+          .ToLocal(&function)) {
     call.GetReturnValue().Set(function);
   } else {
     call.GetReturnValue().Set(pair(isolate, attempt.Exception(), site_of(isolate, attempt.Message())));
