@@ -16,7 +16,9 @@
 namespace sandboxd {
 namespace {
 
-constexpr int kTemplateRehearsals = 40;
+// Enough for Maglev to compile the path that every job takes. Its code writes no feedback, and each page of
+// that would be copied for each worker.
+constexpr int kTemplateRehearsals = 700;
 // Enough to compile what they use and to give it feedback. More would only fill the template with machine
 // code.
 constexpr int kVariedRehearsals = 10;
