@@ -1,6 +1,8 @@
 #include "supervisor/rpc/document.h"
 
+#include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "ipc/json/text.h"
 
@@ -31,6 +33,10 @@ const JsonText* find_member(const Members& members, std::string_view name) {
 }
 
 bool DocumentBuilder::append(std::string_view bytes, std::int64_t limit) {
+  // Each move of a large text faults in all its pages anew, while room that goes unused costs nothing.
+  const std::int64_t needed = std::ssize(text_) + std::ssize(bytes);
+  if (needed > kMiB && std::cmp_greater(needed, text_.capacity()))
+    text_.reserve(static_cast<std::size_t>(std::min(16 * needed, limit + kMiB)));
   text_ += bytes;
   if (!has_begun_) {
     // A slice can end inside the mark.
