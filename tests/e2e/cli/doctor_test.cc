@@ -4,6 +4,8 @@
 namespace sandboxd::test {
 namespace {
 
+constexpr const char* kSanitized = "the doctor confines a copy of itself, which a sanitizer does not survive";
+
 Json finding(const Finished& doctor, std::string_view part, std::string_view check) {
   for (const Json& found : Json::parse(doctor.out)[part].elements()) {
     if (found["check"] == check) return found;
@@ -14,6 +16,7 @@ Json finding(const Finished& doctor, std::string_view part, std::string_view che
 }  // namespace
 
 TEST_CASE("the doctor proves each layer that the daemon and the host have, and leaves no job behind") {
+  SKIP_UNLESS(!is_sanitized(), kSanitized);
   const Daemon daemon;
   const Finished doctor = control(daemon, {"doctor", "--json"});
   INFO(doctor.out);
@@ -42,6 +45,7 @@ TEST_CASE("the doctor names the key that turned a layer off, and copes with low 
 
 TEST_CASE("the doctor finds by trying that a host refuses namespaces") {
   SKIP_UNLESS(host_offers_namespaces(), kNoNamespaces);
+  SKIP_UNLESS(!is_sanitized(), kSanitized);
   // A user with no id in its own namespace may make no further one.
   const Finished doctor =
       run({.words = {"unshare", "--user", program("sandboxctl"), "doctor", "--host", "--json"}});

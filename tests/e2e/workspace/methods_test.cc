@@ -93,8 +93,17 @@ TEST_CASE("file requests past pool.queue_size are refused, and those before them
   for (int id = 100; id < 120; ++id)
     lines += request_line(id, "file.write", session.params(std::to_string(id), R"("content": "")")) + '\n';
   session.client.send(lines);
-  CHECK(session.client.result(119)["error"]["code"] == "QUEUE_FULL");
-  for (int id = 100; id < 119; ++id) CHECK((session.client.result(id)["ok"] == true || id >= 103));
+  // A write may finish, and make room, while the later requests are still being read.
+  int refused = 0;
+  for (int id = 100; id < 120; ++id) {
+    const Json result = session.client.result(id);
+    if (id >= 103 && result["error"]["code"] == "QUEUE_FULL") {
+      ++refused;
+    } else {
+      CHECK(result["ok"] == true);
+    }
+  }
+  CHECK(refused > 0);
   CHECK(session.write("larger than the queue", repeated("x", 20'000))["size"] == 20'000);
 }
 
