@@ -9,5 +9,6 @@ dependencies:
   - compiler-rt=22
   - llvm-tools=22
   # As in ../../environment.yml, whose libraries are linked.
+  - libgcc-devel_linux-64=15
   - libstdcxx-devel_linux-64=15
   - sysroot_linux-64=2.34
