@@ -98,6 +98,7 @@ void Engine::drop_pending_work() {
 void Engine::limit_growth(std::size_t bytes) {
   const std::size_t total = used_heap_bytes(isolate_) + bytes;
   allocator_.limit(isolate_, total);
+  buffer_pressure_.limit(isolate_, static_cast<std::int64_t>(bytes));
   intl_garbage_.watch(isolate_);
   // Removing a callback is the one way that V8 offers to lower the heap's limit.
   isolate_->AddNearHeapLimitCallback(keep_heap_limit, nullptr);

@@ -8,6 +8,7 @@
 #include <v8-platform.h>
 
 #include "worker/engine/buffer_allocator.h"
+#include "worker/engine/buffer_pressure.h"
 #include "worker/engine/intl_garbage.h"
 
 namespace sandboxd {
@@ -34,6 +35,7 @@ class Engine {
  private:
   std::unique_ptr<v8::Platform> platform_;
   BufferAllocator allocator_;
+  BufferPressure buffer_pressure_;
   IntlGarbage intl_garbage_{allocator_};
   v8::Isolate* isolate_ = nullptr;
 };
