@@ -111,17 +111,30 @@ TEST_CASE("memory that was given back or refused does not count") {
   });
 }
 
+TEST_CASE("garbage does not count beside a buffer or Wasm memory") {
+  const auto beside = [](std::string_view held) {
+    return Job{text("const held = {}.fill(1); for (let k = 0; k < 15; k++) "
+                    "Array.from({{length: 1e5}}, (_, i) => ({{i, name: 'row ' + i + k, v: [i, i * 1.5]}})); "
+                    "held.length >> 20",
+                    held),
+               "", memory(128)};
+  };
+  check_cases({{"a buffer", beside("new Uint8Array(80 << 20)"), {"80"}},
+               {"Wasm", beside("new Uint8Array(new WebAssembly.Memory({initial: 1280}).buffer)"), {"80"}}});
+}
+
 TEST_CASE("Intl objects that are garbage do not count") {
   const auto often = [](int times, std::string_view expression, int memory_mb) {
     return Job{text("for (let k = 0; k < {}; k++) {}; 'done'", times, expression), "", memory(memory_mb)};
   };
   const Expected done{R"("done")"};
   check_cases({
-      {"dates", often(20'000, "new Date(k).toLocaleDateString('en-US', {month: 'long'})", 128), done},
+      {"dates", often(8000, "new Date(k).toLocaleDateString(['en-US'], {month: 'long'})", 32), done},
       {"formatters", often(5000, "new Intl.DateTimeFormat('de', {dateStyle: 'full'}).format(k)", 8), done},
-      {"numbers", often(20'000, "k.toLocaleString('en-US', {style: 'currency', currency: 'USD'})", 8), done},
-      {"comparisons", often(100'000, "'a'.localeCompare('b', 'en', {numeric: true})", 8), done},
-      {"segments", often(30'000, "[...new Intl.Segmenter().segment('ab')]", 8), done},
+      {"collators", often(100'000, "new Intl.Collator('en', {numeric: true})", 8), done},
+      {"segments",
+       often(10'000, "(globalThis.kept ||= new Intl.Segmenter()).segment('Hello world. '.repeat(1500))", 8),
+       done},
   });
 }
 

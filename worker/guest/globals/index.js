@@ -3,6 +3,7 @@
 import "./atomics.js";
 import "./bundles.js";
 import { reopenConsole } from "./console/index.js";
+import "./locale_methods.js";
 import { queueMicrotask } from "./microtasks.js";
 import { performance, restartClock } from "./performance.js";
 import { clearImmediate, clearInterval, clearTimeout, setImmediate, setInterval, setTimeout } from "./timers.js";

@@ -4,7 +4,7 @@
 const { bind, call } = Function.prototype;
 
 /** @type {(method: Function | undefined) => (self: any, ...values: any[]) => any} */
-const unbind = bind.bind(call);
+export const unbind = bind.bind(call);
 
 /**
  * @param {object} prototype
