@@ -144,6 +144,13 @@ test("CSV is read right however it was saved", async () => {
   deepEqual(await all("id\n12345678901234567891\n1"), [{ id: { $bigint: "12345678901234567891" } }, { id: 1 }]);
 });
 
+test("a long exponent makes a number only with its sign, and within range", async () => {
+  deepEqual(await all("p,id,vast\n1e-120,7e301,1e+999\n0.5,12,1"), [
+    { p: 1e-120, id: "7e301", vast: "1e+999" },
+    { p: 0.5, id: "12", vast: "1" },
+  ]);
+});
+
 test("between semicolons, 1.234 follows the decimal mark of its column or table, or else stays text", async () => {
   for (const [rows, values] of [
     ["18.400;x\n1.234,50;y\n1.234.567;z", [18400, 1234.5, 1234567]],

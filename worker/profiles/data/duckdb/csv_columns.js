@@ -7,7 +7,8 @@ import { isDate, isTimestamp } from "./values.js";
 
 // A leading zero or plus marks a code or a phone number, which stays text.
 const INTEGER = /^-?(?:0|[1-9]\d*)$/;
-const WITH_POINT = /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,2})?$/i;
+// So does a long exponent without a sign, as in the id 7e301.
+const WITH_POINT = /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e(?:\d{1,2}|[+-]\d{1,3}))?$/i;
 // Four groups without decimals could be an IP address.
 const WITH_COMMA = /^-?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+|[1-9]\d{0,2}(?:\.\d{3}){1,2})$/;
 
@@ -38,7 +39,7 @@ export class CsvColumn {
     if (INTEGER.test(cell)) {
       return cell.length < 16 ? "integer" : cell.length < 19 ? "long" : cell.length < 39 ? "huge" : "text";
     }
-    const fitsPoint = WITH_POINT.test(cell);
+    const fitsPoint = WITH_POINT.test(cell) && Number.isFinite(Number(cell));
     const fitsComma = this.#allowsComma && WITH_COMMA.test(cell);
     this.#needsPoint ||= fitsPoint && !fitsComma;
     this.#needsComma ||= fitsComma && !fitsPoint;
