@@ -35,7 +35,8 @@ class StatusCommand : public RequestCommand {
     const double busy = status.number("activeCount").value_or(0) - status.number("waitingCount").value_or(0);
     table.add({"busy", text("{} of {}", busy, pool.raw("maxBusy"))});
     table.add({"queued", text("{} of {}", status.raw("queuedCount"), pool.raw("queueLimit"))});
-    table.add({"warm", text("{} of {}", status.raw("warmCount"), pool.raw("warm"))});
+    table.add({"warm", text("{} in all, {} wanted for the default profile", status.raw("warmCount"),
+                            pool.raw("warm"))});
     table.add({"sessions", show_count(status.number("sessionCount"))});
     table.add({"memory", text("{} promised of {}", show_megabytes(pool.number("memoryPromisedMb")),
                               show_megabytes(pool.number("memoryBudgetMb")))});

@@ -9,7 +9,7 @@ TEST_CASE("sandboxctl status shows the pool and each layer that is missing") {
   daemon.await_status("warmCount", 2);
   const Finished shown = control(daemon, {"status"});
   CHECK(shown.status == 0);
-  CHECK_CONTAINS(shown.out, "warm         2 of 2\n");
+  CHECK_CONTAINS(shown.out, "warm         2 in all, 2 wanted for the default profile\n");
   CHECK_CONTAINS(shown.out, "busy         0 of 3\n");
   CHECK_CONTAINS(shown.out, "sessions     0\n");
   CHECK_CONTAINS(shown.out, "NO namespaces");
