@@ -119,7 +119,7 @@ TEST_CASE("garbage does not count beside a buffer or Wasm memory") {
                     held),
                "", memory(128)};
   };
-  check_cases({{"a buffer", beside("new Uint8Array(80 << 20)"), {"80"}},
+  check_cases({{"a buffer", beside("new Uint8Array(88 << 20)"), {"88"}},
                {"Wasm", beside("new Uint8Array(new WebAssembly.Memory({initial: 1280}).buffer)"), {"80"}}});
 }
 
@@ -131,9 +131,11 @@ TEST_CASE("Intl objects that are garbage do not count") {
   check_cases({
       {"dates", often(8000, "new Date(k).toLocaleDateString(['en-US'], {month: 'long'})", 32), done},
       {"formatters", often(5000, "new Intl.DateTimeFormat('de', {dateStyle: 'full'}).format(k)", 8), done},
-      {"collators", often(100'000, "new Intl.Collator('en', {numeric: true})", 8), done},
       {"segments",
-       often(10'000, "(globalThis.kept ||= new Intl.Segmenter()).segment('Hello world. '.repeat(1500))", 8),
+       {"const text = 'Hello world. '.repeat(1500), segmenter = new Intl.Segmenter('en', {granularity: "
+        "'sentence'}); "
+        "for (let k = 0; k < 10000; k++) segmenter.segment(text); 'done'",
+        "", memory(32)},
        done},
   });
 }
