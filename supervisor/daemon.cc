@@ -13,6 +13,7 @@
 #include "supervisor/rpc/server.h"
 #include "supervisor/service/admin_methods.h"
 #include "supervisor/service/claims.h"
+#include "supervisor/service/heap_trimmer.h"
 #include "supervisor/service/status.h"
 #include "supervisor/sessions/session_methods.h"
 #include "supervisor/workspace/file_methods.h"
@@ -117,6 +118,7 @@ class Daemon {
     log_outcome(log_, job, outcome);
     metrics_.count_outcome(outcome);
     history_.record(job, outcome);
+    heap_trimmer_.on_outcome();
     lifecycle_.on_outcome();
   }
 
@@ -124,6 +126,7 @@ class Daemon {
   Logger& log_;
   Claims& claims_;
   EventLoop loop_;
+  HeapTrimmer heap_trimmer_{loop_};
   Children children_;
   Workers workers_;
   PoolContext context_;

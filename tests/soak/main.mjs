@@ -13,9 +13,9 @@ import { seeded } from "./random.mjs";
 const CLIENTS = 8;
 const LANES_OF_A_CLIENT = 3;
 const LONGEST_SILENCE_MS = 120_000;
-// SQLite's page cache fills as the history grows, and malloc keeps a little.
+// SQLite's page cache fills as the history grows, and the last minute's figures are kept.
 // A sanitized daemon holds on to what it frees, and reports its own leaks.
-const MEMORY_TOLERANCE_MB = process.env.SANDBOXD_SANITIZED_BIN ? Infinity : 8;
+const MEMORY_TOLERANCE_MB = process.env.SANDBOXD_SANITIZED_BIN ? Infinity : 4;
 
 const { values } = parseArgs({
   options: { jobs: { type: "string", default: "200000" }, seed: { type: "string", default: "1" } },

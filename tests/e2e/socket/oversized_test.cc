@@ -97,4 +97,13 @@ TEST_CASE("memory grows in step with the data, from 1 MB to 50 MB") {
   }
 }
 
+TEST_CASE("the memory of large jobs is given back once they have ended") {
+  SKIP_UNLESS(!is_sanitized(), "a sanitizer holds on to what is freed");
+  const Daemon daemon;
+  const Job large{"data.length", '"' + std::string(12 * kMiB, 'x') + '"', no_hurry()};
+  for (int job = 0; job < 3; ++job) CHECK(daemon.execute(large)["value"] == 12 * kMiB);
+  CHECK(eventually(
+      [&] { return must(parse_size(proc_field(daemon.pid(), "status", "RssAnon:"))) < 6 * kMiB; }));
+}
+
 }  // namespace sandboxd::test
