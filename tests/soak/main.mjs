@@ -13,6 +13,7 @@ import { seeded } from "./random.mjs";
 const CLIENTS = 8;
 const LANES_OF_A_CLIENT = 3;
 const LONGEST_SILENCE_MS = 120_000;
+const PROGRESS_EVERY_MS = 30_000;
 // SQLite's page cache fills as the history grows, and the last minute's figures are kept.
 // A sanitized daemon holds on to what it frees, and reports its own leaks.
 const MEMORY_TOLERANCE_MB = process.env.SANDBOXD_SANITIZED_BIN ? Infinity : 4;
@@ -69,6 +70,7 @@ try {
   await runJobs("warm", () => ledger.jobs >= 300);
   const before = await footprintAtRest(daemon, cgroupTree);
   const start = performance.now();
+  setInterval(() => console.error(`${ledger.jobs} of ${values.jobs} jobs`), PROGRESS_EVERY_MS).unref();
   const isDone = () =>
     (ledger.jobs >= 300 + Number(values.jobs) && missingFaults().length === 0) || ledger.problems.length > 20;
   const run = Promise.all([runJobs("lane", isDone), causeFaults(isDone)]);
