@@ -177,13 +177,18 @@ async def test_only_an_async_sandbox_awaits_on_event(async_sandbox, sandbox):
         sandbox.run("console.log('a')", on_event=events.put)
 
 
-def test_a_keyboard_interrupt_cancels_the_job_and_leaves_the_sandbox_usable(daemon, sandbox):
+@pytest.mark.parametrize("receiver", ["the process", "another thread"])
+def test_a_keyboard_interrupt_cancels_the_job_and_leaves_the_sandbox_usable(daemon, sandbox, receiver):
     source = """
-import os, signal, sys, threading, sandboxd
+import os, signal, sys, threading, time, sandboxd
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sandbox = sandboxd.Sandbox(sys.argv[1])
 def interrupt():
-    os.kill(os.getpid(), signal.SIGINT)
+    if sys.argv[2] == "the process":
+        os.kill(os.getpid(), signal.SIGINT)
+    else:
+        time.sleep(0.2)  # For the main thread to begin its wait, which this signal does not end.
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
     threading.Event().wait()
 try:
     sandbox.run("tools.f()", tools={"f": interrupt}, timeout_ms=600_000)
@@ -191,7 +196,7 @@ except KeyboardInterrupt:
     print(sandbox.run("'usable'"), flush=True)
     os.read(0, 1)
 """
-    with python(source, daemon.socket) as program:
+    with python(source, daemon.socket, receiver) as program:
         assert program.stdout.readline() == "usable\n"
         wait_until(lambda: is_idle(sandbox))
     assert program.returncode == 0

@@ -14,6 +14,8 @@ from ._connection import Message
 
 T = TypeVar("T")
 
+_SIGNAL_CHECK_SECONDS = 0.1
+
 
 class Waiter(Protocol):
     """Serves one attempt at one request."""
@@ -46,7 +48,10 @@ class ThreadWaiter:
         self._inbox.put(message)
 
     async def receive(self) -> Message:
-        return self._inbox.get()
+        # A signal that comes just before a wait, or to another thread, is handled only when the wait ends.
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self._inbox.get(timeout=_SIGNAL_CHECK_SECONDS)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
