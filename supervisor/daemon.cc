@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "policy/config/references.h"
 #include "policy/os/files.h"
 #include "supervisor/history/history.h"
 #include "supervisor/http/server.h"
@@ -158,6 +159,7 @@ int run_daemon(LiveConfig& config, Audience audience) {
     log.info("stopped");
   } else {
     log.error("cannot start: " + claims.error());
+    if (!check_references(config.current())) status = kUsageError;
   }
   if (audience == Audience::Parent) ::rmdir(parent_folder(config.current().socket.path).c_str());
   return status;

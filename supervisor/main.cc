@@ -11,8 +11,6 @@
 namespace sandboxd {
 namespace {
 
-constexpr int kUsageError = 2;
-
 struct Arguments {
   std::string config_file;
   std::optional<std::string> socket;

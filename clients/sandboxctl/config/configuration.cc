@@ -8,8 +8,7 @@
 #include "clients/sandboxctl/config/toml_editor.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "policy/config/load.h"
-#include "policy/config/tokens.h"
-#include "policy/os/accounts.h"
+#include "policy/config/references.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -23,15 +22,11 @@ bool is_closed_to_us(const std::string& path) {
 }
 
 // A running daemon takes these up only at its next start, which would be too late to hear of a fault.
-Attempt<> check_for_start(const Result<Config>& config) {
+Attempt<> check_for_start(Result<Config> config) {
   if (!config) return invalid(config.error());
-  if (const auto user = find_user(config->confinement.user); !user)
-    return invalid("confinement.user: " + user.error());
-  if (const auto group = find_group(config->socket.group); !group && !config->socket.group.empty())
-    return invalid("socket.group: " + group.error());
-  const Config::Http& http = config->http;
-  if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) return {};
-  if (const auto tokens = read_tokens(http); !tokens) return invalid(tokens.error());
+  Config::Http& http = config->http;
+  if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) http.listen.clear();
+  if (const auto checked = check_references(*config); !checked) return invalid(checked.error());
   return {};
 }
 

@@ -86,6 +86,25 @@ TEST_CASE("a bad configuration stops the start with its line and the nearest nam
   check_refuses_to_start({.settings = {"pool.worker_program=" + folder / "absent"}}, {folder / "absent"});
 }
 
+TEST_CASE("a start exits with 2 where the configuration is at fault, and otherwise with 1") {
+  const TempFolder folder;
+  const std::string listen = "http.listen=127.0.0.1:0";
+  const std::vector<std::vector<std::string>> faulty = {
+      {"pool.warm=many"},
+      {"socket.group=no-such-group"},
+      {"confinement.user=no-such-user"},
+      {listen},
+      {listen, "http.token_file=" + folder / "absent"},
+      {listen, "http.token_file=" + folder.write("empty", "")},
+  };
+  for (const auto& settings : faulty) {
+    INFO(settings.back());
+    CHECK(Daemon::run_to_end({.settings = settings}).status == 2);
+  }
+  const Daemon first;
+  CHECK(Daemon::run_to_end({.socket = first.socket()}).status == 1);
+}
+
 TEST_CASE("with log.format=json every line of the log is a JSON object") {
   const Daemon daemon({.settings = {"log.format=json"}});
   const std::string id = daemon.execute({"() => { throw 1 }"})["jobId"].string();

@@ -1,0 +1,17 @@
+#include "policy/config/references.h"
+
+#include "policy/config/tokens.h"
+#include "policy/os/accounts.h"
+
+namespace sandboxd {
+
+Result<> check_references(const Config& config) {
+  if (const auto user = find_user(config.confinement.user); !user)
+    return failure("confinement.user: {}", user.error());
+  if (const auto group = find_group(config.socket.group); !group && !config.socket.group.empty())
+    return failure("socket.group: {}", group.error());
+  RETURN_IF_FAILED(read_tokens(config.http));
+  return {};
+}
+
+}  // namespace sandboxd
