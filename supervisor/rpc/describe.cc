@@ -45,9 +45,9 @@ std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limit
   return prompt;
 }
 
-JsonObject description(const Pool& pool, const Config& config) {
+JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested) {
   const TemplateFacts& facts = *pool.facts();
-  const Limits limits = config.limits_for(pool.profile());
+  const Limits limits = config.limits_for(pool.profile(), requested);
   return JsonObject()
       .add("profile", pool.profile())
       .add("globals", JsonArray::of(facts.globals))
@@ -60,14 +60,15 @@ JsonObject description(const Pool& pool, const Config& config) {
 void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
   Params params(members);
   const std::string profile = params.string("profile").value_or("");
+  const RequestedLimits requested = params.limits(config.ceilings);
   if (call.rejects(params.finish())) return;
   Pool* pool = pools.find(profile_or_default(profile));
   if (pool == nullptr) return call.fail(pools.not_found(profile));
-  if (pool->facts()) return call.succeed(description(*pool, config));
-  pool->when_started([call, pool, &config](const Result<>& started) {
+  if (pool->facts()) return call.succeed(description(*pool, config, requested));
+  pool->when_started([call, pool, &config, requested](const Result<>& started) {
     if (!started)
       return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
-    call.succeed(description(*pool, config));
+    call.succeed(description(*pool, config, requested));
   });
 }
 

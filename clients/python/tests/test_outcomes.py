@@ -86,6 +86,8 @@ def test_options_that_make_no_sense_are_refused(options):
 
 def test_describe_and_status_answer(sandbox, daemon):
     assert "console" in sandbox.describe()["prompt"]
+    with Sandbox(daemon.socket, timeout_ms=1234, tenant="a") as limited:
+        assert limited.describe()["limits"]["timeoutMs"] == 1234
     assert sandbox.status()["pid"] == daemon.process.pid
     with pytest.raises(SandboxError, match="NOT_FOUND"):
         sandbox.describe("absent")

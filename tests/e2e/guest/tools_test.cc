@@ -149,4 +149,13 @@ TEST_CASE("describe tells what a script really finds, and the operator's limits"
   CHECK(client.call("describe", {{"profile", "other"}})["error"]["code"] == "NOT_FOUND");
 }
 
+TEST_CASE("describe tells the limits that the caller's jobs will ask for") {
+  const Daemon daemon({.settings = {"limits.timeout=7s"}});
+  Client client = daemon.connect();
+  const Json described = client.call("describe", {{"limits", Json::parse(R"({"memoryMb": 33})")}});
+  CHECK(described["limits"]["memoryMb"] == 33);
+  CHECK(described["limits"]["timeoutMs"] == 7000);
+  CHECK_CONTAINS(described["prompt"].string(), ": 33, at most 2048");
+}
+
 }  // namespace sandboxd::test

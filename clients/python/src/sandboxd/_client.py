@@ -123,7 +123,10 @@ class Client:
         return {name: untag(value) for name, value in answer.items()}
 
     async def describe(self, profile: str | None) -> dict[str, Any]:
-        return await self.call("describe", profile=profile or self._terms.get("profile"))
+        terms = to_params(self._terms)
+        return await self.call(
+            "describe", profile=profile or terms.get("profile"), limits=terms.get("limits")
+        )
 
     async def open_session(self, options: SessionOptions) -> str:
         check_options(options, SessionOptions)
