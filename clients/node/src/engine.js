@@ -2,6 +2,7 @@
 
 /** @import * as api from "./index.js" */
 
+const { refuseUnknown } = require("./daemon/options.js");
 const { messageOf } = require("./failures.js");
 const { Sandbox } = require("./sandbox.js");
 
@@ -54,7 +55,14 @@ class SandboxEngine {
 
   /** @param {api.SandboxConfig} [config] */
   constructor(config) {
-    const { timeout, memoryLimit, maxOutputBytes, ...connection } = config ?? {};
+    const { timeout, memoryLimit, maxOutputBytes, profile, tenant, ...connection } = config ?? {};
+    const amounts = { timeout, memoryLimit, maxOutputBytes };
+    refuseUnknown(connection, [...Object.keys(amounts), "profile", "tenant"]);
+    for (const [name, amount] of Object.entries(amounts)) {
+      if (amount != null && !(Number.isInteger(amount) && amount > 0)) {
+        throw new TypeError(`The option "${name}" must be an integer, 1 or more.`);
+      }
+    }
     const timeoutMs = timeout ?? 5000;
     const limits = {
       timeoutMs,
@@ -64,7 +72,7 @@ class SandboxEngine {
       maxResultBytes: maxOutputBytes ?? 1024 * 1024,
       maxLogBytes: 0,
     };
-    this.#sandbox = new Sandbox({ ...connection, limits });
+    this.#sandbox = new Sandbox({ ...connection, limits, profile, tenant });
   }
 
   /**

@@ -124,6 +124,8 @@ export interface SandboxConfig extends ConnectionOptions {
   memoryLimit?: number;
   /** 1 MiB by default. */
   maxOutputBytes?: number;
+  profile?: string;
+  tenant?: string;
 }
 
 export type SandboxErrorCode =

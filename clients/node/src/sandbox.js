@@ -4,6 +4,7 @@
 /** @typedef {(session: api.Session) => unknown} Scope */
 
 const { Client } = require("./daemon/client.js");
+const { refuseUnknown } = require("./daemon/options.js");
 const { orThrow } = require("./failures.js");
 const { executeJob } = require("./job.js");
 const { Session } = require("./session.js");
@@ -15,8 +16,9 @@ class Sandbox {
 
   /** @param {api.SandboxOptions} [options] */
   constructor({ limits, profile, tenant, ...connection } = {}) {
-    this.#client = new Client(connection);
     this.#defaults = { limits, profile, tenant };
+    refuseUnknown(connection, Object.keys(this.#defaults));
+    this.#client = new Client(connection);
   }
 
   /**
@@ -57,7 +59,7 @@ class Sandbox {
   /** @param {api.CallOptions & { profile?: string }} [options] */
   describe(options) {
     const profile = options?.profile ?? this.#defaults.profile;
-    return this.#client.ask("describe", { ...options, profile }, { isRepeatable: true });
+    return this.#client.ask("describe", { ...options, profile, limits: this.#defaults.limits }, { isRepeatable: true });
   }
 
   /** @param {api.CallOptions} [options] */

@@ -15,6 +15,12 @@ test("a function is called with the data", async () => {
   assert.ok(executionMs > 0);
 });
 
+test("an option that would be lost, or fail every job, is refused at once", () => {
+  assert.throws(() => engineWith({ limits: { timeoutMs: 1 } }), /no option "limits". The options are timeout, memory/);
+  assert.throws(() => engineWith({ timeout: 0 }), /"timeout" must be an integer, 1 or more/);
+  assert.throws(() => engineWith({ memoryLimit: "64" }), /"memoryLimit" must be/);
+});
+
 test("each failure has its code and one string", async () => {
   for (const [expected, config, code, data, options] of [
     ["TIMEOUT", { timeout: 50 }, "() => { for (;;); }"],
@@ -27,6 +33,7 @@ test("each failure has its code and one string", async () => {
     ["INVALID_DATA", {}, "d => d", { f() {} }],
     ["UNAVAILABLE", { socket: newSocketPath(), retries: 0 }, "() => 1"],
     ["UNAVAILABLE", { memoryLimit: 1e6 }, "() => 1"],
+    ["UNAVAILABLE", { profile: "absent" }, "() => 1"],
     ["ABORTED", {}, "() => 1", null, { signal: AbortSignal.abort() }],
   ]) {
     const { error, ...result } = await engineWith(config).execute(code, data, options);

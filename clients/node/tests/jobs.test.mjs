@@ -52,10 +52,13 @@ test("a wrong option is INVALID_REQUEST, and is named", async () => {
   assert.throws(() => new Sandbox({ retries: -1 }), /retries/);
   assert.throws(() => new Sandbox({ socket: "" }), /socket/);
   assert.throws(() => new Sandbox({ socket: daemon.socket, private: true }), /exclude/);
+  assert.throws(() => new Sandbox({ settings: { "pool.warm": 1 } }), /"settings" is for a private daemon/);
+  assert.throws(() => new Sandbox({ program: "sandboxd" }), /"program" is for a private daemon/);
 });
 
 test("describe and status give their fields, or throw", async () => {
   assert.ok((await sandbox.describe()).globals.includes("console"));
+  assert.match((await daemon.client({ limits: { timeoutMs: 1234 } }).describe()).prompt, /timeoutMs .*: 1234,/);
   assert.equal((await sandbox.status()).confinement.seccomp, true);
   await assert.rejects(daemon.client({ profile: "none" }).describe(), { code: "NOT_FOUND" });
 });

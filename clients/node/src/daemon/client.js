@@ -9,32 +9,11 @@ const { pause, unlessAborted } = require("../signals.js");
 const { Encoder } = require("../values/encode.js");
 const { Connection } = require("./connection.js");
 const { findSocket } = require("./discovery.js");
+const { checked } = require("./options.js");
 const { PrivateDaemon } = require("./private_daemon.js");
 
 const LONGEST_DELAY_MS = 30_000;
-const NUMBERS = { retries: 2, retryDelayMs: 200, maxRequestBytes: 64 * 1024 * 1024 };
-const OPTIONS = ["socket", "private", "program", "settings", "onWarning", ...Object.keys(NUMBERS)];
 const WAIT_FOR_DAEMON = "Try again once the daemon serves; `sandboxctl status` and its log say why it does not.";
-
-/** @param {ConnectionOptions} options */
-function checked(options) {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  for (const [name, value] of given) {
-    if (!OPTIONS.includes(name)) {
-      throw new TypeError(
-        `There is no option "${name}". The options are limits, profile, tenant, ${OPTIONS.join(", ")}.`,
-      );
-    }
-    if (name in NUMBERS && !(typeof value === "number" && value >= 0)) {
-      throw new TypeError(`The option "${name}" must be a number, 0 or more.`);
-    }
-    if ((name === "socket" || name === "program") && !(typeof value === "string" && value)) {
-      throw new TypeError(`The option "${name}" must be a path.`);
-    }
-  }
-  if (options.private && options.socket) throw new TypeError('The options "private" and "socket" exclude each other.');
-  return { ...NUMBERS, .../** @type {ConnectionOptions} */ (Object.fromEntries(given)) };
-}
 
 /** @param {unknown} thrown */
 function outcomeOf(thrown) {
