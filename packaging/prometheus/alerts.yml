@@ -57,6 +57,17 @@ groups:
         annotations:
           summary: Over 1% of jobs get no worker. `sandboxctl ps` shows what holds the pool.
 
+      # With a drain and the default profile ruled out, what is left is another profile that cannot start.
+      - alert: SandboxdJobsUnavailable
+        expr: |
+          sum without (code, blame) (rate(sandboxd_jobs_total{code="UNAVAILABLE"}[10m])) > 0
+            unless sandboxd_draining == 1
+            unless sandboxd_can_start_workers == 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: Jobs keep failing as UNAVAILABLE. `sandboxctl status` shows which profile cannot start.
+
       - alert: SandboxdMemoryBudgetSpent
         expr: avg_over_time(sandboxd_memory_promised_bytes[5m]) / sandboxd_memory_budget_bytes > 0.9
         for: 15m

@@ -185,6 +185,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="SandboxdLeftDraining",severity="ticket"}', value: 1}
 
+  - name: a profile that cannot start is a ticket, and a restart is not
+    interval: 1m
+    input_series:
+      - {series: 'sandboxd_draining', values: 0x90}
+      - {series: 'sandboxd_can_start_workers', values: 1x90}
+      - {series: 'sandboxd_jobs_total{code="UNAVAILABLE",blame="system"}', values: 0x5 9x34 10+1x50}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{alertname="SandboxdJobsUnavailable",severity="ticket"}', value: 1}
+
   - name: a missing layer is a ticket
     interval: 1m
     input_series:
