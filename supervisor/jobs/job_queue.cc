@@ -29,9 +29,9 @@ JobQueue::Place JobQueue::shares_of(const Job& job) {
 std::optional<std::string> JobQueue::cap_passed_by(const Job& job, std::int64_t free_slots) {
   const Place place = shares_of(job);
   if (is_at_cap(*place.user, free_slots))
-    return text("This user may have {} jobs queued.", place.user->rules.max_queued);
+    return text("This user's queue is full: its limit is {}.", place.user->rules.max_queued);
   if (is_at_cap(*place.tenant, place.user->may_start_another() ? free_slots : 0)) {
-    return text("This tenant may have {} jobs queued.", place.tenant->rules.max_queued);
+    return text("This tenant's queue is full: its limit is {}.", place.tenant->rules.max_queued);
   }
   return std::nullopt;
 }

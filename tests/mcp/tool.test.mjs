@@ -94,7 +94,7 @@ test("wrong arguments are the tool's error, and a wrong tool the protocol's", as
     [{ code: 1 }, /`code` must be a string/],
     [{ code: "1", profile: 1 }, /`profile` must be a string/],
     [{ code: "1", timeout: 1 }, /there is no `timeout`/],
-    [{ code: "1", data: "x".repeat(3 << 20) }, /^Refused/],
+    [{ code: "1", data: "x".repeat(3 << 20) }, /^INVALID_REQUEST/],
   ]) {
     const { isError, text } = await call(parameters);
     assert.equal(isError, true);

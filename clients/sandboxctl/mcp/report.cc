@@ -155,9 +155,10 @@ Report report_outcome(const JsonView& outcome, std::string_view code, std::size_
 Report report_fault(const Fault& fault) {
   const std::string reason = shortened(with_limit_options(fault.message), kLongestNote);
   if (fault.status == ExitStatus::Usage) {
-    return {true, text("Refused: {}\nFault: the call's if it was too large, and otherwise in this server's "
-                       "options, which the user sets.",
-                       reason)};
+    return {true,
+            text("INVALID_REQUEST: {}\nFault: the call's if it was too large, and otherwise in this server's "
+                 "options, which the user sets.",
+                 reason)};
   }
   return {true,
           text("UNAVAILABLE: {}\nFault: the sandbox's, not the code's. Calls work again once sandboxd is "

@@ -117,10 +117,11 @@ TEST_CASE("caps on queued jobs hold at both levels") {
   SimulatedPool pool(0, {.user = {.max_queued = 3}, .tenant = {.max_queued = 2}});
   pool.submit(1, "a", 1, 2);
   CHECK(pool.queue.cap_passed_by(SimulatedPool::make_job(1, "a"), 0) ==
-        "This tenant may have 2 jobs queued.");
+        "This tenant's queue is full: its limit is 2.");
   CHECK_FALSE(pool.queue.cap_passed_by(SimulatedPool::make_job(1, "a"), 1));
   pool.submit(1, "b", 1);
-  CHECK(pool.queue.cap_passed_by(SimulatedPool::make_job(1, "c"), 0) == "This user may have 3 jobs queued.");
+  CHECK(pool.queue.cap_passed_by(SimulatedPool::make_job(1, "c"), 0) ==
+        "This user's queue is full: its limit is 3.");
   CHECK_FALSE(pool.queue.cap_passed_by(SimulatedPool::make_job(2, "a"), 0));
 }
 
