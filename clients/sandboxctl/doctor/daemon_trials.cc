@@ -1,10 +1,12 @@
 #include "clients/sandboxctl/doctor/daemon_trials.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/doctor/worker_facts.h"
 #include "ipc/json/writer.h"
+#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -14,6 +16,12 @@ using namespace std::chrono_literals;
 constexpr auto kStatusPatience = 10s;
 // Longer than a job waits in the queue by default.
 constexpr auto kJobPatience = 60s;
+
+// The defaults may be too short for a trial, on a slow host or by the operator's choice.
+constexpr std::int64_t kAmpleMs = 30'000;
+
+// Each is lowered to its ceiling.
+using WantedLimits = std::initializer_list<std::pair<std::string_view, std::int64_t>>;
 
 constexpr std::string_view kTenant = "sandboxctl-doctor";
 
@@ -49,7 +57,8 @@ class Examination {
         {"socket", Verdict::Proved, text("sandboxd {} answers at {}", status.string("version"), socket_)});
 
     connection_.set_patience(kJobPatience);
-    const auto first = execute("() => 6 * 7", "{}");
+    description_ = connection_.call("describe").value_or("{}");
+    const auto first = execute("() => 6 * 7", {{"timeoutMs", kAmpleMs}});
     RETURN_IF_FAILED(first);
     if (const JsonView outcome(*first); outcome.raw("value") != "42") {
       findings_.push_back(
@@ -58,8 +67,10 @@ class Examination {
       return {};
     }
     findings_.push_back({"job", Verdict::Proved, "a trivial job gave the right value"});
-    RETURN_IF_FAILED(expect_stopped("timeout", kLoop, R"({"timeoutMs":200})", "TIMEOUT", "a busy loop"));
-    RETURN_IF_FAILED(expect_stopped("memory", kHog, R"({"memoryMb":32})", "MEMORY", "a memory hog"));
+    RETURN_IF_FAILED(expect_stopped("timeout", kLoop, {{"timeoutMs", 200}}, "TIMEOUT", "a busy loop"));
+    RETURN_IF_FAILED(expect_stopped("memory", kHog,
+                                    {{"memoryMb", 32}, {"timeoutMs", kAmpleMs}, {"cpuMs", kAmpleMs}},
+                                    "MEMORY", "a memory hog"));
     judge_layers(inspect_worker(status), status);
     for (const std::string& warning : strings_in(status, "warnings")) {
       if (!warning.contains("not in force")) findings_.push_back({"warning", Verdict::Missing, warning});
@@ -67,19 +78,18 @@ class Examination {
     return {};
   }
 
-  Attempt<std::string> execute(std::string_view code, std::string_view limits,
+  Attempt<std::string> execute(std::string_view code, WantedLimits wanted,
                                const Connection::NotificationHandler& on_log = {}) {
-    const auto with = [&](std::string_view chosen) {
-      JsonObject params;
-      params.add("code", code).add("tenant", tenant_).add("stream", true).add("limits", RawJson{chosen});
-      return connection_.call("execute", params.str(), on_log);
-    };
-    auto outcome = with(limits);
-    // Limits are refused for being above a ceiling, and then the defaults are tighter still.
-    return !outcome && outcome.error().status == ExitStatus::Usage ? with("{}") : outcome;
+    const JsonView ceilings = JsonView(description_).object("ceilings");
+    JsonObject limits;
+    for (const auto& [name, value] : wanted)
+      limits.add(name, std::min(value, parse_integer(ceilings.raw(name)).value_or(value)));
+    JsonObject params;
+    params.add("code", code).add("tenant", tenant_).add("stream", true).add("limits", limits);
+    return connection_.call("execute", params.str(), on_log);
   }
 
-  Attempt<> expect_stopped(const char* check, std::string_view code, std::string_view limits,
+  Attempt<> expect_stopped(const char* check, std::string_view code, WantedLimits limits,
                            std::string_view error, std::string_view what) {
     const auto answer = execute(code, limits);
     RETURN_IF_FAILED(answer);
@@ -99,7 +109,7 @@ class Examination {
   // A worker with a job of ours has every limit in force, and any user may ask for its pid.
   Result<WorkerFacts> inspect_worker(const JsonView& status) {
     Result<WorkerFacts> facts = failure("the job to look at ended too soon");
-    std::ignore = execute(kSleeper, R"({"timeoutMs":20000})", [&](std::string_view, const JsonView&) {
+    std::ignore = execute(kSleeper, {{"timeoutMs", kAmpleMs}}, [&](std::string_view, const JsonView&) {
       auto second = Connection::open(socket_);
       if (!second) return;
       second->set_patience(kStatusPatience);
@@ -144,6 +154,7 @@ class Examination {
   const HostFacts& host_;
   const std::string& socket_;
   Connection connection_;
+  std::string description_;
   // Tells our job from those of another doctor.
   std::string tenant_ = text("{}-{}", kTenant, ::getpid());
   Findings findings_;

@@ -43,6 +43,13 @@ TEST_CASE("the doctor names the key that turned a layer off, and copes with low 
   CHECK_CONTAINS(doctor.out, "proved   privileges");
 }
 
+TEST_CASE("the doctor's memory trial does not depend on the default limits, or on a low ceiling for time") {
+  const Daemon daemon({.settings = {"limits.timeout=1ms", "limits.memory=512MB", "ceilings.timeout=15s"}});
+  const Finished doctor = control(daemon, {"doctor", "--json"});
+  INFO(doctor.out);
+  CHECK(finding(doctor, "daemon", "memory")["verdict"] == "proved");
+}
+
 TEST_CASE("the doctor finds by trying that a host refuses namespaces") {
   SKIP_UNLESS(host_offers_namespaces(), kNoNamespaces);
   SKIP_UNLESS(!is_sanitized(), kSanitized);
