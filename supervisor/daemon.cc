@@ -159,6 +159,7 @@ int run_daemon(LiveConfig& config, Audience audience) {
     log.info("stopped");
   } else {
     log.error("cannot start: " + claims.error());
+    // Not before the claims: a token file may be a pipe, which can be read only once.
     if (!check_references(config.current())) status = kUsageError;
   }
   if (audience == Audience::Parent) ::rmdir(parent_folder(config.current().socket.path).c_str());

@@ -25,6 +25,7 @@ bool is_closed_to_us(const std::string& path) {
 Attempt<> check_for_start(Result<Config> config) {
   if (!config) return invalid(config.error());
   Config::Http& http = config->http;
+  // The daemon may be able to read what we cannot. With HTTP off, its token files are left alone.
   if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) http.listen.clear();
   if (const auto checked = check_references(*config); !checked) return invalid(checked.error());
   return {};
