@@ -49,6 +49,7 @@ function(library_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+add_subdirectory(base)
 add_subdirectory(policy)
 add_subdirectory(ipc)
 add_subdirectory(worker)

@@ -15,10 +15,12 @@ dependencies:
   - libboost-devel=1.91
   - libseccomp=2.6
   - fmt=12
+  - simdutf=8
   - cli11=2
   - tomlplusplus=3
   - libsqlite=3
   - openssl=3
+  - zlib=1
   - libiconv=1
   - doctest=2
   - clang-tools=22

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "policy/units.h"
+#include "base/units.h"
 
 // The parts of the frames by which a script reaches its workspace. The worker sends one FileCall at a time,
 // and does nothing else until the FileReply has come.

@@ -3,8 +3,8 @@
 #include <span>
 #include <utility>
 
-#include "policy/strings.h"
-#include "policy/version.h"
+#include "base/strings.h"
+#include "base/version.h"
 
 namespace sandboxd {
 

@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "policy/config/config.h"
-#include "policy/os/accounts.h"
-#include "policy/units.h"
+#include "base/os/accounts.h"
+#include "base/units.h"
+#include "policy/layer_mode.h"
+#include "policy/profiles.h"
 
 // The protocol between the supervisor and a template, on a SOCK_SEQPACKET socket. No job's bytes travel here:
 // later workers would inherit them.
 //
 // The supervisor asks for a worker with a packet that holds a ForkRequest. It carries the worker's end of a
-// stream socket, and then the entrances of its cgroup. The template answers each in order, with Forked or
-// ForkFailed.
+// stream socket, and then the files through which it enters its cgroup. The template answers each in order,
+// with Forked or ForkFailed.
 namespace sandboxd {
 
 // The template finds its socket under this number.
@@ -36,9 +37,9 @@ struct TemplateArguments {
 };
 
 enum class ForkRequest : char {
-  // It rehearses, so that its job will be quick.
+  // It warms up, so that its job will be quick.
   Ahead,
-  // Jobs are waiting for workers, and a rehearsal would only add to the work.
+  // Jobs are waiting for workers, and a warm-up would only add to the work.
   AtOnce,
 };
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "policy/os/descriptor.h"
-#include "policy/result.h"
+#include "base/os/descriptor.h"
+#include "base/result.h"
 
 namespace sandboxd {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {

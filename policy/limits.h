@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "policy/result.h"
-#include "policy/units.h"
+#include "base/result.h"
+#include "base/units.h"
 
 namespace sandboxd {
 

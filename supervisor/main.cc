@@ -4,9 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "policy/os/process.h"
-#include "policy/version.h"
-#include "supervisor/daemon.h"
+#include "base/os/process.h"
+#include "base/version.h"
+#include "supervisor/daemon/daemon.h"
 
 namespace sandboxd {
 namespace {

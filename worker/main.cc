@@ -7,13 +7,14 @@
 
 #include <v8-initialization.h>
 
+#include "base/os/files.h"
 #include "ipc/json/writer.h"
 #include "ipc/template_messages.h"
 #include "ipc/unix_socket.h"
-#include "policy/os/files.h"
+#include "worker/memory/huge_pages.h"
+#include "worker/memory/lazy_mappings.h"
 #include "worker/template/fork_server.h"
-#include "worker/template/huge_pages.h"
-#include "worker/template/shelf.h"
+#include "worker/template/library_loader.h"
 
 namespace sandboxd {
 namespace {
@@ -42,20 +43,23 @@ Result<> run_template(const TemplateArguments& arguments) {
   auto files = ProfileFiles::read(arguments);
   RETURN_IF_FAILED(files);
   // Never destroyed: V8 is not shut down, and fatal handlers refer to the runner.
-  auto& runner = *new Runner(*new Engine);
+  auto& engine = *new Engine;
+  auto& runner = *new Runner(engine);
 
   const auto confinement = Confinement::enter_as_template(plan);
   RETURN_IF_FAILED(confinement);
-  const auto contents = runner.prepare(std::move(*files));
+  RETURN_IF_FAILED(runner.load_guest());
+  RETURN_IF_FAILED(load_libraries(engine, runner.guest(), std::move(*files)));
+  const auto contents = runner.prepare(!arguments.libraries.empty());
   RETURN_IF_FAILED(contents);
   JsonObject facts;
   facts.add("v8", v8::V8::GetVersion())
       .add("contents", RawJson{*contents})
       .add_present("namespacesMissing", confinement->namespaces_missing());
 
-  shelve_small_mappings(*space);
-  // What every worker needs comes off the shelf here, once.
-  RETURN_IF_FAILED(runner.rehearse_as_worker());
+  make_small_mappings_lazy(*space);
+  // What every worker needs is mapped back here, once.
+  RETURN_IF_FAILED(runner.warm_up_as_worker());
   put_heap_on_huge_pages(*space);
   space.reset();
   RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/strings.h"
+#include "base/version.h"
 #include "clients/sandboxctl/terminal/messages.h"
-#include "policy/strings.h"
-#include "policy/version.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

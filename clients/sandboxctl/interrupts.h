@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

@@ -1,6 +1,6 @@
+#include "base/os/process.h"
 #include "clients/sandboxctl/command_line.h"
 #include "clients/sandboxctl/commands/commands.h"
-#include "policy/os/process.h"
 
 int main(int argc, char** argv) {
   sandboxd::fill_standard_descriptors();

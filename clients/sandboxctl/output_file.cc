@@ -6,10 +6,10 @@
 
 #include <cstdio>
 
+#include "base/os/files.h"
+#include "base/os/random.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/text.h"
-#include "policy/os/files.h"
-#include "policy/os/random.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -1,11 +1,12 @@
 #include "clients/sandboxctl/session_options.h"
 
-#include "policy/units.h"
+#include "base/units.h"
 
 namespace sandboxd::cli {
 
 void SessionOptions::add_to(std::vector<Option>& options) {
-  options.push_back({"--workspace", &workspace_, "NAME", "A lasting workspace that the operator has named"});
+  options.push_back(
+      {"--workspace", &workspace_, "NAME", "A persistent workspace that the operator has named"});
   options.push_back({"--idle-timeout", &idle_timeout_, "DURATION", "How long an unused session is kept"});
   limits_.add_to(options);
 }

@@ -4,8 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "base/strings.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "policy/result.h"
-#include "policy/strings.h"
+#include "base/result.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/result.h"
 #include "ipc/json/text.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 

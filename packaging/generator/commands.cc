@@ -1,10 +1,10 @@
 #include "packaging/generator/commands.h"
 
+#include "base/strings.h"
 #include "clients/sandboxctl/command_line.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "packaging/generator/markup.h"
 #include "policy/config/keys.h"
-#include "policy/strings.h"
 
 namespace sandboxd::generator {
 namespace {

@@ -1,9 +1,9 @@
 #include "packaging/generator/completion.h"
 
+#include "base/result.h"
+#include "base/strings.h"
 #include "packaging/generator/commands.h"
 #include "packaging/generator/markup.h"
-#include "policy/result.h"
-#include "policy/strings.h"
 
 namespace sandboxd::generator {
 namespace {

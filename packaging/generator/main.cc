@@ -6,12 +6,12 @@
 #include <cstdio>
 #include <fstream>
 
+#include "base/os/files.h"
+#include "base/version.h"
 #include "packaging/generator/commands.h"
 #include "packaging/generator/completion.h"
 #include "packaging/generator/markup.h"
 #include "packaging/generator/settings.h"
-#include "policy/os/files.h"
-#include "policy/version.h"
 
 namespace sandboxd::generator {
 namespace {

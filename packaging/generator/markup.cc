@@ -1,6 +1,6 @@
 #include "packaging/generator/markup.h"
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd::generator {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/config/toml_values.h"
 #include "packaging/generator/markup.h"
 #include "policy/config/keys.h"
 #include "policy/config/load.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 
 namespace sandboxd::generator {
 namespace {

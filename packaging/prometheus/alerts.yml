@@ -73,7 +73,7 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations:
-          summary: Over 90% of pool.memory_budget is promised to jobs.
+          summary: Over 90% of pool.memory_budget is reserved for jobs.
 
       - alert: SandboxdHostMemoryLow
         expr: sandboxd_host_memory_available_bytes / sandboxd_host_memory_bytes < 0.1

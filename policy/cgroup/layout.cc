@@ -4,8 +4,8 @@
 #include <charconv>
 #include <functional>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {
@@ -61,7 +61,7 @@ Result<> CgroupSlot::set_up(std::int64_t cpu_quota_us) {
     if (::mkdir(folder.c_str(), 0755) != 0) return system_failure("cannot create", folder);
     // `tasks` moves one thread, and so avoids the host-wide lock that `cgroup.procs` takes.
     RETURN_IF_FAILED(
-        open_into(entrances_.emplace_back(), folder + (legacy ? "/tasks" : "/cgroup.procs"), O_WRONLY));
+        open_into(procs_files_.emplace_back(), folder + (legacy ? "/tasks" : "/cgroup.procs"), O_WRONLY));
   }
   RETURN_IF_FAILED(write_control_file(folders_.pids + "/pids.max", "1"));
   RETURN_IF_FAILED(turn_swap_off(folders_.memory + (legacy ? "/memory.swappiness" : "/memory.swap.max")));
@@ -78,9 +78,9 @@ Result<> CgroupSlot::set_up(std::int64_t cpu_quota_us) {
   return open_into(oom_counters_, folders_.memory + "/memory.oom_control", O_RDONLY);
 }
 
-std::vector<int> CgroupSlot::entrances() const {
-  std::vector<int> numbers(entrances_.size());
-  std::ranges::transform(entrances_, numbers.begin(), &Descriptor::get);
+std::vector<int> CgroupSlot::procs_files() const {
+  std::vector<int> numbers(procs_files_.size());
+  std::ranges::transform(procs_files_, numbers.begin(), &Descriptor::get);
   return numbers;
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/os/descriptor.h"
+#include "base/result.h"
 #include "policy/cgroup/layout.h"
-#include "policy/os/descriptor.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 
@@ -42,7 +42,7 @@ class CgroupSlot {
   static constexpr std::int64_t kCpuPeriodUs = 100'000;
 
   // A process enters the slot by writing "0" to each of these.
-  std::vector<int> entrances() const;
+  std::vector<int> procs_files() const;
 
   Result<> cap_memory(std::int64_t bytes);
 
@@ -54,7 +54,7 @@ class CgroupSlot {
 
   CgroupVersion version_;
   CgroupFolders folders_;
-  std::vector<Descriptor> entrances_;
+  std::vector<Descriptor> procs_files_;
   Descriptor oom_counters_;
   // v1 only: v2 counts this among the others.
   Descriptor cap_hit_counter_;

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "policy/os/files.h"
-#include "policy/os/random.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/os/random.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {

@@ -1,4 +1,4 @@
-#include "policy/config/profiles.h"
+#include "policy/profiles.h"
 
 namespace sandboxd {
 

@@ -1,6 +1,6 @@
 #include "policy/config/codecs.h"
 
-#include "policy/host_port.h"
+#include "base/host_port.h"
 
 namespace sandboxd::codecs {
 namespace {

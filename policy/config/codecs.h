@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/strings.h"
 #include "policy/config/keys.h"
-#include "policy/strings.h"
 
 // One Codec for each kind of value. `Field` finds the member: (Config&, entry) -> reference.
 namespace sandboxd::codecs {

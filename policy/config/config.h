@@ -4,16 +4,14 @@
 #include <string>
 #include <string_view>
 
+#include "base/units.h"
 #include "policy/config/fairness.h"
-#include "policy/config/profiles.h"
 #include "policy/config/workspaces.h"
+#include "policy/layer_mode.h"
 #include "policy/limits.h"
-#include "policy/units.h"
+#include "policy/profiles.h"
 
 namespace sandboxd {
-
-// Whether a layer of confinement must be there, is used where the host allows, or is left out.
-enum class LayerMode : std::uint8_t { Required, Auto, Off };
 
 enum class LogLevel : std::uint8_t { Debug, Info, Warning, Error };
 
@@ -96,7 +94,7 @@ struct Config {
   } log;
 
   WorkspaceQuota workspace;
-  std::map<std::string, LastingWorkspace> workspaces;
+  std::map<std::string, PersistentWorkspace> workspaces;
 
   std::string state_dir;
 

@@ -3,8 +3,8 @@
 #include <ranges>
 #include <vector>
 
+#include "base/strings.h"
 #include "policy/config/codecs.h"
-#include "policy/strings.h"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a path of members.
 #define FIELD(path) \
@@ -130,7 +130,7 @@ void add_workspaces(std::vector<ConfigKey>& keys) {
                     Applies::OnReload, ENTRIES(workspaces)});
   };
   add("path", string(FIELD(workspaces[entry].path)),
-      "The absolute path of a lasting workspace, which `session.open` selects by name.", "required");
+      "The absolute path of a persistent workspace, which `session.open` selects by name.", "required");
   add("users", codecs::list(FIELD(workspaces[entry].users)),
       "The users, by name or number, who may select it.", "required");
   add("writable", choice<bool>(FIELD(workspaces[entry].is_writable), {"false", "true"}),
@@ -188,7 +188,7 @@ std::vector<ConfigKey> make_keys() {
        "No job starts while this many compute. A job that waits on a timer or a tool does not count.",
        "`pool.max_active` where that is set; else 4 a core, and at least 8"},
       {"pool.memory_budget", size(FIELD(pool.memory_budget_bytes), 64 * kMiB),
-       "The most memory promised to workers at once: each one's `memoryMb` and headroom.",
+       "The most memory reserved for workers at once: each one's `memoryMb` and headroom.",
        "three quarters of the memory"},
       {"pool.queue_limit", count(FIELD(pool.queue_limit), 0), "The most jobs that wait for a free slot."},
       {"pool.queue_size", size(FIELD(pool.queue_bytes), kKiB),

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/result.h"
 #include "policy/config/config.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 

@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <map>
 
+#include "base/os/accounts.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "policy/config/keys.h"
-#include "policy/os/accounts.h"
-#include "policy/os/files.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "base/result.h"
+#include "policy/cgroup/host_resources.h"
 #include "policy/config/config.h"
 #include "policy/config/settings.h"
-#include "policy/host_resources.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 

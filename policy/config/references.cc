@@ -1,7 +1,7 @@
 #include "policy/config/references.h"
 
+#include "base/os/accounts.h"
 #include "policy/config/tokens.h"
-#include "policy/os/accounts.h"
 
 namespace sandboxd {
 

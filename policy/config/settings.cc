@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 
+#include "base/strings.h"
 #include "policy/config/toml.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

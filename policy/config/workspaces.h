@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/units.h"
+#include "base/units.h"
 
 namespace sandboxd {
 
@@ -18,7 +18,7 @@ struct WorkspaceQuota {
 };
 
 // A folder that the operator offers to sessions by name.
-struct LastingWorkspace {
+struct PersistentWorkspace {
   std::string path;
   bool is_writable = false;
   // By name or number, as written.

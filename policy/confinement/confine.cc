@@ -5,10 +5,10 @@
 
 #include <csignal>
 
+#include "base/os/files.h"
 #include "policy/confinement/namespaces.h"
 #include "policy/confinement/privileges.h"
 #include "policy/confinement/rlimits.h"
-#include "policy/os/files.h"
 
 namespace sandboxd {
 namespace {
@@ -34,10 +34,11 @@ Result<> start_process_group() {
   return {};
 }
 
-Result<> enter_cgroup(std::span<Descriptor> entrances) {
-  for (Descriptor& entrance : entrances) {
-    if (entrance && ::write(entrance.get(), "0", 1) != 1) return system_failure("cannot enter the cgroup");
-    entrance.reset();
+Result<> enter_cgroup(std::span<Descriptor> procs_files) {
+  for (Descriptor& procs_file : procs_files) {
+    if (procs_file && ::write(procs_file.get(), "0", 1) != 1)
+      return system_failure("cannot enter the cgroup");
+    procs_file.reset();
   }
   return {};
 }
@@ -72,9 +73,9 @@ pid_t Confinement::fork_worker() {
   return static_cast<pid_t>(::syscall(SYS_clone, CLONE_PARENT | SIGCHLD, nullptr, nullptr, nullptr, nullptr));
 }
 
-Result<> Confinement::enter_as_worker(std::span<Descriptor> entrances) const {
+Result<> Confinement::enter_as_worker(std::span<Descriptor> procs_files) const {
   RETURN_IF_FAILED(die_with(supervisor_));
-  RETURN_IF_FAILED(enter_cgroup(entrances));
+  RETURN_IF_FAILED(enter_cgroup(procs_files));
   RETURN_IF_FAILED(start_process_group());
   RETURN_IF_FAILED(limit_worker());
   return worker_filter_.load();

@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 
-#include "policy/config/config.h"
+#include "base/os/accounts.h"
+#include "base/os/descriptor.h"
 #include "policy/confinement/seccomp.h"
-#include "policy/os/accounts.h"
-#include "policy/os/descriptor.h"
+#include "policy/layer_mode.h"
 
 namespace sandboxd {
 
@@ -31,9 +31,9 @@ class Confinement {
   // sound while the template has one thread.
   static pid_t fork_worker();
 
-  // Confines a new worker. It enters the cgroup whose `entrances` are given, and closes them. The caller has
-  // closed whatever else it inherited, but for the worker's socket.
-  Result<> enter_as_worker(std::span<Descriptor> entrances) const;
+  // Confines a new worker. It enters the cgroup whose `procs_files` are given, and closes them. The caller
+  // has closed whatever else it inherited, but for the worker's socket.
+  Result<> enter_as_worker(std::span<Descriptor> procs_files) const;
 
   // Why there are no namespaces; nothing if they are in force.
   const std::optional<std::string>& namespaces_missing() const { return namespaces_missing_; }

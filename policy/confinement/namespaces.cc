@@ -8,7 +8,7 @@
 
 #include <array>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 
 namespace sandboxd {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd {
 

@@ -2,8 +2,8 @@
 
 #include <sys/types.h>
 
-#include "policy/os/accounts.h"
-#include "policy/result.h"
+#include "base/os/accounts.h"
+#include "base/result.h"
 
 namespace sandboxd {
 

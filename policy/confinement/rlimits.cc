@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "policy/units.h"
+#include "base/units.h"
 
 namespace sandboxd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 // Each sets the hard limit, which a process without capabilities can never raise again.
 namespace sandboxd {

@@ -10,8 +10,8 @@
 
 #include <seccomp.h>
 
+#include "base/os/files.h"
 #include "policy/confinement/syscall_table.h"
-#include "policy/os/files.h"
 
 namespace sandboxd {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd {
 

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "policy/os/descriptor.h"
+#include "base/os/descriptor.h"
 #include "supervisor/io/events.h"
 
 namespace sandboxd {

@@ -7,7 +7,7 @@
 
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
 
-#include "policy/units.h"
+#include "base/units.h"
 #include "supervisor/io/coroutines.h"
 
 namespace sandboxd {

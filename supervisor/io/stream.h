@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "policy/os/descriptor.h"
+#include "base/os/descriptor.h"
 #include "supervisor/io/event_loop.h"
 #include "supervisor/io/shared_text.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "supervisor/jobs/session.h"
 #include "supervisor/jobs/verdicts.h"
-#include "supervisor/sessions/session.h"
 
 namespace sandboxd {
 namespace {

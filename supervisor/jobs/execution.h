@@ -9,7 +9,7 @@
 #include "supervisor/jobs/job_clock.h"
 #include "supervisor/jobs/job_log.h"
 #include "supervisor/pool/worker.h"
-#include "supervisor/workspace/file_calls.h"
+#include "supervisor/services/files.h"
 
 namespace sandboxd {
 

@@ -1,7 +1,7 @@
 #include "supervisor/jobs/input_checks.h"
 
+#include "base/strings.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 

@@ -11,7 +11,7 @@
 #include "policy/limits.h"
 #include "supervisor/io/event_loop.h"
 #include "supervisor/io/shared_text.h"
-#include "supervisor/jobs/outcome.h"
+#include "supervisor/model/outcome.h"
 
 namespace sandboxd {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 

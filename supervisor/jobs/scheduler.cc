@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "policy/os/random.h"
+#include "base/os/random.h"
 #include "supervisor/jobs/input_checks.h"
 
 namespace sandboxd {

@@ -9,8 +9,8 @@
 #include "supervisor/jobs/capacity.h"
 #include "supervisor/jobs/execution.h"
 #include "supervisor/jobs/job_queue.h"
+#include "supervisor/jobs/sessions.h"
 #include "supervisor/pool/pools.h"
-#include "supervisor/sessions/sessions.h"
 
 namespace sandboxd {
 

@@ -5,7 +5,7 @@
 
 #include "ipc/frames.h"
 #include "supervisor/jobs/job_clock.h"
-#include "supervisor/jobs/outcome.h"
+#include "supervisor/model/outcome.h"
 #include "supervisor/pool/death.h"
 
 // From evidence to an error. A message's text never decides a code.

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <thread>
 
-#include "policy/os/files.h"
-#include "policy/os/process.h"
+#include "base/os/files.h"
+#include "base/os/process.h"
 
 namespace sandboxd {
 namespace {

@@ -4,10 +4,10 @@
 #include <ctime>
 #include <utility>
 
+#include "base/result.h"
+#include "base/strings.h"
 #include "ipc/json/text.h"
 #include "ipc/json/writer.h"
-#include "policy/result.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

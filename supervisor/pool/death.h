@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "policy/cgroup/slot.h"
-#include "supervisor/io/children.h"
+#include "supervisor/process/children.h"
 
 namespace sandboxd {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "base/result.h"
 #include "ipc/frames.h"
 #include "ipc/json/scanner.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 

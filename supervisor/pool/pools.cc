@@ -1,6 +1,6 @@
 #include "supervisor/pool/pools.h"
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 

@@ -6,7 +6,7 @@
 #include <ranges>
 #include <string>
 
-#include "supervisor/jobs/outcome.h"
+#include "supervisor/model/outcome.h"
 #include "supervisor/pool/pool.h"
 
 namespace sandboxd {

@@ -7,8 +7,8 @@
 
 #include "policy/config/config.h"
 #include "supervisor/log/logger.h"
-#include "supervisor/pool/backoff.h"
 #include "supervisor/pool/template_process.h"
+#include "supervisor/process/backoff.h"
 
 namespace sandboxd {
 

@@ -6,10 +6,10 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/strings.h"
 #include "ipc/json/text.h"
 #include "ipc/unix_socket.h"
-#include "policy/strings.h"
-#include "supervisor/io/spawn.h"
+#include "supervisor/process/spawn.h"
 
 namespace sandboxd {
 namespace {
@@ -73,7 +73,7 @@ Result<> TemplateProcess::start(const std::vector<std::string>& command, std::ch
 
 void TemplateProcess::fork(Workers::Unborn unborn, ForkRequest request) {
   std::vector<int> passed =
-      unborn.worker->cgroup() != nullptr ? unborn.worker->cgroup()->entrances() : std::vector<int>();
+      unborn.worker->cgroup() != nullptr ? unborn.worker->cgroup()->procs_files() : std::vector<int>();
   passed.insert(passed.begin(), unborn.socket.get());
   if (const Result<> sent = send_packet(socket_.get(), bytes_of(request), passed, MSG_DONTWAIT); !sent) {
     fork_error_ = sent.error();

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "ipc/template_messages.h"
-#include "supervisor/io/children.h"
 #include "supervisor/pool/workers.h"
+#include "supervisor/process/children.h"
 
 namespace sandboxd {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "policy/os/process.h"
+#include "base/os/process.h"
 
 namespace sandboxd {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 
-#include "policy/os/random.h"
+#include "base/os/random.h"
 
 namespace sandboxd {
 namespace {
 
 // By its path each time, since another program may have replaced the folder.
-FileResult<Descriptor> open_lasting_root(const std::string& name, const std::string& path) {
+FileResult<Descriptor> open_persistent_root(const std::string& name, const std::string& path) {
   // The dot asks for permission to enter it, beside that to list it.
   Descriptor root(::open((path + "/.").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (root) return root;
@@ -19,7 +19,7 @@ FileResult<Descriptor> open_lasting_root(const std::string& name, const std::str
       text("The folder of the workspace \"{}\", {}, cannot be read: {}", name, path, error.reason())});
 }
 
-FileResult<LastingWorkspace> look_up(const Config& config, const std::string& name, uid_t user) {
+FileResult<PersistentWorkspace> look_up(const Config& config, const std::string& name, uid_t user) {
   const auto found = config.workspaces.find(name);
   if (found == config.workspaces.end())
     return std::unexpected(
@@ -62,9 +62,9 @@ class Workspaces::Temporary final : public Workspace {
   std::string name_;
 };
 
-class Workspaces::Lasting final : public Workspace {
+class Workspaces::Persistent final : public Workspace {
  public:
-  Lasting(Workspaces& owner, std::string name, uid_t user)
+  Persistent(Workspaces& owner, std::string name, uid_t user)
       : owner_(owner), name_(std::move(name)), user_(user) {}
 
   void run(Work work, Done done) override {
@@ -72,8 +72,8 @@ class Workspaces::Lasting final : public Workspace {
     if (!settings)
       return owner_.loop_.post(
           [done = std::move(done), error = settings.error()] { done(std::unexpected(error)); });
-    const auto open_root = [name = name_, path = settings->path] { return open_lasting_root(name, path); };
-    owner_.run(owner_.lasting_site(settings->path), open_root,
+    const auto open_root = [name = name_, path = settings->path] { return open_persistent_root(name, path); };
+    owner_.run(owner_.persistent_site(settings->path), open_root,
                {settings->quota, settings->is_writable, name_}, std::move(work), std::move(done));
   }
 
@@ -97,8 +97,8 @@ std::shared_ptr<Workspace> Workspaces::make_temporary() {
   return std::make_shared<Temporary>(*this);
 }
 
-void Workspaces::open_lasting(const std::string& name, uid_t user, std::function<void(Opened)> done) {
-  const auto workspace = std::make_shared<Lasting>(*this, name, user);
+void Workspaces::open_persistent(const std::string& name, uid_t user, std::function<void(Opened)> done) {
+  const auto workspace = std::make_shared<Persistent>(*this, name, user);
   const auto probe = [](Folder& folder) {
     folder.distrust_ledger();
     // A host without openat2 shows here.
@@ -112,8 +112,8 @@ void Workspaces::open_lasting(const std::string& name, uid_t user, std::function
   });
 }
 
-std::shared_ptr<Workspaces::Site> Workspaces::lasting_site(const std::string& path) {
-  std::shared_ptr<Site>& site = lasting_sites_[path];
+std::shared_ptr<Workspaces::Site> Workspaces::persistent_site(const std::string& path) {
+  std::shared_ptr<Site>& site = persistent_sites_[path];
   if (!site) site = std::make_shared<Site>(threads_.make_lane());
   return site;
 }

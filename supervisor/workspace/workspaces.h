@@ -5,8 +5,8 @@
 #include <string>
 
 #include "policy/config/config.h"
-#include "supervisor/jobs/outcome.h"
 #include "supervisor/log/logger.h"
+#include "supervisor/model/outcome.h"
 #include "supervisor/workspace/disk/folder.h"
 #include "supervisor/workspace/disk/temporary_store.h"
 #include "supervisor/workspace/disk_threads.h"
@@ -40,11 +40,11 @@ class Workspaces {
 
   // Calls back once the folder is known to be usable. Each later operation follows the configuration anew.
   using Opened = std::expected<std::shared_ptr<Workspace>, Error>;
-  void open_lasting(const std::string& name, uid_t user, std::function<void(Opened)> done);
+  void open_persistent(const std::string& name, uid_t user, std::function<void(Opened)> done);
 
  private:
   class Temporary;
-  class Lasting;
+  class Persistent;
 
   // What the sessions that use one folder share.
   struct Site {
@@ -53,7 +53,7 @@ class Workspaces {
     Ledger ledger;
   };
 
-  std::shared_ptr<Site> lasting_site(const std::string& path);
+  std::shared_ptr<Site> persistent_site(const std::string& path);
   void run(const std::shared_ptr<Site>& site, std::function<FileResult<Descriptor>()> open_root,
            FolderRules rules, Workspace::Work work, Workspace::Done done);
   void remove_orphans();
@@ -64,7 +64,7 @@ class Workspaces {
   Logger& log_;
   TemporaryStore store_;
   // By path.
-  std::map<std::string, std::shared_ptr<Site>> lasting_sites_;
+  std::map<std::string, std::shared_ptr<Site>> persistent_sites_;
   DiskThreads threads_;
 };
 

@@ -41,7 +41,7 @@ test("a reset keeps the files, and is told once, by the call that caused it", as
   assert.deepEqual((await run(`[typeof a, ${READ}]`)).blocks, ['["undefined","kept"]']);
 });
 
-test("mcp and repl work in the lasting workspace that they name", async (t) => {
+test("mcp and repl work in the persistent workspace that they name", async (t) => {
   await (await connectAgent(t, daemon, "--workspace", "notes")).run(write("lasts"));
   assert.equal(readFileSync(`${lasting}/a.txt`, "utf8"), "lasts");
   assert.equal((await daemon.run(["repl", "--workspace", "notes"], READ)).stdout, '"lasts"\n');

@@ -7,11 +7,11 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/files.h"
 #include "ipc/frames.h"
 #include "ipc/unix_socket.h"
 #include "policy/confinement/confine.h"
 #include "policy/confinement/rlimits.h"
-#include "policy/os/files.h"
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {

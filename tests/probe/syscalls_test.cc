@@ -15,11 +15,11 @@
 #include <csignal>
 #include <map>
 
+#include "base/os/files.h"
 #include "ipc/unix_socket.h"
 #include "policy/confinement/rlimits.h"
 #include "policy/confinement/seccomp.h"
 #include "policy/confinement/syscall_table.h"
-#include "policy/os/files.h"
 #include "tests/probe/probe.h"
 #include "tests/support/checks.h"
 #include "tests/support/process.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "policy/errors.h"
-#include "policy/strings.h"
 
 namespace sandboxd::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <doctest/doctest.h>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd::test {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "policy/os/accounts.h"
-#include "policy/os/descriptor.h"
+#include "base/os/accounts.h"
+#include "base/os/descriptor.h"
 #include "tests/support/json.h"
 
 namespace sandboxd::test {

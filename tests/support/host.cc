@@ -4,8 +4,8 @@
 #include <array>
 #include <ctime>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "tests/support/checks.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_folder.h"

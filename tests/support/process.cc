@@ -13,7 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {

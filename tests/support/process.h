@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/os/accounts.h"
-#include "policy/os/descriptor.h"
+#include "base/os/accounts.h"
+#include "base/os/descriptor.h"
 
 namespace sandboxd::test {
 

@@ -5,8 +5,8 @@
 #include <v8-isolate.h>
 #include <v8-statistics.h>
 
-#include "policy/units.h"
-#include "worker/engine/allocation_watch.h"
+#include "base/units.h"
+#include "worker/memory/allocation_watch.h"
 
 namespace sandboxd {
 

@@ -4,7 +4,7 @@
 
 #include <v8-statistics.h>
 
-#include "policy/units.h"
+#include "base/units.h"
 
 namespace sandboxd {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "policy/units.h"
+#include "base/units.h"
 #include "worker/engine/isolate_slots.h"
 
 namespace sandboxd {

@@ -37,7 +37,7 @@ declare const host: Builtins & {
   locate(error: unknown): Site | undefined;
   /** The JSON of an object that holds only plain data and is not far past `maxBytes`. It runs no script. */
   stringifyPlain(value: unknown, maxBytes: number): string | undefined;
-  /** As kKinds of job/plain_json.cc has it, whatever the prototype. Null for a primitive. */
+  /** As kKinds of bindings/plain_json.cc has it, whatever the prototype. Null for a primitive. */
   kindOf(value: unknown): string | null | undefined;
   fillRandom(target: ArrayBufferView): void;
   /** Milliseconds on a clock that never goes back. */

@@ -8,8 +8,8 @@
 
 #include <v8-initialization.h>
 
-#include "worker/engine/allocation_watch.h"
-#include "worker/template/shelf.h"
+#include "worker/memory/allocation_watch.h"
+#include "worker/memory/lazy_mappings.h"
 
 namespace v8 {
 // Public in V8, but Node.js does not install v8-wasm-trap-handler-posix.h.
@@ -21,8 +21,8 @@ namespace {
 
 // Handlers take no argument of ours.
 const Channel* reporting_channel = nullptr;
-int last_words_socket = -1;
-std::string_view last_words;
+int failure_report_socket = -1;
+std::string_view failure_report;
 
 [[noreturn]] void die_of(int signal) {
   ::signal(signal, SIG_DFL);
@@ -35,7 +35,8 @@ std::string_view last_words;
 }
 
 [[noreturn]] void report_out_of_memory() {
-  if (last_words_socket >= 0 && ::write(last_words_socket, last_words.begin(), last_words.size()) > 0)
+  if (failure_report_socket >= 0 &&
+      ::write(failure_report_socket, failure_report.begin(), failure_report.size()) > 0)
     ::_exit(1);
   if (!reporting_channel->is_connected()) die_of(SIGABRT);
   reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory, true}, "{}");
@@ -60,7 +61,7 @@ void on_failed_check(const char* /*file*/, int /*line*/, const char* message) {
 
 void on_fatal_signal(int signal, siginfo_t* details, void* context) {
   const bool is_own_fault = details->si_code > 0;
-  if (signal == SIGSEGV && is_own_fault && take_off_shelf(details->si_addr)) return;
+  if (signal == SIGSEGV && is_own_fault && restore_lazy_mapping(details->si_addr)) return;
   if (v8::TryHandleWebAssemblyTrapPosix(signal, details, context)) return;
   // ICU follows the null pointer that a refused malloc gave it.
   if (is_own_fault && allocation_was_refused()) report_out_of_memory();
@@ -69,9 +70,9 @@ void on_fatal_signal(int signal, siginfo_t* details, void* context) {
 
 }  // namespace
 
-void set_last_words(int socket, std::string_view packet) {
-  last_words_socket = socket;
-  last_words = packet;
+void set_failure_report(int socket, std::string_view packet) {
+  failure_report_socket = socket;
+  failure_report = packet;
 }
 
 void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
@@ -83,7 +84,7 @@ void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
 
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
-  // The handler may itself touch a library that is on the shelf.
+  // The handler may itself touch a library that is mapped lazily.
   action.sa_flags = SA_SIGINFO | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) ::sigaction(signal, &action, nullptr);
 }

@@ -4,7 +4,7 @@
 
 #include <v8-isolate.h>
 
-#include "worker/job/channel.h"
+#include "worker/channel/channel.h"
 
 namespace sandboxd {
 
@@ -13,6 +13,6 @@ namespace sandboxd {
 void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel);
 
 // For a template, which has no job to fail: it writes `packet` to `socket` instead. -1 undoes it.
-void set_last_words(int socket, std::string_view packet);
+void set_failure_report(int socket, std::string_view packet);
 
 }  // namespace sandboxd

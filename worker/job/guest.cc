@@ -7,12 +7,12 @@
 #include <v8-message.h>
 #include <v8-promise.h>
 
-#include "worker/builtins/builtins.h"
+#include "worker/bindings/builtins.h"
+#include "worker/bindings/engine_functions.h"
+#include "worker/bindings/plain_json.h"
+#include "worker/bindings/scripts.h"
 #include "worker/engine/isolate_slots.h"
 #include "worker/engine/strings.h"
-#include "worker/job/engine_functions.h"
-#include "worker/job/plain_json.h"
-#include "worker/job/scripts.h"
 
 namespace sandboxd {
 namespace {

@@ -10,8 +10,8 @@
 #include <v8-persistent-handle.h>
 #include <v8-promise.h>
 
-#include "policy/result.h"
-#include "worker/job/host.h"
+#include "base/result.h"
+#include "worker/bindings/host.h"
 
 namespace sandboxd {
 

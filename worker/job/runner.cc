@@ -10,18 +10,17 @@
 #include "policy/confinement/rlimits.h"
 #include "worker/engine/strings.h"
 #include "worker/job/fatal_errors.h"
-#include "worker/job/rehearsals.h"
-#include "worker/template/library_loader.h"
+#include "worker/job/warm_up_jobs.h"
 
 namespace sandboxd {
 namespace {
 
 // Enough for Maglev to compile the path that every job takes. Its code writes no feedback, and each page of
 // that would be copied for each worker.
-constexpr int kTemplateRehearsals = 700;
+constexpr int kTemplateWarmUps = 700;
 // Enough to compile what they use and to give it feedback. More would only fill the template with machine
 // code.
-constexpr int kVariedRehearsals = 10;
+constexpr int kVariedWarmUps = 10;
 
 // As guest/host.d.ts has it.
 v8::Local<v8::Value> to_js(v8::Isolate* isolate, const JsonFacts& facts) {
@@ -46,25 +45,23 @@ Runner::Runner(Engine& engine)
   report_fatal_memory_errors(isolate_, channel_);
 }
 
-Result<std::string> Runner::prepare(ProfileFiles files) {
-  RETURN_IF_FAILED(guest_.load(host_));
-  has_libraries_ = !files.libraries.empty();
-  RETURN_IF_FAILED(load_libraries(engine_, guest_, std::move(files)));
+Result<std::string> Runner::prepare(bool has_libraries) {
+  has_libraries_ = has_libraries;
   const v8::HandleScope handles(isolate_);
   const auto contents = guest_.call("describeProfile");
   RETURN_IF_FAILED(contents);
-  for (int round = 0; round < kVariedRehearsals; ++round) {
-    for (const std::string& frames : varied_rehearsals(round)) RETURN_IF_FAILED(rehearse(frames));
+  for (int round = 0; round < kVariedWarmUps; ++round) {
+    for (const std::string& frames : varied_warm_ups(round)) RETURN_IF_FAILED(warm_up(frames));
   }
-  for (int round = 0; round < kTemplateRehearsals; ++round) {
+  for (int round = 0; round < kTemplateWarmUps; ++round) {
     RETURN_IF_FAILED(guest_.call("reseed"));
-    RETURN_IF_FAILED(rehearse(function_rehearsal(round)));
+    RETURN_IF_FAILED(warm_up(function_warm_up(round)));
   }
-  last_rehearsals_ = {function_rehearsal(kTemplateRehearsals), function_rehearsal(kTemplateRehearsals + 1)};
+  last_warm_ups_ = {function_warm_up(kTemplateWarmUps), function_warm_up(kTemplateWarmUps + 1)};
   return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
 }
 
-Result<> Runner::rehearse(std::string_view frames) {
+Result<> Runner::warm_up(std::string_view frames) {
   channel_.preload(frames);
   return run(receive_job());
 }
@@ -72,7 +69,7 @@ Result<> Runner::rehearse(std::string_view frames) {
 void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes) {
   const v8::HandleScope handles(isolate_);
   if (request == ForkRequest::Ahead) {
-    if (const Result<> warmed = rehearse(last_rehearsals_.of_worker); !warmed)
+    if (const Result<> warmed = warm_up(last_warm_ups_.of_worker); !warmed)
       abandon_setup(socket, warmed.error());
     // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
     engine_.limit_growth(kLargestMemoryMb * kMiB);

@@ -2,28 +2,30 @@
 
 #include <cstdint>
 
+#include "base/result.h"
 #include "ipc/template_messages.h"
-#include "policy/result.h"
+#include "worker/bindings/host.h"
+#include "worker/channel/channel.h"
 #include "worker/engine/engine.h"
-#include "worker/job/channel.h"
 #include "worker/job/guest.h"
-#include "worker/job/host.h"
-#include "worker/template/profile_files.h"
 
 namespace sandboxd {
 
-// Runs jobs in the engine: rehearsals in the template and in each new worker, and then the worker's real one,
-// or its session's.
+// Runs jobs in the engine: warm-up jobs in the template and in each new worker, and then the worker's real
+// one, or its session's.
 class Runner {
  public:
   explicit Runner(Engine& engine);
 
-  // In the template: loads the guest runtime and the libraries, and rehearses until its code is compiled.
+  // In the template, first of all. The profile's libraries are then loaded into guest().
+  Result<> load_guest() { return guest_.load(host_); }
+  Guest& guest() { return guest_; }
+  // In the template: runs warm-up jobs until the runtime's code is compiled.
   // Gives a JSON object with the `globals` and `libraries` that scripts will find.
-  Result<std::string> prepare(ProfileFiles files);
+  Result<std::string> prepare(bool has_libraries);
 
   // Once more, as a new worker does.
-  Result<> rehearse_as_worker() { return rehearse(last_rehearsals_.of_template); }
+  Result<> warm_up_as_worker() { return warm_up(last_warm_ups_.of_template); }
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes);
@@ -31,7 +33,7 @@ class Runner {
  private:
   // A built-in job goes the way that a real one will, and its frames go nowhere. In a worker this takes the
   // page faults of copy-on-write before anyone is waiting.
-  Result<> rehearse(std::string_view frames);
+  Result<> warm_up(std::string_view frames);
 
   Result<> begin_worker();
   Result<> limit_resources(const JobPart& job, std::int64_t inherited_data_bytes);
@@ -47,11 +49,11 @@ class Runner {
   Host host_;
   Guest guest_;
   // Made beforehand, so that no worker runs the code that makes them. They differ, or V8's cache would spare
-  // the worker the very compilation that it should rehearse.
+  // the worker the very compilation that it should warm up.
   struct {
     std::string of_template;
     std::string of_worker;
-  } last_rehearsals_;
+  } last_warm_ups_;
   bool has_libraries_ = false;
   std::uint32_t replies_read_ = 0;
 };

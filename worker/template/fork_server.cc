@@ -3,9 +3,9 @@
 #include <array>
 #include <cerrno>
 
+#include "base/strings.h"
 #include "ipc/template_messages.h"
 #include "ipc/unix_socket.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

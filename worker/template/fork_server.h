@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/os/descriptor.h"
 #include "policy/confinement/confine.h"
-#include "policy/os/descriptor.h"
 #include "worker/job/runner.h"
 
 namespace sandboxd {

@@ -34,14 +34,14 @@ class LoadingMemoryCap {
   LoadingMemoryCap(const LoadingMemoryCap&) = delete;
   ~LoadingMemoryCap() {
     ::setrlimit(RLIMIT_DATA, &before_);
-    set_last_words(-1, {});
+    set_failure_report(-1, {});
   }
 
   // Names the file that is at fault if memory runs out from now on.
   void blame(std::string_view path) {
     packet_ = std::string(bytes_of(TemplatePacket{TemplateEvent::Failed, 0})) +
               text("{}: the template ran out of memory; it may take {} MB", path, kLoadingMemoryMb);
-    set_last_words(kTemplateSocket, packet_);
+    set_failure_report(kTemplateSocket, packet_);
   }
 
  private:
@@ -99,7 +99,7 @@ class Loader {
   }
 
   v8::MaybeLocal<v8::Value> compile_script(ProfileFile& file) {
-    // The prefix keeps it from passing for a job's code: see job/scripts.cc.
+    // The prefix keeps it from passing for a job's code: see bindings/scripts.cc.
     v8::ScriptCompiler::Source source(adopt_text(isolate_, std::move(file.bytes), file.size),
                                       v8::ScriptOrigin(to_js(isolate_, "library:" + file.name)));
     std::array parameters{to_js(isolate_, "exports"), to_js(isolate_, "require"), to_js(isolate_, "module")};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/result.h"
+#include "base/result.h"
 #include "worker/engine/engine.h"
 #include "worker/job/guest.h"
 #include "worker/template/profile_files.h"

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 
 namespace sandboxd {
 namespace {

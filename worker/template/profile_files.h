@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/result.h"
 #include "ipc/template_messages.h"
-#include "policy/result.h"
 
 namespace sandboxd {
 

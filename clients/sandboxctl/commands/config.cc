@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/config/configuration.h"
 #include "clients/sandboxctl/config/locked_file.h"
@@ -10,7 +11,6 @@
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

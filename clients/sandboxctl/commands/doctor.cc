@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
@@ -11,7 +12,6 @@
 #include "clients/sandboxctl/terminal/table.h"
 #include "ipc/json/writer.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

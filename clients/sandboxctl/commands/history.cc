@@ -2,13 +2,13 @@
 #include <ctime>
 #include <ranges>
 
+#include "base/strings.h"
+#include "base/units.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/notebook.h"
 #include "clients/sandboxctl/daemon/requests.h"
@@ -13,7 +14,6 @@
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/outcome.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

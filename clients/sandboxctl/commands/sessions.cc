@@ -1,8 +1,8 @@
+#include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

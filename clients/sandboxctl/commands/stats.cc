@@ -3,14 +3,14 @@
 #include <chrono>
 #include <thread>
 
+#include "base/strings.h"
+#include "base/units.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "policy/errors.h"
-#include "policy/strings.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 namespace {

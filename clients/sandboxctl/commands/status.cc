@@ -1,7 +1,7 @@
+#include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/table.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

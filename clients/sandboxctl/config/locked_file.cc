@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "policy/os/files.h"
-#include "policy/os/random.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/os/random.h"
+#include "base/strings.h"
 
 namespace sandboxd::cli {
 namespace {

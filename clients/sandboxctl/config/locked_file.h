@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "policy/os/descriptor.h"
-#include "policy/result.h"
+#include "base/os/descriptor.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <ranges>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/config/toml_values.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

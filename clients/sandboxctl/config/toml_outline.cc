@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "policy/config/toml.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

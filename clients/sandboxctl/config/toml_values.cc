@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "ipc/json/text.h"
 #include "policy/config/settings.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

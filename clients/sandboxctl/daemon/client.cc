@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

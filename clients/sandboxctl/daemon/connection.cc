@@ -5,11 +5,11 @@
 #include <array>
 #include <cerrno>
 
+#include "base/strings.h"
+#include "base/units.h"
 #include "clients/sandboxctl/interrupts.h"
 #include "ipc/json/scanner.h"
 #include "ipc/unix_socket.h"
-#include "policy/strings.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 #include <string_view>
 
+#include "base/os/descriptor.h"
 #include "clients/sandboxctl/exit_status.h"
 #include "clients/sandboxctl/json_view.h"
 #include "clients/sandboxctl/line_buffer.h"
-#include "policy/os/descriptor.h"
 
 namespace sandboxd::cli {
 

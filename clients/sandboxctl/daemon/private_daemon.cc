@@ -9,9 +9,9 @@
 #include <cstdlib>
 #include <vector>
 
+#include "base/os/files.h"
 #include "clients/sandboxctl/interrupts.h"
 #include "ipc/unix_socket.h"
-#include "policy/os/files.h"
 
 namespace sandboxd::cli {
 namespace {

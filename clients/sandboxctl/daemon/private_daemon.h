@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "policy/os/descriptor.h"
-#include "policy/result.h"
+#include "base/os/descriptor.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

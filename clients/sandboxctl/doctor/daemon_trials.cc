@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/doctor/worker_facts.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

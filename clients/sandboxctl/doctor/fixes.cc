@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "policy/cgroup/layout.h"
-#include "policy/os/files.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

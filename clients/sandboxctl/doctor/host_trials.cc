@@ -11,15 +11,15 @@
 #include <cstring>
 #include <functional>
 
+#include "base/os/files.h"
+#include "base/os/random.h"
+#include "base/strings.h"
 #include "ipc/unix_socket.h"
 #include "policy/cgroup/tree.h"
 #include "policy/confinement/confine.h"
 #include "policy/confinement/namespaces.h"
 #include "policy/confinement/privileges.h"
 #include "policy/confinement/rlimits.h"
-#include "policy/os/files.h"
-#include "policy/os/random.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -149,7 +149,7 @@ Result<> try_cgroup() {
   RETURN_IF_FAILED(slot);
   RETURN_IF_FAILED((*slot)->cap_memory(kMemoryCap));
   const Result<> killed = expect(SIGKILL, [&]() -> Result<> {
-    for (const int entrance : (*slot)->entrances()) RETURN_IF_FAILED(write_all(entrance, "0"));
+    for (const int procs_file : (*slot)->procs_files()) RETURN_IF_FAILED(write_all(procs_file, "0"));
     auto* memory = static_cast<volatile char*>(map_memory());
     if (memory == MAP_FAILED) return system_failure("cannot map memory");
     for (std::size_t at = 0; at < kMemoryWanted; at += 4 * kKiB) memory[at] = 1;

@@ -1,9 +1,9 @@
 #include "clients/sandboxctl/doctor/worker_facts.h"
 
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "policy/cgroup/layout.h"
-#include "policy/os/files.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

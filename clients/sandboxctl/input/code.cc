@@ -1,7 +1,7 @@
 #include "clients/sandboxctl/input/code.h"
 
+#include "base/units.h"
 #include "clients/sandboxctl/input/encoding.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/input/encoding.h"
 #include "clients/sandboxctl/input/json_data.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <memory>
 
-#include "policy/strings.h"
-#include "policy/units.h"
+#include "base/strings.h"
+#include "base/units.h"
 
 namespace sandboxd::cli {
 namespace {

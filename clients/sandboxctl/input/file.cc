@@ -4,8 +4,8 @@
 
 #include <cctype>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 
 namespace sandboxd::cli {
 

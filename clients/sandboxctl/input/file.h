@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "policy/result.h"
-#include "policy/units.h"
+#include "base/result.h"
+#include "base/units.h"
 
 namespace sandboxd::cli {
 

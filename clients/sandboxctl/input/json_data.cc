@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 #include <cerrno>
 
+#include "base/result.h"
+#include "base/units.h"
 #include "clients/sandboxctl/line_buffer.h"
-#include "policy/result.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
+#include "base/units.h"
 #include "clients/sandboxctl/daemon/requests.h"
-#include "policy/strings.h"
-#include "policy/units.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/limit_options.h"
 #include "clients/sandboxctl/terminal/excerpt.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
+#include "base/version.h"
 #include "ipc/json/scanner.h"
-#include "policy/strings.h"
-#include "policy/version.h"
 
 namespace sandboxd::cli {
 namespace {

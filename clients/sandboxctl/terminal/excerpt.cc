@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/terminal/table.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd::cli {
 

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/limit_options.h"
 #include "clients/sandboxctl/terminal/excerpt.h"
 #include "clients/sandboxctl/terminal/messages.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 // What sandboxctl shows to people on stdout.
 namespace sandboxd::cli {

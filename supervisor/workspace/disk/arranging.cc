@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {

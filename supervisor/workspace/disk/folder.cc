@@ -19,7 +19,7 @@ FileResult<> Folder::check_room(const Tally& growth) {
   if (growth.bytes <= 0 && growth.entries <= 0) return {};
   const auto began = Clock::now();
   // A refusal never rests on an old figure: room may have been made from outside.
-  if (is_lasting() && (began >= ledger_.trusted_until || !compare_with_quota(growth))) {
+  if (is_persistent() && (began >= ledger_.trusted_until || !compare_with_quota(growth))) {
     ledger_.used = measure_tree(root(), ".").content;
     const auto ended = Clock::now();
     // So that measuring a large folder takes a tenth of the time at most.
@@ -31,7 +31,7 @@ FileResult<> Folder::check_room(const Tally& growth) {
 FileResult<> Folder::compare_with_quota(const Tally& growth) const {
   const auto& [max_bytes, max_files] = rules_.quota;
   const Tally& used = ledger_.used;
-  const auto table = [this] { return is_lasting() ? "workspaces." + rules_.name : "workspace"; };
+  const auto table = [this] { return is_persistent() ? "workspaces." + rules_.name : "workspace"; };
   if (growth.bytes > 0 && growth.bytes > max_bytes - used.bytes) {
     return file_failure(
         EDQUOT, text("The workspace holds {} bytes, and {} more would pass its {} ({}.max_size).", used.bytes,

@@ -18,13 +18,13 @@ struct FolderRules {
   // Empty for a temporary workspace.
   std::string name;
 
-  bool is_lasting() const { return !name.empty(); }
+  bool is_persistent() const { return !name.empty(); }
 };
 
 // What a workspace holds, kept from one operation to the next.
 struct Ledger {
   Tally used;
-  // Other programs change a lasting workspace, so it is measured again after this time.
+  // Other programs change a persistent workspace, so it is measured again after this time.
   std::chrono::steady_clock::time_point trusted_until;
 };
 
@@ -35,11 +35,11 @@ class Folder {
       : root_(std::move(root)), rules_(std::move(rules)), ledger_(ledger) {}
 
   int root() const { return root_.get(); }
-  bool is_lasting() const { return rules_.is_lasting(); }
+  bool is_persistent() const { return rules_.is_persistent(); }
 
   // For what is made here, before the umask.
-  mode_t file_mode() const { return is_lasting() ? 0664 : 0600; }
-  mode_t folder_mode() const { return is_lasting() ? 0775 : 0700; }
+  mode_t file_mode() const { return is_persistent() ? 0664 : 0600; }
+  mode_t folder_mode() const { return is_persistent() ? 0775 : 0700; }
 
   FileResult<> check_is_writable() const;
 
@@ -50,7 +50,7 @@ class Folder {
   FileResult<> check_room(const Tally& growth);
   void record(const Tally& change) { ledger_.used += change; }
 
-  // The next check_room measures a lasting workspace afresh.
+  // The next check_room measures a persistent workspace afresh.
   void distrust_ledger() { ledger_.trusted_until = {}; }
 
  private:

@@ -7,9 +7,9 @@
 #include <array>
 #include <climits>
 
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "ipc/file_frames.h"
-#include "policy/os/files.h"
-#include "policy/strings.h"
 
 namespace sandboxd {
 namespace {

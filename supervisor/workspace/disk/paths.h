@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "policy/os/descriptor.h"
+#include "base/os/descriptor.h"
 #include "supervisor/workspace/disk/file_error.h"
 
 // From a path that a script or client chose to a descriptor. The kernel keeps each lookup beneath the folder

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "policy/os/files.h"
-#include "policy/os/random.h"
+#include "base/os/files.h"
+#include "base/os/random.h"
 #include "supervisor/workspace/disk/tree.h"
 
 namespace sandboxd {

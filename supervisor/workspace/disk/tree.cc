@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "policy/result.h"
+#include "base/result.h"
 
 namespace sandboxd {
 namespace {

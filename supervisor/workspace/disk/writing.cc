@@ -5,8 +5,8 @@
 
 #include <cstdio>
 
-#include "policy/os/files.h"
-#include "policy/os/random.h"
+#include "base/os/files.h"
+#include "base/os/random.h"
 #include "supervisor/workspace/disk/arranging.h"
 
 namespace sandboxd {
@@ -28,7 +28,7 @@ FileResult<> fill(const Folder& folder, int file, const Content& content) {
     done += count;
   }
   // Some file systems report a full disk no sooner than this.
-  return folder.is_lasting() ? checked(::fdatasync(file)) : FileResult<>();
+  return folder.is_persistent() ? checked(::fdatasync(file)) : FileResult<>();
 }
 
 FileResult<> inherit(int file, const FileStatus& old) {
@@ -66,7 +66,7 @@ FileResult<> replace(const Folder& folder, const Place& place, const FileStatus*
   RETURN_IF_FAILED(file);
   auto done = fill(folder, file->get(), content);
   if (done && old != nullptr) done = inherit(file->get(), *old);
-  if (done && old != nullptr && !folder.is_lasting() && swap_into_place(place, draft)) return {};
+  if (done && old != nullptr && !folder.is_persistent() && swap_into_place(place, draft)) return {};
   if (done) done = move_into_place(place, draft, if_present);
   if (!done) ::unlinkat(place.folder.get(), draft.c_str(), 0);
   return done;

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/e2e/cli/sandboxctl.h"
 
 namespace sandboxd::test {

@@ -3,9 +3,9 @@
 #include <cerrno>
 #include <csignal>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 #include "tests/e2e/cli/sandboxctl.h"
 
 namespace sandboxd::test {

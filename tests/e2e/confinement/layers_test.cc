@@ -4,9 +4,9 @@
 #include <array>
 #include <climits>
 
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "policy/limits.h"
-#include "policy/os/files.h"
-#include "policy/strings.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"
 #include "tests/support/running_jobs.h"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 #include "tests/support/host.h"
 #include "tests/support/sessions.h"
 

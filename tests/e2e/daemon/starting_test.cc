@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <csignal>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "tests/support/cases.h"
 
 namespace sandboxd::test {

@@ -1,6 +1,6 @@
 #include <fcntl.h>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/e2e/exhaustion/shortage.h"
 #include "tests/support/host.h"
 

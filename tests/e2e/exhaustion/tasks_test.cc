@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
-#include "policy/os/files.h"
-#include "policy/os/random.h"
+#include "base/os/files.h"
+#include "base/os/random.h"
 #include "tests/e2e/exhaustion/shortage.h"
 #include "tests/support/host.h"
 

@@ -103,7 +103,7 @@ TEST_CASE("the runtime works after the script has wrecked the built-ins") {
   });
 }
 
-TEST_CASE("a script finds no way into the runtime, and no trace of a rehearsal") {
+TEST_CASE("a script finds no way into the runtime, and no trace of a warm-up") {
   check_values({
       {"Error.prepareStackTrace = (_, sites) => sites; typeof new Error().stack", R"("string")"},
       {"function f() { return f.caller }", "null"},

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "tests/e2e/history/sql.h"
 #include "tests/support/cases.h"
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/e2e/http/http_client.h"
 
 namespace sandboxd::test {

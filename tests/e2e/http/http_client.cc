@@ -7,8 +7,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "policy/host_port.h"
-#include "policy/strings.h"
+#include "base/host_port.h"
+#include "base/strings.h"
 
 namespace sandboxd::test {
 namespace {

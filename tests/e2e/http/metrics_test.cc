@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "policy/os/files.h"
-#include "policy/strings.h"
+#include "base/os/files.h"
+#include "base/strings.h"
 #include "tests/e2e/http/http_client.h"
 #include "tests/support/running_jobs.h"
 

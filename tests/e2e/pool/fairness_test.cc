@@ -1,4 +1,4 @@
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"
 #include "tests/support/running_jobs.h"

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"
 #include "tests/support/running_jobs.h"

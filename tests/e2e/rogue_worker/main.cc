@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "base/os/files.h"
 #include "ipc/file_frames.h"
 #include "ipc/frames.h"
 #include "ipc/json/text.h"
@@ -10,7 +11,6 @@
 #include "ipc/unix_socket.h"
 #include "policy/confinement/confine.h"
 #include "policy/confinement/privileges.h"
-#include "policy/os/files.h"
 
 namespace sandboxd {
 namespace {

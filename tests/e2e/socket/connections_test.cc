@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "policy/units.h"
+#include "base/units.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"
 #include "tests/support/running_jobs.h"

@@ -1,4 +1,4 @@
-#include "policy/units.h"
+#include "base/units.h"
 #include "tests/e2e/http/http_client.h"
 #include "tests/support/cases.h"
 #include "tests/support/host.h"

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "policy/version.h"
+#include "base/version.h"
 #include "tests/support/cases.h"
 #include "tests/support/running_jobs.h"
 

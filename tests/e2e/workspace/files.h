@@ -21,7 +21,7 @@ struct FileSession : OpenSession {
   std::string code_of(std::string_view verb, std::string_view path, std::string_view more = {});
 };
 
-// Settings for a lasting workspace named "shared" that the test's own user may write.
+// Settings for a persistent workspace named "shared" that the test's own user may write.
 std::vector<std::string> shared_workspace(const std::string& path, std::vector<std::string> more = {});
 Json in_shared();
 

@@ -1,4 +1,4 @@
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/e2e/workspace/files.h"
 
 namespace sandboxd::test {

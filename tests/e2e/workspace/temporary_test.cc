@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/e2e/workspace/files.h"
 
 namespace sandboxd::test {

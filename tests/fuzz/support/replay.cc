@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/fuzz/support/target.h"
 
 int main(int count, char** values) {

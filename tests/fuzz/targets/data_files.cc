@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/input/data.h"
 #include "clients/sandboxctl/input/table/records.h"
 #include "ipc/json/bytes_tag.h"
-#include "policy/strings.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 

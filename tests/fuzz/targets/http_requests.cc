@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "policy/config/config.h"
-#include "supervisor/http/routes.h"
+#include "supervisor/transports/http/routes.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 

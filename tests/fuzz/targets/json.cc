@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 

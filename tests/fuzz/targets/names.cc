@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/host_port.h"
+#include "base/strings.h"
 #include "ipc/file_frames.h"
-#include "policy/host_port.h"
-#include "policy/strings.h"
 #include "supervisor/workspace/disk/paths.h"
 #include "tests/fuzz/support/target.h"
 

@@ -2,10 +2,10 @@
 // Boost.JSON reads there, and every refusal is one line of JSON.
 
 #include "policy/config/config.h"
+#include "supervisor/api/execute_params.h"
 #include "supervisor/jobs/input_checks.h"
-#include "supervisor/rpc/execute_params.h"
-#include "supervisor/rpc/line_reader.h"
-#include "supervisor/rpc/message.h"
+#include "supervisor/transports/rpc/message.h"
+#include "supervisor/transports/unix/line_reader.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 

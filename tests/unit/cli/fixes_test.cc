@@ -2,8 +2,8 @@
 
 #include <cerrno>
 
+#include "base/strings.h"
 #include "policy/socket_paths.h"
-#include "policy/strings.h"
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {

@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 #include "tests/unit/cli/reading.h"
 
 namespace sandboxd::cli {

@@ -1,6 +1,6 @@
-#include "supervisor/history/archive.h"
+#include "supervisor/records/history/archive.h"
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/support/checks.h"
 #include "tests/support/temp_folder.h"
 

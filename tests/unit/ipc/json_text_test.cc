@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "base/strings.h"
 #include "ipc/json/text.h"
 #include "ipc/json/writer.h"
-#include "policy/strings.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 

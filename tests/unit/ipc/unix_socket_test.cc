@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "tests/support/checks.h"
 #include "tests/support/temp_folder.h"
 

@@ -1,6 +1,6 @@
+#include "base/units.h"
+#include "policy/cgroup/host_resources.h"
 #include "policy/cgroup/tree.h"
-#include "policy/host_resources.h"
-#include "policy/units.h"
 #include "tests/support/checks.h"
 #include "tests/support/temp_folder.h"
 

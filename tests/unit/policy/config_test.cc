@@ -30,10 +30,10 @@ std::string refusal(const Result<Config>& config) {
 
 }  // namespace
 
-TEST_CASE("a lasting workspace needs a path and users, and follows the general quotas") {
-  const LastingWorkspace workspace = must(from_toml("workspace.max_size = '1KB'\n[workspaces.a]\npath = "
-                                                    "'/srv/a/'\nusers = ['root', 7]\nmax_files = 3"))
-                                         .workspaces.at("a");
+TEST_CASE("a persistent workspace needs a path and users, and follows the general quotas") {
+  const PersistentWorkspace workspace = must(from_toml("workspace.max_size = '1KB'\n[workspaces.a]\npath = "
+                                                       "'/srv/a/'\nusers = ['root', 7]\nmax_files = 3"))
+                                            .workspaces.at("a");
   CHECK(workspace.path == "/srv/a");
   CHECK(workspace.uids == std::set<uid_t>{0, 7});
   CHECK(!workspace.is_writable);

@@ -1,5 +1,5 @@
+#include "base/os/files.h"
 #include "policy/errors.h"
-#include "policy/os/files.h"
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {

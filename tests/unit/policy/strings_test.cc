@@ -1,4 +1,4 @@
-#include "policy/strings.h"
+#include "base/strings.h"
 
 #include <array>
 

@@ -1,4 +1,4 @@
-#include "supervisor/metrics/recent.h"
+#include "supervisor/records/metrics/recent.h"
 
 #include <csignal>
 

@@ -111,7 +111,7 @@ TEST_CASE("a FIFO is refused, and is neither read nor opened for writing") {
 }
 
 TEST_CASE("a file keeps its permissions but never a set-id bit, and nothing new is world-writable") {
-  Scratch scratch({.name = "lasting"});
+  Scratch scratch({.name = "persistent"});
   const auto mode_of = [&](const char* name) {
     return find_beneath(scratch.folder.root(), name, LastLink::Keep).value().status.st_mode & 07777;
   };

@@ -37,8 +37,8 @@ TEST_CASE("a workspace's ledger agrees with its folder after any operations, and
   CHECK(refusals > 0);
 }
 
-TEST_CASE("a lasting workspace counts what others put there, and can shrink when it is over its quota") {
-  Scratch scratch({.quota = {.max_bytes = 10}, .name = "lasting"});
+TEST_CASE("a persistent workspace counts what others put there, and can shrink when it is over its quota") {
+  Scratch scratch({.quota = {.max_bytes = 10}, .name = "persistent"});
   const std::string theirs = scratch.disk.write("in/d/theirs", repeated("x", 20));
   CHECK(scratch.write("a", "x") == "EDQUOT");
   CHECK(scratch.write("d/theirs", repeated("x", 15)) == "ok");

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "policy/os/files.h"
+#include "base/os/files.h"
 #include "supervisor/workspace/disk/arranging.h"
 #include "supervisor/workspace/disk/reading.h"
 #include "supervisor/workspace/disk/writing.h"

@@ -3,7 +3,7 @@
 import { findCode } from "./fences.js";
 import { returnValue } from "./inference.js";
 import { parseJavaScript } from "./javascript.js";
-import { LastingNames } from "./lasting_names.js";
+import { PersistentNames } from "./persistent_names.js";
 import { applyEdits, asSent, HELPER, insert, ParseError, slice } from "./mapped_text.js";
 import { ModuleSyntax } from "./module_syntax.js";
 import { furthest, stripTypes } from "./typescript.js";
@@ -53,14 +53,14 @@ export function translate(code, { language, form, inSession }, warnings) {
 
   const { text } = source;
   const module = new ModuleSyntax(tree.body, text, { inSession });
-  const lasting = inSession ? new LastingNames(module, text) : undefined;
+  const persistent = inSession ? new PersistentNames(module, text) : undefined;
   const isStrict = tree.body.some((node) => "directive" in node && node.directive === "use strict");
   // V8 tells where any value was thrown, unless an async function turns it into a rejection.
   const kind = text.includes("await") ? "async function" : "function";
   return applyEdits(source, [
-    insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}${lasting?.prologue ?? ""}`),
+    insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}${persistent?.prologue ?? ""}`),
     ...module.edits,
-    ...(lasting?.edits ?? []),
+    ...(persistent?.edits ?? []),
     ...(form === "body" ? [] : returnValue(module, text.length, { inSession }, warnings)),
     insert(text.length, "\n})"),
   ]);

@@ -28,7 +28,7 @@ onUncaught(failWithThrown);
 define(realm, "reportStatus", reportStatus);
 define(realm, "data", undefined);
 
-/** In the template, before any rehearsal: JSON that says what a script will find. */
+/** In the template, before any warm-up job: JSON that says what a script will find. */
 export function describeProfile() {
   return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: listModules() });
 }

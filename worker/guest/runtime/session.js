@@ -1,4 +1,4 @@
-// What the code of a session's job calls to keep its declarations: see code/lasting_names.js.
+// What the code of a session's job calls to keep its declarations: see code/persistent_names.js.
 
 import { define, defineProperty, hasOwn, realm } from "./intrinsics.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { ConnectionOptions } from "../index.js" */
 /** @import { Request } from "./connection.js" */
-/** @typedef {Pick<Request, "isRepeatable" | "tools" | "onEvent"> & { signals: (AbortSignal | undefined)[] }} Conduct */
+/** @typedef {Pick<Request, "isRepeatable" | "tools" | "onEvent"> & { signals: (AbortSignal | undefined)[] }} CallOptions */
 
 const { SandboxError, aborted, asFailure, orThrow, unavailable, userError } = require("../failures.js");
 const { pause, unlessAborted } = require("../signals.js");
@@ -41,12 +41,12 @@ class Client {
   /**
    * @param {string} method
    * @param {Record<string, unknown>} params
-   * @param {Conduct} conduct
+   * @param {CallOptions} options
    * @returns {Promise<any>} the daemon's result, or a failure in its place
    */
-  async call(method, params, conduct) {
+  async call(method, params, options) {
     try {
-      const request = this.#prepare(method, params, conduct);
+      const request = this.#prepare(method, params, options);
       for (let retry = 0; ; retry++) {
         const result = await this.#attempt(request).catch(outcomeOf);
         if (result.ok) return result;
@@ -83,14 +83,14 @@ class Client {
    * Encodes at once, so that every attempt sends what the caller's values held at the call.
    * @param {string} method
    * @param {Record<string, unknown>} params
-   * @param {Conduct} conduct
+   * @param {CallOptions} options
    * @returns {Request}
    */
-  #prepare(method, params, conduct) {
+  #prepare(method, params, options) {
     if (this.#closing.signal.aborted) {
       throw unavailable("This client has been closed.", { hint: "Make a new one.", retryable: false });
     }
-    const signals = [...conduct.signals.filter((signal) => signal != null), this.#closing.signal];
+    const signals = [...options.signals.filter((signal) => signal != null), this.#closing.signal];
     if (signals.some((signal) => typeof signal.addEventListener !== "function")) {
       throw userError("INVALID_REQUEST", "signal must be an AbortSignal.");
     }
@@ -105,7 +105,7 @@ class Client {
         throw userError(name === "code" ? "INVALID_CODE" : "INVALID_REQUEST", outcomeOf(thrown).error.message);
       }
     });
-    return { ...conduct, method, params: Object.fromEntries(encoded), signals };
+    return { ...options, method, params: Object.fromEntries(encoded), signals };
   }
 
   /** @param {Request} request */

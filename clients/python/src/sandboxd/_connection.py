@@ -17,7 +17,7 @@ from ._encode import encode
 
 METHOD_NOT_FOUND = -32601
 _TOO_MANY_CONNECTIONS = -32000
-_LAST_WORDS_SECONDS = 0.25
+_FAILURE_REPORT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Connection:
                 # A daemon that has stopped reading may yet say why, and answers what it did read.
                 self.is_usable = False
                 if not is_broken:
-                    self._input_ended.wait(_LAST_WORDS_SECONDS)
+                    self._input_ended.wait(_FAILURE_REPORT_SECONDS)
                 is_broken = True
                 if pending and self._take(id):
                     pending.deliver(Lost(self._reason, may_have_run=False))

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/input/table/numbers.h"
 #include "clients/sandboxctl/input/table/records.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/input/table/numbers.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

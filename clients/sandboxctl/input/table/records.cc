@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "policy/strings.h"
+#include "base/strings.h"
 
 namespace sandboxd::cli {
 namespace {

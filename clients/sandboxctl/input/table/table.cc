@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
+#include "base/strings.h"
 #include "clients/sandboxctl/input/table/column.h"
 #include "clients/sandboxctl/input/table/layout.h"
 #include "ipc/json/text.h"
-#include "policy/strings.h"
 
 namespace sandboxd::cli {
 namespace {

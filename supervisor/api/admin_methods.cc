@@ -1,0 +1,65 @@
+#include "supervisor/api/admin_methods.h"
+
+#include "policy/config/keys.h"
+#include "supervisor/api/params.h"
+
+namespace sandboxd {
+namespace {
+
+JsonObject describe_config(const LiveConfig& config) {
+  JsonObject values;
+  for (const auto& [name, value] : show_config(config.current())) values.add(name, value);
+  JsonArray overridden;
+  for (const Setting& setting : config.source().overrides) overridden.add(setting.name);
+  const std::string& file = config.source().file;
+  return JsonObject()
+      .add("file", file.empty() ? std::nullopt : std::optional(file))
+      .add("values", values)
+      .add("overridden", overridden);
+}
+
+void reload(Lifecycle& lifecycle, const Call& call) {
+  const auto need_restart = lifecycle.reload();
+  if (!need_restart)
+    return call.fail({.code = ErrorCode::InvalidConfig,
+                      .message = need_restart.error(),
+                      .hint = "The old configuration stays in force."});
+  call.succeed(JsonObject().add("needRestart", JsonArray::of(*need_restart)));
+}
+
+void restart(Pools& pools, const Call& call) {
+  pools.renew_all([call](const Result<>& renewed) {
+    if (renewed) return call.succeed({});
+    call.fail({.code = ErrorCode::Unavailable,
+               .message = renewed.error(),
+               .hint = "Its old template keeps serving, if it has one."});
+  });
+}
+
+void drain(Lifecycle& lifecycle, const Call& call, const Members& members) {
+  Params params(members);
+  const bool resumes = params.boolean("resume").value_or(false);
+  if (call.rejects(params.finish())) return;
+  if (resumes)
+    return lifecycle.resume() ? call.succeed({})
+                              : call.fail({ErrorCode::Unavailable, "The daemon is stopping."});
+  lifecycle.drain([call](bool is_idle) {
+    is_idle ? call.succeed({})
+            : call.fail({ErrorCode::Aborted, "The daemon was resumed before its jobs had ended."});
+  });
+}
+
+}  // namespace
+
+void add_admin_methods(Methods& methods, const LiveConfig& config, Lifecycle& lifecycle, Pools& pools) {
+  methods["config.get"] = without_params(Access::Administrators,
+                                         [&](const Call& call) { call.succeed(describe_config(config)); });
+  methods["reload"] =
+      without_params(Access::Administrators, [&](const Call& call) { reload(lifecycle, call); });
+  methods["restart"] =
+      without_params(Access::Administrators, [&](const Call& call) { restart(pools, call); });
+  methods["drain"] = {Access::Administrators,
+                      [&](const Call& call, const Members& members) { drain(lifecycle, call, members); }};
+}
+
+}  // namespace sandboxd

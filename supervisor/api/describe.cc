@@ -1,0 +1,83 @@
+#include "supervisor/api/describe.h"
+
+#include "base/strings.h"
+#include "supervisor/api/params.h"
+
+namespace sandboxd {
+namespace {
+
+JsonObject limits_json(const Limits& limits) {
+  JsonObject object;
+  for (const LimitKind& kind : limit_kinds()) {
+    const std::int64_t value = limits.*kind.field;
+    const bool is_unset = kind.field == &Limits::tool_wait_ms && value == 0;
+    object.add(kind.name, is_unset ? std::nullopt : std::optional(value));
+  }
+  return object;
+}
+
+std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limits& ceilings) {
+  std::string prompt = text(
+      "Write JavaScript or TypeScript. It runs in a sandbox on V8 {}, which is neither Node.js nor a "
+      "browser: "
+      "there is no network, process or environment, and no package can be installed. The time zone is "
+      "UTC.\n\n"
+      "The input is in the global variable `data`. The result is the top-level `return`, the default export "
+      "or "
+      "the last expression. A lone function is called with `data`. Top-level `await` works, and the job ends "
+      "as "
+      "soon as its result is ready, so await all that must finish. The result is sent as JSON; a Set, Map, "
+      "BigInt or Uint8Array in it is converted, and a cycle is an error. What `console.log` writes comes "
+      "back "
+      "beside the result.\n\n"
+      "If the job has tools, call them as `await tools.name(...args)`. Calls may run together with "
+      "`Promise.all`, and one that fails throws. `reportStatus(kind, message)` reports progress.\n\n"
+      "In a session, `fs` reads and writes the files of its workspace, by relative paths such as `out.csv`. "
+      "Outside one there are no files.\n\n"
+      "Modules for `import` and `require`: {}.\n\n"
+      "Globals: {}.\n\n"
+      "Limits, unless the request sets others:\n",
+      facts.v8_version, join(facts.libraries, ", "), join(facts.globals, ", "));
+  for (const LimitKind& kind : limit_kinds()) {
+    prompt += text("- {} ({}): {}, at most {}\n", kind.name, kind.meaning, limits.*kind.field,
+                   ceilings.*kind.field);
+  }
+  return prompt;
+}
+
+JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested) {
+  const TemplateFacts& facts = *pool.facts();
+  const Limits limits = config.limits_for(pool.profile(), requested);
+  return JsonObject()
+      .add("profile", pool.profile())
+      .add("globals", JsonArray::of(facts.globals))
+      .add("libraries", JsonArray::of(facts.libraries))
+      .add("limits", limits_json(limits))
+      .add("ceilings", limits_json(config.ceilings))
+      .add("prompt", prompt(facts, limits, config.ceilings));
+}
+
+void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
+  Params params(members);
+  const std::string profile = params.string("profile").value_or("");
+  const RequestedLimits requested = params.limits(config.ceilings);
+  if (call.rejects(params.finish())) return;
+  Pool* pool = pools.find(profile_or_default(profile));
+  if (pool == nullptr) return call.fail(pools.not_found(profile));
+  if (pool->facts()) return call.succeed(description(*pool, config, requested));
+  pool->when_started([call, pool, &config, requested](const Result<>& started) {
+    if (!started)
+      return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
+    call.succeed(description(*pool, config, requested));
+  });
+}
+
+}  // namespace
+
+void add_describe_method(Methods& methods, const Pools& pools, const Config& config) {
+  methods["describe"] = {Access::Anyone, [&](const Call& call, const Members& members) {
+                           describe(pools, config, call, members);
+                         }};
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "policy/config/config.h"
+#include "supervisor/api/call.h"
+#include "supervisor/pool/pools.h"
+
+namespace sandboxd {
+
+// `describe`: what a script will find, as the profile's template reported it. `pools` and `config` must
+// outlive `methods`.
+void add_describe_method(Methods& methods, const Pools& pools, const Config& config);
+
+}  // namespace sandboxd

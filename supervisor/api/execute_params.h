@@ -1,0 +1,11 @@
+#pragma once
+
+#include "supervisor/api/document.h"
+#include "supervisor/jobs/job.h"
+
+namespace sandboxd {
+
+// The error names the field at fault.
+Result<JobRequest> parse_execute_params(const Members& members, const Limits& ceilings);
+
+}  // namespace sandboxd

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ipc/json/writer.h"
+#include "supervisor/daemon/resources.h"
+#include "supervisor/jobs/scheduler.h"
+
+namespace sandboxd {
+
+class History;
+
+// Tells what the daemon is doing, and which layers of confinement are in force.
+class Status {
+ public:
+  Status(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
+         const Scheduler& scheduler, const History& history)
+      : context_(context),
+        cgroups_(cgroups),
+        pools_(pools),
+        scheduler_(scheduler),
+        history_(history),
+        started_at_(Clock::now()) {}
+
+  // The result of the method `status`.
+  JsonObject report(const Principal& reader, bool is_draining) const;
+
+  // One sentence for each layer that is not in force.
+  std::vector<std::string> warnings() const;
+
+ private:
+  JsonObject confinement() const;
+  JsonArray workers() const;
+  JsonArray templates() const;
+
+  PoolContext context_;
+  const CgroupLayer& cgroups_;
+  const Pools& pools_;
+  const Scheduler& scheduler_;
+  const History& history_;
+  Clock::time_point started_at_;
+};
+
+}  // namespace sandboxd

@@ -1,0 +1,51 @@
+#include "supervisor/model/outcome.h"
+
+namespace sandboxd {
+
+JsonObject Error::to_json() const {
+  JsonObject json;
+  json.add("code", kind_of(code).name)
+      .add("isSystemError", is_system_error())
+      .add("retryable", retryable)
+      .add_present("name", name)
+      .add("message", message)
+      .add_present("line", line)
+      .add_present("column", column)
+      .add_present("sourceLine", source_line)
+      .add_present("stack", stack)
+      .add_present("hint", hint)
+      .add_present("exitCode", exit_code)
+      .add_present("signal", signal);
+  return json;
+}
+
+JsonObject Stats::to_json() const {
+  JsonObject json;
+  json.add("wallMs", wall_ms)
+      .add("cpuMs", cpu_ms)
+      .add("queueMs", queue_ms)
+      .add("toolWaitMs", tool_wait_ms)
+      .add("toolCalls", tool_calls)
+      .add("heapMb", heap_mb)
+      .add("peakMemoryMb", peak_memory_mb);
+  return json;
+}
+
+Outcome::Wrapping Outcome::wrapping() const {
+  JsonObject head;
+  head.add("ok", !error).add("jobId", job_id);
+  error ? head.add("error", error->to_json()) : head.add("value", RawJson{""});
+  JsonObject tail;
+  tail.add("logs", RawJson{logs});
+  if (logs_truncated) tail.add("logsTruncated", true);
+  if (state_reset) tail.add("stateReset", true);
+  tail.add("stats", stats.to_json());
+
+  // The two objects are spliced into one.
+  Wrapping parts{std::move(head).str(), std::move(tail).str()};
+  parts.before.pop_back();
+  parts.after.front() = ',';
+  return parts;
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,192 @@
+#include "supervisor/transports/http/connection.h"
+
+namespace sandboxd::http {
+namespace {
+
+// How much of later requests is kept while a job runs.
+constexpr std::size_t kMostPipelinedBytes = 256 * kKiB;
+
+class HttpJobClient final : public JobClient {
+ public:
+  explicit HttpJobClient(std::weak_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
+  void on_outcome(const Outcome& outcome) override {
+    if (const auto connection = connection_.lock()) connection->respond(respond_with(outcome));
+  }
+
+ private:
+  std::weak_ptr<Connection> connection_;
+};
+
+Response look_up(Route route, const Metrics& metrics) {
+  if (route == Route::Metrics)
+    return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .before = metrics.exposition()};
+  // Anyone may ask, so the reason is left to `status` and the log.
+  if (route == Route::Health && metrics.is_draining()) return refuse(kUnavailable, "The daemon is draining.");
+  if (route == Route::Health && !metrics.can_start_workers())
+    return refuse(kUnavailable, "No worker can start.");
+  return {.before = "{\"ok\":true}\n"};
+}
+
+}  // namespace
+
+Connection::Connection(const Context& context, Descriptor socket)
+    : context_(context),
+      deadline_(context.loop, [this] { on_deadline(); }),
+      next_request_(context.loop, [this] { advance(); }) {
+  // TCP does not tell a peer that has gone from one that has only stopped sending, so both are disconnects.
+  stream_.emplace(context.loop, std::move(socket),
+                  Stream::Handlers{.on_bytes = [this](std::string_view bytes) { on_bytes(bytes); },
+                                   .on_end = [this] { close(); },
+                                   .on_sent = [this] { on_sent(); }});
+  enter(Phase::Idle);
+  stream_->resume_reading();
+}
+
+void Connection::enter(Phase phase) {
+  phase_ = phase;
+  phase_began_ = Clock::now();
+  if (input_.empty()) input_.shrink_to_fit();
+  const Config::Http& limits = context_.config.http;
+  const auto allow = [this](std::int64_t ms) { deadline_.set(std::chrono::milliseconds(ms)); };
+  switch (phase) {
+    case Phase::Idle: return allow(parser_ ? limits.idle_timeout_ms : limits.header_timeout_ms);
+    case Phase::Head:
+    case Phase::Lingering: return allow(limits.header_timeout_ms);
+    case Phase::Body:
+    case Phase::Answer: return allow(limits.transfer_timeout_ms);
+    case Phase::Job:
+    case Phase::Closed: return deadline_.cancel();
+  }
+}
+
+void Connection::on_bytes(std::string_view bytes) {
+  if (phase_ == Phase::Lingering) return;
+  input_ += bytes;
+  if (phase_ != Phase::Job) return advance();
+  // Reading must go on, or a disconnect would not be seen. A client sends again what was not answered.
+  if (input_.size() > kMostPipelinedBytes) afterwards_ = Afterwards::Close;
+  if (afterwards_ == Afterwards::Close) input_.clear();
+  account_for_buffers();
+}
+
+void Connection::begin_request() {
+  // Some clients send a line end after a body.
+  input_.erase(0, input_.find_first_not_of("\r\n"));
+  if (input_.empty()) return;
+  parser_.emplace(context_.config.http.max_header_bytes, [this](std::string_view slice) {
+    is_body_too_large_ = is_body_too_large_ || !body_.append(slice, context_.config.input.max_request_bytes);
+  });
+  enter(Phase::Head);
+}
+
+// Takes at most one request, so that a peer that sends many at once cannot hold up the loop.
+void Connection::advance() {
+  if (phase_ == Phase::Closed) return;
+  stream_->resume_reading();
+  if (phase_ == Phase::Idle) begin_request();
+  while (phase_ == Phase::Head || phase_ == Phase::Body) {
+    const auto progress = parser_->read(input_);
+    if (is_body_too_large_) return respond_and_close(body_too_large(context_.config.input.max_request_bytes));
+    if (!progress) return respond_and_close(progress.error());
+    if (*progress == RequestParser::Progress::NeedsMore) break;
+    *progress == RequestParser::Progress::HasHead ? on_head() : on_body();
+  }
+  account_for_buffers();
+}
+
+void Connection::on_head() {
+  const RequestHead& head = parser_->head();
+  if (!head.keeps_alive) afterwards_ = Afterwards::Close;
+  const Clearance clearance = context_.tokens.clearance_of(head.authorization);
+  has_shown_token_ = clearance != Clearance::None;
+  const auto found = route(head, clearance, context_.config.input.max_request_bytes);
+  if (found != Route::Execute) {
+    // The body is never read, so there is no telling where the next request starts.
+    if (head.has_body) afterwards_ = Afterwards::Close;
+    return respond(found ? look_up(*found, context_.metrics) : found.error());
+  }
+  enter(Phase::Body);
+  if (!head.expect.empty() && head.has_body && !head.is_http_1_0)
+    stream_->write({SharedText::borrow("HTTP/1.1 100 Continue\r\n\r\n")});
+}
+
+void Connection::on_body() {
+  auto request = read_job(body_.finish(), context_.config.ceilings);
+  if (!request) return respond(request.error());
+  enter(Phase::Job);
+  job_id_ = context_.scheduler.new_job_id();
+  context_.scheduler.submit(job_id_, Principal{.uid = kHttpUid}, std::move(*request),
+                            std::make_unique<HttpJobClient>(weak_from_this()));
+}
+
+void Connection::respond(const Response& response) {
+  if (phase_ == Phase::Closed) return;
+  // The client's next request should find another daemon.
+  if (context_.metrics.is_draining()) afterwards_ = Afterwards::Close;
+  context_.metrics.count_http_response(response.status);
+  const SharedText head(head_of(response, afterwards_));
+  if (parser_->head().method == "HEAD") {
+    stream_->write({head});
+  } else {
+    stream_->write(
+        {head, SharedText::borrow(response.before), response.value, SharedText::borrow(response.after)});
+  }
+  enter(Phase::Answer);
+  stream_->pause_reading();
+  on_sent();
+}
+
+void Connection::respond_and_close(const Response& response) {
+  afterwards_ = Afterwards::Close;
+  // Assigning would keep the memory.
+  std::ignore = std::exchange(body_, {});
+  input_.clear();
+  respond(response);
+}
+
+void Connection::on_sent() {
+  if (phase_ == Phase::Answer && !has_unsent_output()) {
+    if (afterwards_ == Afterwards::Close) {
+      input_.clear();
+      stream_->shut_down_writing();
+    }
+    enter(afterwards_ == Afterwards::Close ? Phase::Lingering : Phase::Idle);
+    // Not from here, which may be deep inside the scheduler.
+    input_.empty() ? stream_->resume_reading() : next_request_.set(Clock::duration());
+  }
+  account_for_buffers();
+}
+
+void Connection::on_deadline() {
+  const Config::Http& limits = context_.config.http;
+  if (phase_ != Phase::Head && phase_ != Phase::Body) return close();
+  respond_and_close(
+      refuse(kRequestTimeout, phase_ == Phase::Head
+                                  ? text("The headers took longer than http.header_timeout, which is {}.",
+                                         format_duration_ms(limits.header_timeout_ms))
+                                  : text("The body took longer than http.transfer_timeout, which is {}.",
+                                         format_duration_ms(limits.transfer_timeout_ms))));
+}
+
+void Connection::shed(std::string_view reason) {
+  phase_ == Phase::Body ? respond_and_close(refuse(kUnavailable, reason)) : close();
+}
+
+void Connection::close() {
+  if (phase_ == Phase::Closed) return;
+  const bool had_job = phase_ == Phase::Job;
+  enter(Phase::Closed);
+  stream_.reset();
+  account_for_buffers();
+  context_.on_closed(*this);
+  if (had_job) context_.scheduler.stop(job_id_, {ErrorCode::Aborted, "The client disconnected."});
+}
+
+void Connection::account_for_buffers() {
+  const auto now =
+      static_cast<std::int64_t>(stream_ ? input_.size() + body_.size() + stream_->unsent_bytes() : 0);
+  if (const std::int64_t change = now - std::exchange(buffered_bytes_, now)) context_.on_buffered(change);
+}
+
+}  // namespace sandboxd::http

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "base/os/descriptor.h"
+#include "policy/config/config.h"
+#include "supervisor/transports/http/tokens.h"
+
+namespace sandboxd::http {
+
+// What HTTP takes from the host before the daemon starts. It is empty where HTTP is off.
+struct Listener {
+  Descriptor socket;
+  // HOST:PORT as it was bound, so with the kernel's choice in place of port 0.
+  std::string address;
+  Tokens tokens;
+
+  // Binds nothing unless there is a token.
+  static Result<Listener> open(const Config::Http& config);
+};
+
+}  // namespace sandboxd::http

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+
+#include "supervisor/api/document.h"
+#include "supervisor/transports/http/request_parser.h"
+#include "supervisor/transports/http/tokens.h"
+
+// What a request asks for, and whether it may have it. Nothing here does I/O.
+namespace sandboxd::http {
+
+enum class Route : std::uint8_t { Execute, Metrics, Liveness, Health };
+
+// Decides from the head alone, so that a body is read only from a caller who may send one.
+std::expected<Route, Response> route(const RequestHead& head, Clearance clearance,
+                                     std::int64_t max_body_bytes);
+
+Response body_too_large(std::int64_t max_body_bytes);
+
+std::expected<JobRequest, Response> read_job(const Document& body, const Limits& ceilings);
+
+}  // namespace sandboxd::http

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "supervisor/api/document.h"
+
+// The JSON-RPC envelope.
+namespace sandboxd {
+
+enum class RpcCode : std::int16_t {
+  ParseError = -32700,
+  InvalidRequest = -32600,
+  MethodNotFound = -32601,
+  InvalidParams = -32602,
+  // Ours, from the range that JSON-RPC leaves to servers.
+  ConnectionRefused = -32000,
+};
+
+struct RequestId {
+  // As it was sent, to be sent back.
+  std::string json;
+  // The same for two ways of writing one id.
+  std::string key;
+
+  // Nothing unless `token` is a string or number of modest length.
+  static std::optional<RequestId> from(std::string_view token);
+};
+
+struct Request {
+  // Nothing for a notification.
+  std::optional<RequestId> id;
+  std::string method;
+  Members params;
+};
+
+// A client's answer to a request of the daemon's.
+struct Response {
+  RequestId id;
+  JsonText content;
+  bool is_error = false;
+  bool is_method_not_found = false;
+};
+
+struct Malformed {
+  std::optional<RequestId> id;
+  RpcCode code;
+  std::string message;
+  // It has no method, so it was probably meant as a Response.
+  bool lacks_method = false;
+};
+
+std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes);
+
+// A whole line. A null `id` is written as null.
+std::string error_line(const RequestId* id, RpcCode code, std::string_view message);
+
+// What comes before the result in a line. "}\n" comes after it.
+std::string result_prefix(const RequestId& id);
+
+}  // namespace sandboxd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "worker/bindings/natives.h"
+#include "worker/channel/channel.h"
+
+namespace sandboxd {
+
+// `host.callFile` of guest/host.d.ts: sends a FileCall, and returns once its reply has come.
+void call_file(Channel& channel, const NativeCall& call);
+
+}  // namespace sandboxd

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <v8-primitive.h>
+
+#include "ipc/frames.h"
+
+namespace sandboxd {
+
+// The worker's end of its socket. Every call blocks, and the process exits when the supervisor has gone.
+class Channel {
+ public:
+  // Until this is called, frames that are sent go nowhere, and input is only what `preload` gave.
+  void connect(int socket) { socket_ = socket; }
+  bool is_connected() const { return socket_ >= 0; }
+
+  // Makes `frame` the next input, for a warm-up job.
+  void preload(std::string_view frame);
+
+  // Allocates nothing, so it is safe in a signal handler and with memory exhausted.
+  template <typename Part>
+  void send(FrameKind kind, const Part& part, std::string_view text = {},
+            std::string_view more_text = {}) const {
+    send_parts({kind, static_cast<std::uint32_t>(text.size() + more_text.size())}, bytes_of(part), text,
+               more_text);
+  }
+
+  template <typename Part>
+  Part receive() {
+    Part part;
+    receive_bytes(reinterpret_cast<char*>(&part), sizeof part);
+    return part;
+  }
+
+  v8::Local<v8::String> receive_text(v8::Isolate* isolate, std::size_t size);
+
+  void discard(std::size_t size);
+
+  // Waits for a FileReply, and gives the size of its text. The tools' replies that come first are kept, and
+  // are the next input as if they had never been read. Take the rest of the frame with receive_ahead.
+  std::size_t await_file_reply();
+  void receive_ahead(char* into, std::size_t size);
+
+  // Whether input came within `patience`. Without one it waits for as long as it takes.
+  bool wait_for_input(std::optional<std::chrono::nanoseconds> patience) const;
+
+  // Leaves it to the supervisor to end this process, at a moment when that delays no answer.
+  [[noreturn]] void wait_for_end() const;
+
+ private:
+  void send_parts(FrameHeader header, std::string_view part, std::string_view text,
+                  std::string_view more_text) const;
+  void receive_bytes(char* into, std::size_t size);
+  std::size_t read_some(char* into, std::size_t size) const;
+
+  int socket_ = -1;
+  // Whole frames, and how much of the first has been received.
+  std::list<std::string> kept_;
+  std::size_t kept_offset_ = 0;
+  std::string_view unread_;
+  std::array<char, 16 * kKiB> buffer_;
+};
+
+// What this process has used so far. Safe in a signal handler.
+Usage measure_usage(std::int64_t heap_bytes);
+
+}  // namespace sandboxd
