@@ -15,7 +15,7 @@ constexpr std::int64_t kLargestFileTransfer = 64 * kMiB;
 // A call's path may pass this by one byte, to show that it was cut.
 constexpr std::size_t kLongestFilePath = 4095;
 
-// guest/modules/fs/calls.js has the same list. Each says what follows the path, and what the reply holds.
+// Each says what follows the path, and what the reply holds.
 enum class FileOperation : std::uint32_t {
   Read,          // Gives as much as one reply can carry, from the offset `number`.
   Stat,          // Gives a JSON object.

@@ -10,13 +10,18 @@ add_custom_command(
   WORKING_DIRECTORY ${guest}
   COMMENT "Installing the guest's npm packages")
 
+add_executable(guest-tables tables/main.cc)
+target_link_libraries(guest-tables PRIVATE ipc)
+set_target_properties(guest-tables PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 file(GLOB bundling CONFIGURE_DEPENDS ${guest}/bundling/*)
 set(bundles ${CMAKE_CURRENT_BINARY_DIR}/bundles)
 add_custom_command(
   OUTPUT ${bundles}/embedded.cc
   BYPRODUCTS ${bundles}/THIRD_PARTY_LICENSES.txt
+  COMMAND guest-tables ${bundles}/tables.json
   COMMAND ${NODE} build.mjs ${bundles}
-  DEPENDS ${guest}/build.mjs ${bundling} ${guest}/node_modules/.installed
+  DEPENDS guest-tables ${guest}/build.mjs ${bundling} ${guest}/node_modules/.installed
   DEPFILE ${bundles}/embedded.d
   WORKING_DIRECTORY ${guest}
   COMMENT "Bundling the guest's JavaScript")

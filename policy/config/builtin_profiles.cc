@@ -2,7 +2,7 @@
 
 namespace sandboxd {
 
-// worker/profiles/build.mjs writes these files. worker/guest/code/hints.js knows the libraries' names too.
+// worker/profiles/build.mjs writes these files.
 Profiles builtin_profiles(const std::string& share_folder) {
   const std::string documents = share_folder + "/profiles/documents/";
   const std::string data = share_folder + "/profiles/data/";

@@ -1,7 +1,8 @@
 // Bundles the guest's JavaScript, and writes the C++ file that embeds it: node build.mjs OUTPUT_FOLDER
+// The folder must hold tables.json.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { bundle } from "./bundling/bundle.mjs";
 import { licenses } from "./bundling/licenses.mjs";
@@ -34,13 +35,13 @@ const entryPoints = {
   util: "modules/util.js",
 };
 const folder = resolve(process.argv[2]);
+const tables = JSON.parse(readFileSync(join(folder, "tables.json"), "utf8"));
 
-mkdirSync(folder, { recursive: true });
 const definitions = [];
 const rows = [];
 const inputs = [];
 for (const [index, [name, entry]] of Object.entries(entryPoints).entries()) {
-  const { source, inputs: used } = await bundle(entry, entryPoints);
+  const { source, inputs: used } = await bundle(entry, entryPoints, tables);
   if (Buffer.byteLength(source) !== source.length) throw new Error(`the bundle ${name} is not ASCII`);
   const file = join(folder, `${name}.js`);
   writeFileSync(file, source);

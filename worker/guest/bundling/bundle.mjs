@@ -43,6 +43,22 @@ function linker(entry, entryPoints) {
   };
 }
 
+/**
+ * Serves "tables:NAME".
+ * @param {Record<string, object>} tables
+ * @returns {import("esbuild").Plugin}
+ */
+const tableLoader = (tables) => ({
+  name: "tables",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^tables:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "tables" }));
+    onLoad({ filter: /^/, namespace: "tables" }, ({ path }) => ({
+      contents: JSON.stringify(tables[path]),
+      loader: "json",
+    }));
+  },
+});
+
 /** @param {string} file */
 async function exportsOf(file) {
   const { metafile } = await build({ entryPoints: [file], format: "esm", metafile: true, write: false });
@@ -70,8 +86,9 @@ const bindIntrinsics = (code) =>
  * A bundle is the body of a function that takes `host` and returns the exports.
  * @param {string} entry
  * @param {Record<string, string>} entryPoints every bundle's entry point, by name
+ * @param {Record<string, object>} tables what worker/tables/main.cc wrote
  */
-export async function bundle(entry, entryPoints) {
+export async function bundle(entry, entryPoints, tables) {
   const isLibrary = /^(globals|modules)\//.test(entry);
   const { outputFiles, metafile } = await build({
     entryPoints: [entry],
@@ -80,7 +97,8 @@ export async function bundle(entry, entryPoints) {
     globalName: "exported",
     // Packages choose their code by what they find on the global object, where they must see nothing of a script's.
     ...(isLibrary && { define: { globalThis: "host.intrinsics" }, platform: "neutral", mainFields: ["main"] }),
-    plugins: [linker(entry, entryPoints)],
+    plugins: [tableLoader(tables), linker(entry, entryPoints)],
+    logOverride: { "import-is-undefined": "error" },
     charset: "ascii",
     minifyWhitespace: true,
     legalComments: "none",
@@ -90,5 +108,6 @@ export async function bundle(entry, entryPoints) {
   const code = outputFiles[0].text;
   const isRuntime = entry === entryPoints.runtime;
   const prologue = (isRuntime ? SAVE_INTRINSICS : "") + (isRuntime || isLibrary ? bindIntrinsics(code) : "{");
-  return { source: `"use strict";${prologue}${code}return exported;}`, inputs: Object.keys(metafile.inputs) };
+  const inputs = Object.keys(metafile.inputs).filter((input) => !input.startsWith("tables:"));
+  return { source: `"use strict";${prologue}${code}return exported;}`, inputs };
 }

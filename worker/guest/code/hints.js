@@ -1,5 +1,7 @@
 // What to tell a script's author where the cause of an error is known. A hint never decides an error's code.
 
+import profileLibraries from "tables:profileLibraries";
+
 /**
  * What the job has.
  * @typedef {{ tools: string[], globals: string[], modules: string[] }} Surroundings
@@ -24,18 +26,13 @@ const inputHint = ({ globals }) => `The job's input is in ${list(["data", ...glo
 /** @param {Surroundings} job */
 const modulesHint = ({ modules }) => `The modules are ${list(modules)}. No other can be installed.`;
 
-/** As in policy/config/builtin_profiles.cc. */
-const PROFILE_LIBRARIES = {
-  documents: /^(?:pdf-lib|@pdf-lib\/fontkit|docx|pptxgenjs)(?:\/|$)/,
-  data: /^(?:lodash|papaparse|dayjs|duckdb)(?:\/|$)/,
-};
-
 /**
  * @param {string} name of a module that is missing
  * @param {Surroundings} job
  */
 function missingModuleHint(name, job) {
-  const profile = Object.entries(PROFILE_LIBRARIES).find(([, names]) => names.test(name))?.[0];
+  const isPartOf = (/** @type {string} */ library) => `${name}/`.startsWith(`${library}/`);
+  const profile = Object.entries(profileLibraries).find(([, libraries]) => libraries.some(isPartOf))?.[0];
   const isElsewhere = profile && !job.modules.includes(name.split("/")[0]);
   return isElsewhere ? `${name} is in the profile "${profile}". ${modulesHint(job)}` : modulesHint(job);
 }

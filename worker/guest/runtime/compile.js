@@ -1,6 +1,7 @@
 // From a job's code to a function that runs it.
 
-import { fail, Fault } from "./failures.js";
+import * as Fault from "tables:Fault";
+import { fail } from "./failures.js";
 import { importStatically } from "./imports.js";
 import { apply, functionText, realm } from "./intrinsics.js";
 import { job } from "./job.js";

@@ -1,10 +1,8 @@
+import * as Fault from "tables:Fault";
 import { moduleNames } from "../modules/index.js";
 import { Error, errorText, exec, isPrototypeOf, weakMapGet, weakMapSet } from "./intrinsics.js";
 import { job } from "./job.js";
 import { show, warn } from "./log.js";
-
-/** As in ipc/frames.h. */
-export const Fault = { syntax: 0, runtime: 1, memory: 2, outputTooLarge: 3, invalidData: 4 };
 
 // V8's words for memory that it could not get. They count only where memory really was refused.
 const REFUSAL = /allocation failed|could not allocate memory|Unable to grow instance memory|out of memory|Icu error/i;

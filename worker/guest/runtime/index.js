@@ -1,6 +1,7 @@
 // What worker/job/ calls. An exception that escapes from here comes back to `failWithThrown`, with the place
 // where V8 saw it thrown.
 
+import * as Fault from "tables:Fault";
 import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
 import { onUncaught } from "../globals/microtasks.js";
@@ -8,7 +9,7 @@ import { clearAllTimers, runDueTimer } from "../globals/timers.js";
 import { compile } from "./compile.js";
 import { decode } from "./decode.js";
 import { encode, Excess } from "./encode.js";
-import { fail, failWithThrown, Fault, listModules, warnOfRejections } from "./failures.js";
+import { fail, failWithThrown, listModules, warnOfRejections } from "./failures.js";
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
 import { reportStatus, warn } from "./log.js";

@@ -1,8 +1,6 @@
+import * as Level from "tables:EntryLevel";
 import { inspect } from "../globals/inspect.js";
 import { String } from "./intrinsics.js";
-
-/** As EntryLevel in ipc/frames.h. */
-const Level = { warn: 2, status: 5 };
 
 /** @param {string} message */
 export const warn = (message) => void host.log(Level.warn, message);

@@ -1,12 +1,10 @@
+import * as Level from "tables:EntryLevel";
 import { wrongType } from "../errors.js";
 import { format, inspect } from "../inspect.js";
 
 const { apply } = Reflect;
 const { captureStackTrace } = Error;
 const { isArray } = Array;
-
-/** As EntryLevel in ipc/frames.h. */
-const Level = { log: 0, info: 1, warn: 2, error: 3, debug: 4 };
 
 // Once the log is full nothing is formatted, so that a flood costs next to nothing.
 let isFull = false;

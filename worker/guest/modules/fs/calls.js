@@ -1,34 +1,11 @@
 // The way to the supervisor, which does all the work on files, and Node's errors for what it refuses.
 
+import * as FileLimits from "tables:FileLimits";
 import { codedError } from "../../globals/errors.js";
 import { utf8 } from "../../globals/text/codecs.js";
 
 const { assign } = Object;
 const { parse } = JSON;
-
-/** As in ipc/file_frames.h. */
-export const Operation = {
-  read: 0,
-  stat: 1,
-  statLink: 2,
-  list: 3,
-  access: 4,
-  write: 5,
-  writeNew: 6,
-  append: 7,
-  copy: 8,
-  copyNew: 9,
-  makeFolder: 10,
-  makeFolders: 11,
-  move: 12,
-  removeFile: 13,
-  removeFolder: 14,
-  removeTree: 15,
-};
-
-/** As in ipc/file_frames.h. */
-export const LARGEST_TRANSFER = 64 * 1024 * 1024;
-const LONGEST_PATH = 4095;
 
 const NO_BYTES = new Uint8Array(0);
 
@@ -74,8 +51,8 @@ const TOO_LARGE = {
  * @param {{ content?: Uint8Array, dest?: string, number?: number }} [more]
  */
 export function call(operation, syscall, path, { content = NO_BYTES, dest, number = 0 } = {}) {
-  const rest = dest === undefined ? content : utf8.encode(dest.slice(0, LONGEST_PATH + 1));
-  if (rest.length > LARGEST_TRANSFER) throw systemError(TOO_LARGE, syscall, path);
+  const rest = dest === undefined ? content : utf8.encode(dest.slice(0, FileLimits.longestPath + 1));
+  if (rest.length > FileLimits.largestTransfer) throw systemError(TOO_LARGE, syscall, path);
   const reply = host.callFile(operation, path, rest, number);
   if (typeof reply === "string") throw systemError(parse(reply), syscall, path, dest);
   if (reply) return new Uint8Array(reply);

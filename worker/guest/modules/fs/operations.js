@@ -1,10 +1,12 @@
 // Each function as its Sync form behaves. index.js makes the other forms from these.
 
+import * as FileLimits from "tables:FileLimits";
+import * as Operation from "tables:FileOperation";
 import { checkInteger, codedError } from "../../globals/errors.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { toOutput } from "../crypto/bytes.js";
 import { toContent, toOptions, toPath, wrongValue } from "./arguments.js";
-import { call, callForJson, LARGEST_TRANSFER, Operation } from "./calls.js";
+import { call, callForJson } from "./calls.js";
 import { Dirent, Stats } from "./entries.js";
 
 export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 });
@@ -27,7 +29,7 @@ function unlessMissing(action) {
 function readAll(path) {
   const readFrom = (/** @type {number} */ number) => call(Operation.read, "open", path, { number });
   const first = readFrom(0);
-  if (first.length < LARGEST_TRANSFER) return first;
+  if (first.length < FileLimits.largestTransfer) return first;
   const whole = new Uint8Array(callForJson(Operation.stat, "open", path).size);
   let filled = 0;
   for (let part = first; part.length > 0 && filled < whole.length; part = readFrom(filled)) {
