@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   # V8 14.6 with ICU, as lib/libnode.so.147 and include/node/. Also runs the build's npm steps.
-  - nodejs=26
+  - nodejs=26.10
   # The one that nodejs was built against.
   - icu
   - gxx_linux-64=15
@@ -21,6 +21,8 @@ dependencies:
   - libsqlite=3
   - openssl=3
   - zlib=1
+  - brotli=1
+  - zstd=1
   - libiconv=1
   - doctest=2
   - clang-tools=22
