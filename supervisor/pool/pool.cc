@@ -39,6 +39,9 @@ void Pool::follow_config() {
   if (is_running() || profile_ == kDefaultProfile || context_.config.profiles.at(profile_).warm > 0)
     templates_.follow_config();
   retire_warm_beyond(wanted_warm());
+  // Those that are still starting would otherwise fill the pool to its old size.
+  while (!starting_.empty() && warm_.size() + starting_.size() > std::max(wanted_warm(), demand_))
+    context_.workers.retire(*starting_.extract(starting_.begin()).key());
   refill();
 }
 
