@@ -5,8 +5,9 @@
 
 #include "base/units.h"
 
-// The parts of the frames by which a script reaches its workspace. The worker sends one FileCall at a time,
-// and does nothing else until the FileReply has come.
+// The calls by which a script reaches its workspace. The worker does nothing else until the Reply has come.
+// A Call's head is the path, and the rest is what its operation takes. A failure's text is a JSON object:
+// `errno`, its `code` and `meaning`, and a `detail` that may be empty.
 namespace sandboxd {
 
 // The most content that one read or write carries.
@@ -17,11 +18,11 @@ constexpr std::size_t kLongestFilePath = 4095;
 
 // Each says what follows the path, and what the reply holds.
 enum class FileOperation : std::uint32_t {
-  Read,          // Gives as much as one reply can carry, from the offset `number`.
+  Read,          // Gives as much as one reply can carry, from the offset `argument`.
   Stat,          // Gives a JSON object.
   StatLink,      // The same, and follows no link at the path's end.
   List,          // Gives a JSON array.
-  Access,        // `number` is as for access(2).
+  Access,        // `argument` is as for access(2).
   Write,         // Takes the content.
   WriteNew,      // The same, and fails if the file exists.
   Append,        // Takes the content.
@@ -36,23 +37,5 @@ enum class FileOperation : std::uint32_t {
 };
 
 constexpr FileOperation kLastFileOperation = FileOperation::RemoveTree;
-
-struct FileCallPart {
-  FileOperation operation;
-  std::uint32_t path_bytes;
-  std::int64_t number;
-};
-
-enum class FileAnswer : std::uint32_t {
-  Done,
-  // The text is a JSON object: `errno`, its `code` and `meaning`, and a `detail` that may be empty.
-  Failed,
-  // The job is not in a session.
-  NoWorkspace,
-};
-
-struct FileReplyPart {
-  FileAnswer answer;
-};
 
 }  // namespace sandboxd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -20,21 +21,21 @@ enum class FrameKind : std::uint32_t {
   Ready,        // ReadyPart. It is confined and warm.
   SetupFailed,  // Text: the step and its errno.
   Log,          // LogPart, then the text of the entry's kind and message.
-  ToolCall,     // ToolCallPart, then a JSON array of arguments.
+  Call,         // CallPart, then what its service takes.
   Waiting,      // WaitingPart. It has nothing to do until a timer fires or a reply comes.
   Resumed,      // A timer ended the wait.
   Value,        // Usage, then the job's value as JSON.
   Failure,      // FailurePart, then a JSON object with the error's details.
-  FileCall,     // FileCallPart of file_frames.h, then a path, then what its operation takes.
 
   // From the supervisor.
-  Job,        // JobPart, then the texts whose sizes it gives, in that order.
-  Reply,      // ReplyPart, then JSON: the value, or an object that describes the error.
-  FileReply,  // FileReplyPart of file_frames.h, then what the operation gives.
+  Job,    // JobPart, then the texts whose sizes it gives, in that order.
+  Reply,  // ReplyPart, then what the service gives.
 };
 
 struct FrameHeader {
   FrameKind kind;
+  // A worker's jobs count from 1. What comes before the first has 0.
+  std::uint32_t job;
   // Of the text alone.
   std::uint32_t text_bytes;
 };
@@ -64,11 +65,23 @@ struct LogPart {
 // An entry may pass `maxLogBytes` by this much, one character, to show that it was cut.
 constexpr std::uint32_t kLogOvershootBytes = 4;
 
-struct ToolCallPart {
-  // The worker counts its calls, and the Reply names one.
-  std::uint32_t call;
-  // An index into the job's `tools`.
-  std::uint32_t tool;
+// What a running job can call.
+enum class ServiceKind : std::uint32_t {
+  // `operation` is an index into the job's `tools`, and the text a JSON array of arguments. The reply is the
+  // value, or a JSON-RPC error object.
+  Tools,
+  // See file_frames.h.
+  Files,
+};
+
+struct CallPart {
+  ServiceKind service;
+  // Unique among the service's open calls. The Reply names it.
+  std::uint32_t number;
+  std::uint32_t operation;
+  // For a text that has two parts: the size of the first.
+  std::uint32_t head_bytes;
+  std::int64_t argument;
 };
 
 struct WaitingPart {
@@ -92,8 +105,13 @@ struct JobPart {
   Limits limits;
   std::int64_t max_tool_arguments_bytes;
   std::int64_t max_depth;
-  // The worker then waits for further jobs, whose `memory_mb` is the same.
-  bool in_session;
+  // The worker waits for another job after this one.
+  bool worker_survives;
+  // What the script declares is there for the next job.
+  bool keeps_variables;
+  // The hard rlimits allow for later jobs too: they leave out this one's input and CPU time.
+  bool has_loose_rlimits;
+  std::array<std::uint8_t, 5> unused;
   // A JSON string, as the client sent it.
   std::uint32_t code_bytes;
   // A JSON object with whichever of `language`, `form` and `tools` were sent; or nothing.
@@ -105,21 +123,31 @@ struct JobPart {
   JsonFacts data_facts;
 };
 
+enum class CallStatus : std::uint32_t {
+  Done,
+  Failed,
+  // The job does not have the service.
+  Unavailable,
+};
+
 struct ReplyPart {
-  std::uint32_t call;
-  std::uint32_t is_error;
+  ServiceKind service;
+  std::uint32_t number;
+  CallStatus status;
   JsonFacts facts;
 };
 
+// Padding would carry bytes of the sender's stack to the other process.
 template <typename T>
-  requires std::is_trivially_copyable_v<T>
+concept Unpadded = std::is_empty_v<T> || std::has_unique_object_representations_v<T>;
+
+template <Unpadded T>
 std::string_view bytes_of(const T& part) {
   return {reinterpret_cast<const char*>(&part), std::is_empty_v<T> ? 0 : sizeof part};
 }
 
 // `bytes` must be at least as long as T.
-template <typename T>
-  requires std::is_trivially_copyable_v<T>
+template <Unpadded T>
 T from_bytes(std::string_view bytes) {
   T part;
   std::memcpy(&part, bytes.begin(), sizeof part);
@@ -127,9 +155,9 @@ T from_bytes(std::string_view bytes) {
 }
 
 // All of a frame that comes before its text.
-template <typename Part>
-std::string frame_head(FrameKind kind, const Part& part, std::size_t text_bytes) {
-  std::string head(bytes_of(FrameHeader{kind, static_cast<std::uint32_t>(text_bytes)}));
+template <Unpadded Part>
+std::string frame_head(FrameKind kind, std::uint32_t job, const Part& part, std::size_t text_bytes) {
+  std::string head(bytes_of(FrameHeader{kind, job, static_cast<std::uint32_t>(text_bytes)}));
   return head += bytes_of(part);
 }
 

@@ -4,23 +4,23 @@
 #include <utility>
 
 #include "base/strings.h"
-#include "base/version.h"
 
 namespace sandboxd {
 
-std::vector<std::string> TemplateArguments::format() const {
-  std::vector<std::string> words{std::string(version()), std::to_string(std::to_underlying(namespaces)),
+std::vector<std::string> TemplateArguments::format(std::string_view build) const {
+  std::vector<std::string> words{std::string(build), std::to_string(std::to_underlying(namespaces)),
                                  std::to_string(account.uid), std::to_string(account.gid), warmup};
   for (const Library& library : libraries) words.push_back(library.format());
   return words;
 }
 
-Result<TemplateArguments> TemplateArguments::parse(const std::vector<std::string>& words) {
+Result<TemplateArguments> TemplateArguments::parse(const std::vector<std::string>& words,
+                                                   std::string_view build) {
   constexpr std::size_t kCount = 5;
   if (words.size() < kCount) return failure("this program is started by sandboxd, not by hand");
   // Frames are plain structs, so a package upgrade under a running daemon must not go unnoticed.
-  if (words[0] != version()) {
-    return failure("it is version {} and the daemon is {}: restart the daemon", version(), words[0]);
+  if (words[0] != build) {
+    return failure("it is from build {} and the daemon from {}: restart the daemon", build, words[0]);
   }
   const auto number = [&](std::size_t index) { return parse_integer(words[index]).value_or(0); };
   TemplateArguments arguments{static_cast<LayerMode>(number(1)),

@@ -32,8 +32,8 @@ struct TemplateArguments {
   std::string warmup;
   std::vector<Library> libraries;
 
-  std::vector<std::string> format() const;
-  static Result<TemplateArguments> parse(const std::vector<std::string>& words);
+  std::vector<std::string> format(std::string_view build) const;
+  static Result<TemplateArguments> parse(const std::vector<std::string>& words, std::string_view build);
 };
 
 enum class ForkRequest : char {

@@ -8,6 +8,7 @@
 #include <v8-initialization.h>
 
 #include "base/os/files.h"
+#include "ipc/build_id.h"
 #include "ipc/json/writer.h"
 #include "ipc/template_messages.h"
 #include "ipc/unix_socket.h"
@@ -71,7 +72,7 @@ Result<> run_template(const TemplateArguments& arguments) {
 
 int main(int count, char** values) {
   using namespace sandboxd;
-  const auto arguments = TemplateArguments::parse({values + 1, values + count});
+  const auto arguments = TemplateArguments::parse({values + 1, values + count}, build_id());
   const Result<> served = arguments.and_then(run_template);
   if (!served && (!arguments || !report(TemplateEvent::Failed, served.error()))) {
     std::fprintf(stderr, "sandboxd-worker: %s\n", served.error().c_str());

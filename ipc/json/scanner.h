@@ -17,6 +17,8 @@ struct JsonFacts {
   bool may_have_tags = false;
   // Some integer has 16 digits or more, so a double may not hold it.
   bool has_long_integer = false;
+  // It travels in frames, which have no padding.
+  std::uint16_t unused = 0;
 };
 
 // Where a member of an object lies in the scanned text. The key's range includes its quotes.

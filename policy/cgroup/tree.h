@@ -52,4 +52,7 @@ class CgroupTree {
   std::size_t fewest_free_ = 0;
 };
 
+// The cgroup layer, or why it is not in force.
+using CgroupLayer = Result<std::unique_ptr<CgroupTree>>;
+
 }  // namespace sandboxd

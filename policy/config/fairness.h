@@ -1,15 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <map>
 #include <string>
 
 namespace sandboxd {
-
-// All HTTP callers count as this one user. The kernel gives no process this uid.
-constexpr uid_t kHttpUid = static_cast<uid_t>(-1);
 
 // A cap of zero is no cap.
 struct ShareRules {
@@ -18,7 +13,7 @@ struct ShareRules {
   std::int64_t max_queued = 0;
 };
 
-// How the pool is shared: first between uids, and then between each uid's tenant labels.
+// How the pool is shared: first between callers, and then between each caller's tenant labels.
 struct Fairness {
   // In a rule for one user or label, a cap that is left out follows the general one.
   static constexpr std::int64_t kInherited = -1;
@@ -34,16 +29,15 @@ struct Fairness {
   // By name or number, as written.
   std::map<std::string, Exception> users;
   std::map<std::string, Exception> tenants;
-  // The same as `users`, once load_config has looked the names up.
-  std::map<uid_t, Exception> uids;
+  // The same as `users`, by caller name, once load_config has looked them up.
+  std::map<std::string, Exception> callers;
 
-  ShareRules for_user(uid_t uid) const { return rules(user, uids, uid); }
+  ShareRules for_user(const std::string& caller) const { return rules(user, callers, caller); }
   ShareRules for_tenant(const std::string& label) const { return rules(tenant, tenants, label); }
 
  private:
-  template <typename Key>
-  static ShareRules rules(const ShareRules& general, const std::map<Key, Exception>& exceptions,
-                          const Key& key) {
+  static ShareRules rules(const ShareRules& general, const std::map<std::string, Exception>& exceptions,
+                          const std::string& key) {
     const auto found = exceptions.find(key);
     if (found == exceptions.end()) return general;
     const auto& [weight, max_active, max_queued] = found->second;

@@ -10,6 +10,7 @@
 #include "base/os/accounts.h"
 #include "base/os/files.h"
 #include "base/strings.h"
+#include "policy/caller_names.h"
 #include "policy/config/keys.h"
 #include "policy/socket_paths.h"
 
@@ -72,11 +73,15 @@ const std::string& origin_of_table(const Origins& origins, const std::string& ta
   return origins.lower_bound(table + '.')->second;
 }
 
+Result<std::string> find_caller(const std::string& user) {
+  return find_user(user).transform([](const Account& account) { return caller_name(account.uid); });
+}
+
 Result<> look_up_users(Config& config, const Origins& origins) {
   for (const auto& [name, rules] : config.fairness.users) {
-    const auto account = name == "@http" ? Account{kHttpUid} : find_user(name);
-    if (!account) return failure("{}: {}", origin_of_table(origins, "users." + name), account.error());
-    config.fairness.uids[account->uid] = rules;
+    const auto caller = name == kHttpCaller ? name : find_caller(name);
+    if (!caller) return failure("{}: {}", origin_of_table(origins, "users." + name), caller.error());
+    config.fairness.callers[*caller] = rules;
   }
   return {};
 }
@@ -115,9 +120,9 @@ Result<> complete_workspaces(Config& config, const Origins& origins) {
     if (!origins.contains(table + ".users"))
       return fault("users", "a list of those who may use it is required");
     for (const std::string& user : workspace.users) {
-      const auto account = find_user(user);
-      if (!account) return fault("users", account.error());
-      workspace.uids.insert(account->uid);
+      const auto caller = find_caller(user);
+      if (!caller) return fault("users", caller.error());
+      workspace.callers.insert(*caller);
     }
     if (!origins.contains(table + ".max_size")) workspace.quota.max_bytes = config.workspace.max_bytes;
     if (!origins.contains(table + ".max_files")) workspace.quota.max_files = config.workspace.max_files;

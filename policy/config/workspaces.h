@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <set>
 #include <string>
@@ -24,7 +22,7 @@ struct PersistentWorkspace {
   // By name or number, as written.
   std::vector<std::string> users;
   // load_config looks `users` up, and fills in the quotas that were left out.
-  std::set<uid_t> uids;
+  std::set<std::string> callers;
   WorkspaceQuota quota;
 };
 

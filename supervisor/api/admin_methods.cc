@@ -6,20 +6,20 @@
 namespace sandboxd {
 namespace {
 
-JsonObject describe_config(const LiveConfig& config) {
+JsonObject describe_config(const Config& config, const ConfigSource& source) {
   JsonObject values;
-  for (const auto& [name, value] : show_config(config.current())) values.add(name, value);
+  for (const auto& [name, value] : show_config(config)) values.add(name, value);
   JsonArray overridden;
-  for (const Setting& setting : config.source().overrides) overridden.add(setting.name);
-  const std::string& file = config.source().file;
+  for (const Setting& setting : source.overrides) overridden.add(setting.name);
+  const std::string& file = source.file;
   return JsonObject()
       .add("file", file.empty() ? std::nullopt : std::optional(file))
       .add("values", values)
       .add("overridden", overridden);
 }
 
-void reload(Lifecycle& lifecycle, const Call& call) {
-  const auto need_restart = lifecycle.reload();
+void reload(Control& control, const Call& call) {
+  const auto need_restart = control.reload();
   if (!need_restart)
     return call.fail({.code = ErrorCode::InvalidConfig,
                       .message = need_restart.error(),
@@ -36,14 +36,14 @@ void restart(Pools& pools, const Call& call) {
   });
 }
 
-void drain(Lifecycle& lifecycle, const Call& call, const Members& members) {
+void drain(Control& control, const Call& call, const Members& members) {
   Params params(members);
   const bool resumes = params.boolean("resume").value_or(false);
   if (call.rejects(params.finish())) return;
   if (resumes)
-    return lifecycle.resume() ? call.succeed({})
-                              : call.fail({ErrorCode::Unavailable, "The daemon is stopping."});
-  lifecycle.drain([call](bool is_idle) {
+    return control.resume() ? call.succeed({})
+                            : call.fail({ErrorCode::Unavailable, "The daemon is stopping."});
+  control.drain([call](bool is_idle) {
     is_idle ? call.succeed({})
             : call.fail({ErrorCode::Aborted, "The daemon was resumed before its jobs had ended."});
   });
@@ -51,15 +51,18 @@ void drain(Lifecycle& lifecycle, const Call& call, const Members& members) {
 
 }  // namespace
 
-void add_admin_methods(Methods& methods, const LiveConfig& config, Lifecycle& lifecycle, Pools& pools) {
-  methods["config.get"] = without_params(Access::Administrators,
-                                         [&](const Call& call) { call.succeed(describe_config(config)); });
+void add_admin_methods(Methods& methods, const Config& config, Control& control, Pools& pools) {
+  methods["status"] =
+      without_params(Access::Anyone, [&](const Call& call) { call.succeed(control.status(call.caller())); });
+  methods["config.get"] = without_params(Access::Administrators, [&](const Call& call) {
+    call.succeed(describe_config(config, control.config_source()));
+  });
   methods["reload"] =
-      without_params(Access::Administrators, [&](const Call& call) { reload(lifecycle, call); });
+      without_params(Access::Administrators, [&](const Call& call) { reload(control, call); });
   methods["restart"] =
       without_params(Access::Administrators, [&](const Call& call) { restart(pools, call); });
   methods["drain"] = {Access::Administrators,
-                      [&](const Call& call, const Members& members) { drain(lifecycle, call, members); }};
+                      [&](const Call& call, const Members& members) { drain(control, call, members); }};
 }
 
 }  // namespace sandboxd

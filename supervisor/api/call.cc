@@ -1,41 +1,40 @@
 #include "supervisor/api/call.h"
 
 #include "supervisor/api/params.h"
-#include "supervisor/transports/unix/connection.h"
 
 namespace sandboxd {
 
 void Call::succeed(const JsonObject& members) const {
-  if (!id_) return;
   const std::string rest = members.str().substr(1);
-  send({SharedText(text("{}{{\"ok\":true{}{}}}\n", result_prefix(*id_), rest == "}" ? "" : ",", rest))});
+  send({R"({"ok":true)" + std::string(rest == "}" ? "" : ","), SharedText(rest)});
 }
 
 void Call::succeed(std::string_view name, const SharedText& json) const {
-  if (!id_) return;
-  const std::string head = text(R"({}{{"ok":true,"{}":)", result_prefix(*id_), name);
-  send({SharedText::borrow(head), json, SharedText::borrow("}}\n")});
+  send({text(R"({{"ok":true,"{}":)", name), json, "}"});
 }
 
 void Call::fail(const Error& error) const {
-  if (id_)
-    send({SharedText(result_prefix(*id_) + JsonObject().add("ok", false).add("error", error.to_json()).str() +
-                     "}\n")});
+  send({JsonObject().add("ok", false).add("error", error.to_json()).str()}, error.code);
 }
 
 void Call::answer(const Outcome& outcome) const {
-  if (!id_) return;
-  Outcome::Wrapping wrapping = outcome.wrapping();
-  send({SharedText::borrow(result_prefix(*id_) + wrapping.before), outcome.value,
-        SharedText(std::move(wrapping.after) + "}\n")});
+  send(outcome.to_json(), outcome.error.transform([](const Error& error) { return error.code; }));
 }
 
 void Call::reject(std::string_view message) const {
-  if (id_) send({SharedText(error_line(&*id_, RpcCode::InvalidParams, message))});
+  if (const auto open = peer(); open && id_) open->reject(*id_, message);
 }
 
-void Call::send(std::initializer_list<SharedText> line) const {
-  if (const auto open = connection()) open->complete(*id_, line);
+void Call::send(SplitText result, std::optional<ErrorCode> error) const {
+  if (const auto open = peer(); open && id_) open->answer(*id_, std::move(result), error);
+}
+
+void invoke(const Methods::value_type& method, const Call& call, const Members& params) {
+  if (method.second.access == Access::Administrators && !call.caller().is_administrator) {
+    return call.fail(
+        {ErrorCode::Forbidden, text("Only root and the daemon's own user may call {}.", method.first)});
+  }
+  method.second.handle(call, params);
 }
 
 Method without_params(Access access, std::function<void(const Call&)> handle) {

@@ -7,24 +7,23 @@
 #include <string>
 
 #include "ipc/json/writer.h"
+#include "supervisor/api/document.h"
+#include "supervisor/api/peer.h"
 #include "supervisor/model/outcome.h"
-#include "supervisor/transports/rpc/message.h"
 
 namespace sandboxd {
-
-class Connection;
 
 // One request in flight. It may be copied and kept, and is answered once, at any time. An answer to a
 // notification, or on a connection that has closed, goes nowhere.
 class Call {
  public:
-  Call(std::weak_ptr<Connection> connection, std::optional<RequestId> id, Principal peer)
-      : connection_(std::move(connection)), id_(std::move(id)), peer_(peer) {}
+  Call(Peer& peer, std::optional<RequestId> id)
+      : peer_(peer.weak_from_this()), id_(std::move(id)), caller_(peer.caller()) {}
 
-  const Principal& peer() const { return peer_; }
+  const Caller& caller() const { return caller_; }
   const std::optional<RequestId>& id() const { return id_; }
-  // Null once it has closed.
-  std::shared_ptr<Connection> connection() const { return connection_.lock(); }
+  // Null once it has gone.
+  std::shared_ptr<Peer> peer() const { return peer_.lock(); }
 
   // The result is `members`, after `ok: true`.
   void succeed(const JsonObject& members) const;
@@ -44,11 +43,11 @@ class Call {
   }
 
  private:
-  void send(std::initializer_list<SharedText> line) const;
+  void send(SplitText result, std::optional<ErrorCode> error = {}) const;
 
-  std::weak_ptr<Connection> connection_;
+  std::weak_ptr<Peer> peer_;
   std::optional<RequestId> id_;
-  Principal peer_;
+  Caller caller_;
 };
 
 enum class Access : std::uint8_t { Anyone, Administrators };
@@ -61,5 +60,8 @@ struct Method {
 Method without_params(Access access, std::function<void(const Call&)> handle);
 
 using Methods = std::map<std::string, Method, std::less<>>;
+
+// How every transport runs a method: the handler gets the call only if the caller has access.
+void invoke(const Methods::value_type& method, const Call& call, const Members& params);
 
 }  // namespace sandboxd

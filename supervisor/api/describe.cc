@@ -63,7 +63,7 @@ void describe(const Pools& pools, const Config& config, const Call& call, const 
   const RequestedLimits requested = params.limits(config.ceilings);
   if (call.rejects(params.finish())) return;
   Pool* pool = pools.find(profile_or_default(profile));
-  if (pool == nullptr) return call.fail(pools.not_found(profile));
+  if (pool == nullptr) return call.fail(pools.trouble(profile));
   if (pool->facts()) return call.succeed(description(*pool, config, requested));
   pool->when_started([call, pool, &config, requested](const Result<>& started) {
     if (!started)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ipc/json/scanner.h"
-#include "supervisor/jobs/job.h"
+#include "supervisor/model/request.h"
 
 namespace sandboxd {
 

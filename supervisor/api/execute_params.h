@@ -1,7 +1,7 @@
 #pragma once
 
 #include "supervisor/api/document.h"
-#include "supervisor/jobs/job.h"
+#include "supervisor/model/request.h"
 
 namespace sandboxd {
 

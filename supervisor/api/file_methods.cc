@@ -97,7 +97,7 @@ void handle(const FileMethod& method, FileRequests& requests, const Sessions& se
   const auto tenant = params.string("tenant");
   Task task = method.parse(params);
   if (call.rejects(params.finish())) return;
-  const auto session = sessions.find(id, call.peer(), tenant);
+  const auto session = sessions.find(id, call.caller(), tenant);
   if (!session) return call.fail(session.error());
   (*session)->touch();
   requests.submit({.call = call,

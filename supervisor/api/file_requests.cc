@@ -1,7 +1,5 @@
 #include "supervisor/api/file_requests.h"
 
-#include "supervisor/transports/unix/connection.h"
-
 namespace sandboxd {
 namespace {
 
@@ -12,7 +10,7 @@ constexpr std::int64_t kBookkeepingBytes = 2 * kKiB;
 
 void FileRequests::submit(Request request) {
   request.bytes += kBookkeepingBytes;
-  std::int64_t& held = held_bytes_[request.call.peer().uid];
+  std::int64_t& held = held_bytes_[request.call.caller().name];
   if (held > 0 && held + request.bytes > config_.pool.queue_bytes) {
     return request.call.fail(
         {ErrorCode::QueueFull, text("This user's file requests that wait for the disk would pass {} "
@@ -20,25 +18,24 @@ void FileRequests::submit(Request request) {
                                     format_size(config_.pool.queue_bytes))});
   }
   held += request.bytes;
-  const Sender sender = request.call.connection();
+  const Sender sender = request.call.peer();
   lines_[sender].waiting.push_back(std::move(request));
   advance(sender);
 }
 
 void FileRequests::advance(const Sender& sender) {
   Line& line = lines_[sender];
-  const auto connection = sender.lock();
+  const auto peer = sender.lock();
   for (; !line.waiting.empty(); line.waiting.pop_front()) {
     Request& next = line.waiting.front();
     if (next.has_large_answer) {
       if (line.is_held_up) return;
-      if (!connection || !connection->is_open() || !next.call.id()) {
-        refund(next.call.peer().uid, next.bytes);
+      if (!peer || !peer->is_open() || !next.call.id()) {
+        refund(next.call.caller().name, next.bytes);
         continue;
       }
       line.is_held_up = true;
-      if (connection->is_congested())
-        return connection->after_congestion([this, sender] { release(sender); });
+      if (peer->is_congested()) return peer->after_congestion([this, sender] { release(sender); });
     }
     start(sender, std::move(next));
   }
@@ -52,7 +49,7 @@ void FileRequests::release(const Sender& sender) {
 
 void FileRequests::start(const Sender& sender, Request request) {
   request.workspace->run(std::move(request.work),
-                         [this, sender, user = request.call.peer().uid, bytes = request.bytes,
+                         [this, sender, user = request.call.caller().name, bytes = request.bytes,
                           holds_line_up = request.has_large_answer,
                           answer = std::move(request.answer)](FileResult<std::string> result) {
                            refund(user, bytes);
@@ -61,7 +58,7 @@ void FileRequests::start(const Sender& sender, Request request) {
                          });
 }
 
-void FileRequests::refund(uid_t user, std::int64_t bytes) {
+void FileRequests::refund(const std::string& user, std::int64_t bytes) {
   held_bytes_[user] -= bytes;
   if (held_bytes_[user] == 0) held_bytes_.erase(user);
 }

@@ -34,16 +34,17 @@ class FileRequests {
     std::deque<Request> waiting;
     bool is_held_up = false;
   };
-  using Sender = std::weak_ptr<Connection>;
+  using Sender = std::weak_ptr<Peer>;
 
   void advance(const Sender& sender);
   void release(const Sender& sender);
   void start(const Sender& sender, Request request);
-  void refund(uid_t user, std::int64_t bytes);
+  void refund(const std::string& user, std::int64_t bytes);
 
   const Config& config_;
   std::map<Sender, Line, std::owner_less<>> lines_;
-  std::map<uid_t, std::int64_t> held_bytes_;
+  // By caller.
+  std::map<std::string, std::int64_t> held_bytes_;
 };
 
 }  // namespace sandboxd

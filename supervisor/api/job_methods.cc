@@ -5,59 +5,48 @@
 #include "ipc/json/text.h"
 #include "supervisor/api/execute_params.h"
 #include "supervisor/api/params.h"
-#include "supervisor/transports/unix/connection.h"
 
 namespace sandboxd {
 namespace {
 
-// Speaks for one job on a connection.
-class SocketJobClient final : public JobClient {
+// Speaks for one job to the peer that sent it.
+class PeerJobClient final : public JobClient {
  public:
-  SocketJobClient(Call call, std::string job_id) : call_(std::move(call)), job_id_(std::move(job_id)) {}
+  explicit PeerJobClient(Call call) : call_(std::move(call)) {}
 
   void on_outcome(const Outcome& outcome) override { call_.answer(outcome); }
 
   bool is_congested() const override {
-    const auto connection = call_.connection();
-    return connection && connection->is_congested();
+    const auto peer = call_.peer();
+    return peer && peer->is_congested();
   }
 
   void on_event(std::string_view entry) override {
-    send(text("{{\"jsonrpc\":\"2.0\",\"method\":\"event\",\"params\":{{\"job\":{},{}}}\n", call_.id()->json,
-              entry.substr(1)));
+    if (const auto peer = call_.peer())
+      peer->notify("event", text(R"({{"job":{},{})", call_.id()->json, entry.substr(1)));
   }
 
-  bool on_tool_call(std::uint32_t call, std::string_view name, const SharedText& arguments) override {
-    const auto connection = call_.connection();
-    const auto id = connection ? connection->open_tool_call(job_id_, call, name) : std::nullopt;
-    if (!id) return false;
-    const std::string head =
-        text(R"({{"jsonrpc":"2.0","id":"{}","method":"tool","params":{{"job":{},"name":{},"args":)", *id,
-             call_.id()->json, quote_json(name));
-    connection->send({SharedText::borrow(head), arguments, SharedText::borrow("}}\n")});
-    ids_[call] = *id;
-    return true;
-  }
-
-  void on_tool_cancel(std::uint32_t call) override {
-    if (const auto connection = call_.connection()) connection->forget_tool_call(ids_[call]);
-    send(text("{{\"jsonrpc\":\"2.0\",\"method\":\"tool.cancel\",\"params\":{{\"id\":\"{}\"}}}}\n",
-              ids_[call]));
+  Callback call_tool(std::string_view name, const SharedText& arguments,
+                     std::function<void(Answer)> on_answer) override {
+    const auto peer = call_.peer();
+    const SplitText params{text(R"({{"job":{},"name":{},"args":)", call_.id()->json, quote_json(name)),
+                           arguments, "}"};
+    auto id = peer ? peer->request("tool", params, on_answer) : std::nullopt;
+    if (!id) return nullptr;
+    return [this, id = std::move(*id)] {
+      const auto open = call_.peer();
+      if (!open) return;
+      open->forget_request(id);
+      open->notify("tool.cancel", JsonObject().add("id", id).str());
+    };
   }
 
  private:
-  void send(std::string_view line) const {
-    if (const auto connection = call_.connection()) connection->send({SharedText::borrow(line)});
-  }
-
   Call call_;
-  std::string job_id_;
-  // From the worker's number for a call to its id on the connection.
-  std::unordered_map<std::uint32_t, std::string> ids_;
 };
 
 // What a session fixed when it opened cannot be asked for again, differently.
-Result<> check_against_session(const Sessions& sessions, const Principal& caller, const JobRequest& request) {
+Result<> check_against_session(const Sessions& sessions, const Caller& caller, const JobRequest& request) {
   if (!request.session) return {};
   const auto session = sessions.find(*request.session, caller, request.named_tenant());
   if (!session) return {};
@@ -74,21 +63,22 @@ Result<> check_against_session(const Sessions& sessions, const Principal& caller
 void execute(Scheduler& scheduler, const Limits& ceilings, const Call& call, const Members& members) {
   auto request = parse_execute_params(members, ceilings);
   if (call.rejects(request) ||
-      call.rejects(check_against_session(scheduler.sessions(), call.peer(), *request)))
+      call.rejects(check_against_session(scheduler.sessions(), call.caller(), *request)))
     return;
   const std::string job_id = scheduler.new_job_id();
-  call.connection()->attach_job(*call.id(), job_id);
-  scheduler.submit(job_id, call.peer(), std::move(*request), std::make_unique<SocketJobClient>(call, job_id));
+  call.peer()->attach(*call.id(),
+                      {[&scheduler, job_id](Error error) { return scheduler.stop(job_id, std::move(error)); },
+                       [&scheduler, job_id] { scheduler.resume(job_id); }});
+  scheduler.submit(job_id, call.caller(), std::move(*request), std::make_unique<PeerJobClient>(call));
 }
 
-void cancel(Scheduler& scheduler, const Call& call, const Members& members) {
+void cancel(const Call& call, const Members& members) {
   Params params(members);
   const auto id = params.token("job").and_then(RequestId::from);
   if (!id) params.reject("job is required, and must be the id of an execute request on this connection");
   if (call.rejects(params.finish())) return;
-  const auto job_id = call.connection()->job_of(*id);
-  call.succeed(JsonObject().add(
-      "cancelled", job_id && scheduler.stop(*job_id, {ErrorCode::Aborted, "The job was cancelled."})));
+  call.succeed(
+      JsonObject().add("cancelled", call.peer()->stop(*id, {ErrorCode::Aborted, "The job was cancelled."})));
 }
 
 JsonObject describe_job(const Job& job) {
@@ -98,7 +88,7 @@ JsonObject describe_job(const Job& job) {
       .add("state", run == nullptr      ? "queued"
                     : run->is_waiting() ? "waiting"
                                         : "running")
-      .add("uid", job.owner.real_uid())
+      .add("uid", job.owner.uid)
       .add("tenant", job.request.tenant)
       .add("profile", job.profile())
       .add("pid", run != nullptr ? std::optional(run->worker_pid()) : std::nullopt)
@@ -111,7 +101,7 @@ JsonObject describe_job(const Job& job) {
 void list_jobs(const Scheduler& scheduler, const Call& call) {
   std::vector<const Job*> visible;
   for (const auto& [id, job] : scheduler.jobs()) {
-    if (call.peer().may_see(job->owner)) visible.push_back(job.get());
+    if (call.caller().may_see(job->owner)) visible.push_back(job.get());
   }
   std::ranges::sort(visible, {}, &Job::accepted_at);
   JsonArray rows;
@@ -125,11 +115,11 @@ void kill_job(Scheduler& scheduler, const Call& call, const Members& members) {
   if (call.rejects(params.finish())) return;
   // Another user's job looks like no job at all.
   const Job* job = scheduler.find(id);
-  if (job == nullptr || !call.peer().may_see(job->owner))
+  if (job == nullptr || !call.caller().may_see(job->owner))
     return call.fail({ErrorCode::NotFound, text("No job \"{}\" is queued or running.", id)});
   call.succeed(JsonObject().add(
       "killed",
-      scheduler.stop(id, {ErrorCode::Aborted, text("The job was killed by uid {}.", call.peer().uid)})));
+      scheduler.stop(id, {ErrorCode::Aborted, text("The job was killed by {}.", call.caller().describe())})));
 }
 
 }  // namespace
@@ -137,13 +127,12 @@ void kill_job(Scheduler& scheduler, const Call& call, const Members& members) {
 void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log) {
   methods["execute"] = {Access::Anyone, [&](const Call& call, const Members& members) {
                           if (call.id()) return execute(scheduler, config.ceilings, call, members);
-                          log.warning("an execute without an id was not run", {{"uid", call.peer().uid}});
+                          log.warning("an execute without an id was not run", {call.caller().log_field()});
                         }};
   methods["jobs"] = without_params(Access::Anyone, [&](const Call& call) { list_jobs(scheduler, call); });
   methods["kill"] = {Access::Anyone,
                      [&](const Call& call, const Members& members) { kill_job(scheduler, call, members); }};
-  methods["cancel"] = {Access::Anyone,
-                       [&](const Call& call, const Members& members) { cancel(scheduler, call, members); }};
+  methods["cancel"] = {Access::Anyone, cancel};
 }
 
 }  // namespace sandboxd

@@ -11,7 +11,7 @@ void admit_session(const SessionServices& services, const Call& call, SessionTer
   if (const auto& refusal = services.scheduler.refusal())
     return call.fail({ErrorCode::Unavailable, *refusal});
   Pool* pool = services.pools.find(terms.profile);
-  if (pool == nullptr) return call.fail(services.pools.not_found(terms.profile));
+  if (pool == nullptr) return call.fail(services.pools.trouble(terms.profile));
   terms.limits.values().memory_mb = services.config.limits_for(terms.profile, terms.limits).memory_mb;
   const auto session = services.sessions.open(std::move(terms));
   if (!session) return call.fail(session.error());
@@ -23,7 +23,7 @@ void admit_session(const SessionServices& services, const Call& call, SessionTer
 void open_session(const SessionServices& services, const Call& call, const Members& members) {
   const Config& config = services.config;
   Params params(members);
-  SessionTerms terms{.owner = call.peer(),
+  SessionTerms terms{.owner = call.caller(),
                      .tenant = params.string("tenant").value_or(""),
                      .profile = std::string(profile_or_default(params.string("profile").value_or(""))),
                      .limits = params.limits(config.ceilings)};
@@ -41,7 +41,7 @@ void open_session(const SessionServices& services, const Call& call, const Membe
     terms.workspace = *workspace;
     admit_session(services, call, std::move(terms));
   };
-  if (persistent) return services.workspaces.open_persistent(*persistent, call.peer().uid, admit_with);
+  if (persistent) return services.workspaces.open_persistent(*persistent, call.caller(), admit_with);
   admit_with(services.workspaces.make_temporary());
 }
 
@@ -58,7 +58,7 @@ void close_session(const SessionServices& services, const Call& call, const Memb
   const std::string id = params.required_string("session");
   const auto tenant = params.string("tenant");
   if (call.rejects(params.finish())) return;
-  const auto session = services.sessions.find(id, call.peer(), tenant);
+  const auto session = services.sessions.find(id, call.caller(), tenant);
   if (!session) return call.fail(session.error());
   end_session(services, **session, "The session was closed.");
   call.succeed(JsonObject().add("closed", true));
@@ -69,8 +69,8 @@ void kill_session(const SessionServices& services, const Call& call, const Membe
   const std::string id = params.required_string("session");
   if (call.rejects(params.finish())) return;
   for (const auto& session : services.sessions.all()) {
-    if (session->terms().id != id || !call.peer().may_see(session->terms().owner)) continue;
-    end_session(services, *session, text("The session was closed by uid {}.", call.peer().uid));
+    if (session->terms().id != id || !call.caller().may_see(session->terms().owner)) continue;
+    end_session(services, *session, text("The session was closed by {}.", call.caller().describe()));
     return call.succeed(JsonObject().add("closed", true));
   }
   call.fail({ErrorCode::SessionNotFound, "There is no such session."});
@@ -79,7 +79,7 @@ void kill_session(const SessionServices& services, const Call& call, const Membe
 void list_sessions(const Sessions& sessions, const Call& call) {
   std::vector<const Session*> visible;
   for (const auto& session : sessions.all()) {
-    if (call.peer().may_see(session->terms().owner)) visible.push_back(session.get());
+    if (call.caller().may_see(session->terms().owner)) visible.push_back(session.get());
   }
   std::ranges::sort(visible, {}, &Session::last_used);
   JsonArray rows;

@@ -3,6 +3,7 @@
 #include "supervisor/api/call.h"
 #include "supervisor/jobs/scheduler.h"
 #include "supervisor/jobs/sessions.h"
+#include "supervisor/pool/pools.h"
 #include "supervisor/workspace/workspaces.h"
 
 namespace sandboxd {

@@ -9,6 +9,7 @@
 #include "supervisor/api/admin_methods.h"
 #include "supervisor/api/describe.h"
 #include "supervisor/api/file_methods.h"
+#include "supervisor/api/history_methods.h"
 #include "supervisor/api/job_methods.h"
 #include "supervisor/api/session_methods.h"
 #include "supervisor/daemon/heap_trimmer.h"
@@ -31,7 +32,7 @@ void raise_descriptor_limit() {
 }
 
 // Owns the supervisor's parts, and wires them together.
-class Daemon {
+class Daemon final : private Control {
  public:
   Daemon(LiveConfig& config, Logger& log, Resources& resources, Audience audience)
       : config_(config),
@@ -39,7 +40,7 @@ class Daemon {
         resources_(resources),
         children_(loop_),
         workers_(loop_, children_, resources.cgroups ? resources.cgroups->get() : nullptr),
-        context_{loop_, children_, workers_, log, config.current(), resources.account},
+        context_{{loop_, log, config.current()}, children_, workers_, resources.account},
         pools_(context_, [this] { lifecycle_.on_pool_change(); }),
         workspaces_(loop_, config.current(), log,
                     audience == Audience::Parent ? parent_folder(config.current().socket.path)
@@ -49,11 +50,12 @@ class Daemon {
         scheduler_(context_, pools_, sessions_,
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
-        history_(loop_, config.current(), log, methods_),
+        history_(context_),
         status_(context_, resources.cgroups, pools_, scheduler_, history_),
-        metrics_(context_, resources.cgroups, pools_, scheduler_, lifecycle_),
-        http_(context_, scheduler_, metrics_, std::move(resources.http)),
-        server_(loop_, config.current(), methods_, scheduler_, log) {
+        metrics_(context_, resources.cgroups, pools_, scheduler_),
+        buffers_(context_),
+        http_(context_, methods_, buffers_, metrics_, std::move(resources.http)),
+        server_(context_, methods_, buffers_) {
     add_methods();
     add_socket();
     add_http();
@@ -73,15 +75,21 @@ class Daemon {
   }
 
  private:
+  JsonObject status(const Caller& reader) const override {
+    return status_.report(reader, lifecycle_.is_draining()).add("http", http_.address());
+  }
+  const ConfigSource& config_source() const override { return config_.source(); }
+  Result<std::vector<std::string>> reload() override { return lifecycle_.reload(); }
+  void drain(std::function<void(bool)> done) override { lifecycle_.drain(std::move(done)); }
+  bool resume() override { return lifecycle_.resume(); }
+
   void add_methods() {
     add_job_methods(methods_, scheduler_, config_.current(), log_);
     add_describe_method(methods_, pools_, config_.current());
     add_session_methods(methods_, {config_.current(), pools_, sessions_, scheduler_, workspaces_});
     add_file_methods(methods_, file_requests_, sessions_);
-    add_admin_methods(methods_, config_, lifecycle_, pools_);
-    methods_["status"] = without_params(Access::Anyone, [this](const Call& call) {
-      call.succeed(status_.report(call.peer(), lifecycle_.is_draining()).add("http", http_.address()));
-    });
+    add_history_methods(methods_, history_);
+    add_admin_methods(methods_, config_.current(), *this, pools_);
   }
 
   void add_socket() {
@@ -141,6 +149,7 @@ class Daemon {
   History history_;
   Status status_;
   Metrics metrics_;
+  BufferAccount buffers_;
   http::Server http_;
   Server server_;
 };

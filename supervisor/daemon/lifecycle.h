@@ -7,6 +7,7 @@
 #include "supervisor/daemon/live_config.h"
 #include "supervisor/daemon/systemd.h"
 #include "supervisor/jobs/scheduler.h"
+#include "supervisor/pool/pools.h"
 
 namespace sandboxd {
 

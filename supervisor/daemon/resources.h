@@ -11,9 +11,6 @@
 
 namespace sandboxd {
 
-// The cgroup layer, or why it is not in force.
-using CgroupLayer = Result<std::unique_ptr<CgroupTree>>;
-
 // What the daemon takes from the host before it starts, and gives back after it has stopped.
 struct Resources {
   // Null where systemd passed the socket, and so keeps it listening from one daemon to the next.

@@ -13,7 +13,7 @@ constexpr std::array kFeatures{"execute", "cancel",  "status",   "describe", "to
 
 }  // namespace
 
-JsonObject Status::report(const Principal& reader, bool is_draining) const {
+JsonObject Status::report(const Caller& reader, bool is_draining) const {
   const Config::Pool& limits = context_.config.pool;
   const Capacity& capacity = scheduler_.capacity();
   JsonArray all_warnings = JsonArray::of(warnings());
@@ -37,7 +37,7 @@ JsonObject Status::report(const Principal& reader, bool is_draining) const {
                        .add("maxBusy", limits.max_busy)
                        .add("queueLimit", limits.queue_limit)
                        .add("memoryBudgetMb", limits.memory_budget_bytes / kMiB)
-                       .add("memoryPromisedMb", capacity.promised_bytes() / kMiB))
+                       .add("memoryPromisedMb", capacity.reserved_bytes() / kMiB))
       .add("confinement", confinement())
       .add("warnings", all_warnings);
   if (reader.is_administrator) status.add("workers", workers()).add("templates", templates());
@@ -68,7 +68,7 @@ JsonObject Status::confinement() const {
 
 JsonArray Status::workers() const {
   JsonArray list;
-  for (const Worker* worker : context_.workers.all()) {
+  for (const WorkerProcess* worker : context_.workers.all()) {
     if (worker->pid() != 0)
       list.add(JsonObject().add("pid", worker->pid()).add("state", name_of(worker->state())));
   }
@@ -79,8 +79,8 @@ JsonArray Status::templates() const {
   JsonArray list;
   for (const Pool& pool : pools_.all()) {
     if (!pool.is_running()) continue;
-    const TemplateKeeper& keeper = pool.templates();
-    const TemplateProcess* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
+    const Keeper& keeper = pool.templates();
+    const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
     list.add(JsonObject()
                  .add("profile", pool.profile())
                  .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)

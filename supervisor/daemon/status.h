@@ -7,6 +7,7 @@
 #include "ipc/json/writer.h"
 #include "supervisor/daemon/resources.h"
 #include "supervisor/jobs/scheduler.h"
+#include "supervisor/pool/pools.h"
 
 namespace sandboxd {
 
@@ -25,7 +26,7 @@ class Status {
         started_at_(Clock::now()) {}
 
   // The result of the method `status`.
-  JsonObject report(const Principal& reader, bool is_draining) const;
+  JsonObject report(const Caller& reader, bool is_draining) const;
 
   // One sentence for each layer that is not in force.
   std::vector<std::string> warnings() const;

@@ -12,6 +12,7 @@ EventLoop::~EventLoop() = default;
 
 void EventLoop::run() {
   const auto until_stopped = boost::asio::make_work_guard(*context_);
+  context_->restart();
   context_->run();
 }
 

@@ -9,24 +9,24 @@ std::int64_t Capacity::free_slots() const {
       std::min(limits_.max_active - active_, limits_.max_busy - (active_ - waiting_)), 0);
 }
 
-bool Capacity::will_have_room_for(std::int64_t promise) const {
-  return promised_to_waiting_ + promise <= limits_.memory_budget_bytes;
+bool Capacity::will_have_room_for(std::int64_t reservation) const {
+  return reserved_for_waiting_ + reservation <= limits_.memory_budget_bytes;
 }
 
-void Capacity::start(std::int64_t promise) {
+void Capacity::start(std::int64_t reservation) {
   ++active_;
-  promised_ += promise;
+  reserved_ += reservation;
 }
 
-void Capacity::set_waiting(std::int64_t promise, bool is_waiting) {
+void Capacity::set_waiting(std::int64_t reservation, bool is_waiting) {
   waiting_ += is_waiting ? 1 : -1;
-  promised_to_waiting_ += is_waiting ? promise : -promise;
+  reserved_for_waiting_ += is_waiting ? reservation : -reservation;
 }
 
-void Capacity::end(std::int64_t promise, bool was_waiting) {
-  if (was_waiting) set_waiting(promise, false);
+void Capacity::end(std::int64_t reservation, bool was_waiting) {
+  if (was_waiting) set_waiting(reservation, false);
   --active_;
-  promised_ -= promise;
+  reserved_ -= reservation;
 }
 
 }  // namespace sandboxd

@@ -22,7 +22,7 @@ auto* largest(const Group& group, std::int64_t Share::* measure) {
 }  // namespace
 
 JobQueue::Place JobQueue::shares_of(const Job& job) {
-  User& user = users_.member(job.owner.uid, rules_.for_user(job.owner.uid));
+  User& user = users_.member(job.owner.name, rules_.for_user(job.owner.name));
   return {&user, &user.tenants.member(job.request.tenant, rules_.for_tenant(job.request.tenant))};
 }
 
@@ -50,7 +50,7 @@ Job* JobQueue::job_to_displace(const Job& job, std::int64_t Share::* measure) {
 
 void JobQueue::push(Job& job) {
   Place place = shares_of(job);
-  // A job that comes back after a false start keeps its place.
+  // A job that comes back undelivered keeps its place.
   std::list<Job*>& jobs = place.tenant->jobs;
   auto next = jobs.end();
   while (next != jobs.begin() && (*std::prev(next))->accepted_at > job.accepted_at) --next;

@@ -11,8 +11,8 @@
 
 namespace sandboxd {
 
-// The jobs that wait for a worker, and the order in which they get one: fair by CPU time between uids, then
-// between a uid's tenant labels, and first come first served within a label.
+// The jobs that wait for a worker, and the order in which they get one: fair by CPU time between callers,
+// then between a caller's tenant labels, and first come first served within a label.
 class JobQueue {
  public:
   enum class Choice : std::uint8_t {
@@ -67,7 +67,7 @@ class JobQueue {
   void start(const Job& job);
 
   const Fairness& rules_;
-  FairGroup<uid_t, User> users_;
+  FairGroup<std::string, User> users_;
   // For jobs that are queued or running.
   std::unordered_map<const Job*, Place> places_;
   std::int64_t size_ = 0;

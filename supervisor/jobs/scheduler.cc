@@ -9,10 +9,10 @@ namespace sandboxd {
 namespace {
 
 // Every warm worker may have been killed at once, but a job must not go round for ever.
-constexpr int kMostFalseStarts = 8;
+constexpr int kMostRedeliveries = 8;
 
-std::int64_t promise_of(const Job& job) {
-  return Capacity::promise_for(job.limits.memory_mb);
+std::int64_t reservation_of(const Job& job) {
+  return Capacity::reservation_for(job.limits.memory_mb);
 }
 
 bool needs_pool(const Job& job) {
@@ -25,24 +25,24 @@ bool is_next_in_line(const Job& job) {
 
 }  // namespace
 
-Scheduler::Scheduler(const PoolContext& context, Pools& pools, Sessions& sessions, Observer observer)
+Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer)
     : context_(context),
-      pools_(pools),
+      workers_(workers),
       sessions_(sessions),
       observer_(std::move(observer)),
       queue_(context.config.fairness),
       capacity_(context.config.pool),
       queue_deadline_(context.loop, [this] { expire_queue(); }),
+      deferred_dispatch_(context.loop, [this] { dispatch(); }),
       id_prefix_(random_hex(4)) {}
 
 std::string Scheduler::new_job_id() {
   return text("{}-{}", id_prefix_, ++jobs_seen_);
 }
 
-void Scheduler::submit(std::string id, Principal owner, JobRequest request,
-                       std::unique_ptr<JobClient> client) {
-  auto owned =
-      std::make_unique<Job>(id, owner, std::move(request), Limits{}, std::move(client), Clock::now());
+void Scheduler::submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client) {
+  auto owned = std::make_unique<Job>(id, std::move(owner), std::move(request), Limits{}, std::move(client),
+                                     Clock::now());
   Job& job = *jobs_.emplace(std::move(id), std::move(owned)).first->second;
   if (auto refusal = admit(job)) return conclude(job, {.error = std::move(refusal)});
   enqueue(job);
@@ -53,8 +53,8 @@ std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;
-  if (is_next_in_line(job) && needs_pool(job) && pools_.find(job.profile()) == nullptr)
-    return pools_.not_found(job.profile());
+  if (is_next_in_line(job) && needs_pool(job) && workers_.supply(job.profile()) == Supply::NoSuchProfile)
+    return workers_.trouble(job.profile());
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
   if (auto cap = queue_.cap_passed_by(job, capacity_.free_slots()))
     return Error{ErrorCode::TenantLimit, std::move(*cap)};
@@ -130,6 +130,11 @@ void Scheduler::dispatch() {
   if (!queued_since_.empty() && !queue_deadline_.is_set()) expire_queue();
 }
 
+void Scheduler::resume(const std::string& id) {
+  if (const Job* job = find(id); job != nullptr && job->execution) return job->execution->resume();
+  if (!deferred_dispatch_.is_set()) deferred_dispatch_.set(Clock::duration());
+}
+
 void Scheduler::start_what_can_start() {
   Demand demand;
   while (capacity_.free_slots() > 0) {
@@ -138,62 +143,56 @@ void Scheduler::start_what_can_start() {
     if (job == nullptr) break;
     start(*job);
   }
-  for (Pool& pool : pools_.all()) pool.set_demand(demand[&pool]);
-  const auto is_down = [](const Pool& pool) { return pool.warm_count() == 0 && pool.trouble(); };
-  if (demand.contains(nullptr) || std::ranges::any_of(pools_.all(), is_down)) turn_away_hopeless_jobs();
+  workers_.set_demand(demand);
+  // A reload may have removed a profile.
+  const auto is_gone = [this](const auto& entry) {
+    return workers_.supply(entry.first) == Supply::NoSuchProfile;
+  };
+  if (workers_.is_any_down() || std::ranges::any_of(demand, is_gone)) turn_away_hopeless_jobs();
 }
 
 JobQueue::Choice Scheduler::consider(const Job& job, Demand& demand) const {
   using enum JobQueue::Choice;
   if (!is_next_in_line(job) || job.client->is_congested()) return Skip;
 
-  if (!capacity_.has_room_for(promise_of(job)))
-    return capacity_.will_have_room_for(promise_of(job)) ? Reserve : Skip;
+  if (!capacity_.has_room_for(reservation_of(job)))
+    return capacity_.will_have_room_for(reservation_of(job)) ? Reserve : Skip;
   if (!needs_pool(job)) return Take;
-  // Null where a reload has removed the profile.
-  const Pool* pool = pools_.find(job.profile());
-  if (pool != nullptr && pool->warm_count() > 0) return Take;
-  std::int64_t& wanted = demand[pool];
+  const Supply supply = workers_.supply(job.profile());
+  if (supply == Supply::Warm) return Take;
+  std::int64_t& wanted = demand[std::string(job.profile())];
   wanted = std::min(wanted + 1, capacity_.free_slots());
   // The default profile's workers are a fork away, and will fill every slot. Any other profile may be slow,
   // and must hold nobody up.
-  return wanted == capacity_.free_slots() && pool == &pools_.standard() &&
-                 pool->templates().ready() != nullptr
-             ? Stop
-             : Skip;
+  const bool fills_every_slot = wanted == capacity_.free_slots() && job.profile() == kDefaultProfile;
+  return fills_every_slot && supply == Supply::Forking ? Stop : Skip;
 }
 
 void Scheduler::turn_away_hopeless_jobs() {
   std::vector<std::pair<std::string, Error>> hopeless;
   for (const Job* job : std::views::values(queued_since_)) {
-    if (!needs_pool(*job)) continue;
-    const Pool* pool = pools_.find(job->profile());
-    if (pool == nullptr) {
-      hopeless.emplace_back(job->id, pools_.not_found(job->profile()));
-    } else if (const auto trouble = pool->trouble(); trouble && pool->warm_count() == 0) {
-      hopeless.emplace_back(job->id,
-                            Error{ErrorCode::Unavailable, text("No worker can start: {}.", *trouble)});
-    }
+    if (needs_pool(*job) && workers_.supply(job->profile()) <= Supply::Down)
+      hopeless.emplace_back(job->id, workers_.trouble(job->profile()));
   }
   for (auto& [id, error] : hopeless) stop(id, std::move(error));
 }
 
-Worker& Scheduler::worker_for(const Job& job) {
-  Worker* kept = job.session ? job.session->lend_worker() : nullptr;
+Lease Scheduler::worker_for(const Job& job) {
+  Lease kept = job.session ? job.session->lend_worker() : Lease();
   // Idle sessions keep an allowance beside the budget, or one job that asks for all of it would wipe them
   // all.
   const std::int64_t budget = context_.config.pool.memory_budget_bytes;
-  sessions_.hold_at_most(budget + budget / 8 - capacity_.promised_bytes());
-  return kept != nullptr ? *kept : pools_.find(job.profile())->take();
+  sessions_.hold_at_most(budget + budget / 8 - capacity_.reserved_bytes());
+  return kept ? std::move(kept) : workers_.take(job.profile());
 }
 
 void Scheduler::start(Job& job) {
   const auto on_activity = [this, &job] {
-    capacity_.set_waiting(promise_of(job), job.execution->is_waiting());
+    capacity_.set_waiting(reservation_of(job), job.execution->is_waiting());
     if (queue_.size() > 0) dispatch();
   };
   queued_since_.erase({job.eligible_at, &job});
-  capacity_.start(promise_of(job));
+  capacity_.start(reservation_of(job));
   job.execution = std::make_shared<Execution>(
       context_.loop, job, worker_for(job), context_.config.input,
       Execution::Handlers{on_activity,
@@ -202,19 +201,19 @@ void Scheduler::start(Job& job) {
 }
 
 void Scheduler::on_end(Job& job, Execution::Ending ending) {
-  capacity_.end(promise_of(job), job.execution->is_waiting());
+  capacity_.end(reservation_of(job), job.execution->is_waiting());
   queue_.finish(job, ending.outcome.stats.cpu_ms.value_or(0));
   context_.loop.destroy_later(std::move(job.execution));
   if (job.session) {
-    job.session->take_back(ending.is_worker_sound ? std::exchange(ending.worker, nullptr) : nullptr,
+    job.session->take_back(ending.is_worker_sound ? std::move(ending.worker) : Lease(),
                            ending.outcome.stats.peak_memory_mb.value_or(0));
   }
-  if (ending.is_false_start && ++job.false_starts <= kMostFalseStarts) {
+  if (ending.is_undelivered && ++job.redeliveries <= kMostRedeliveries) {
     enqueue(job);
   } else {
     conclude(job, std::move(ending.outcome));
   }
-  if (ending.worker != nullptr) context_.workers.retire(*ending.worker);
+  ending.worker.reset();
   dispatch();
 }
 
@@ -236,7 +235,7 @@ void Scheduler::fail_queued(Job& job, Error error) {
                  .stats = {.queue_ms = to_milliseconds(Clock::now() - job.accepted_at)}});
   // It may have been holding others back.
   if (queue_.size() > 0 && (capacity_.free_slots() > 0 || !queue_deadline_.is_set()))
-    context_.loop.post([this] { dispatch(); });
+    deferred_dispatch_.set(Clock::duration());
 }
 
 void Scheduler::conclude(Job& job, Outcome outcome) {

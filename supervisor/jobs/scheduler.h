@@ -10,7 +10,7 @@
 #include "supervisor/jobs/execution.h"
 #include "supervisor/jobs/job_queue.h"
 #include "supervisor/jobs/sessions.h"
-#include "supervisor/pool/pools.h"
+#include "supervisor/pool/worker_source.h"
 
 namespace sandboxd {
 
@@ -20,12 +20,12 @@ class Scheduler {
   using Observer = std::function<void(const Job&, const Outcome&)>;
 
   // `observer` hears of each outcome, after the client has.
-  Scheduler(const PoolContext& context, Pools& pools, Sessions& sessions, Observer observer);
+  Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer);
 
   std::string new_job_id();
 
   // The outcome may come before this returns.
-  void submit(std::string id, Principal owner, JobRequest request, std::unique_ptr<JobClient> client);
+  void submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client);
 
   // Null once the job has its outcome.
   Job* find(const std::string& id) const;
@@ -39,8 +39,10 @@ class Scheduler {
 
   const std::optional<std::string>& refusal() const { return refusal_; }
 
-  // Starts what can start. Call it when a worker, or a client that was congested, has become ready.
+  // Starts what can start. Call it when a worker has become ready.
   void dispatch();
+  // The job's client is no longer congested.
+  void resume(const std::string& id);
 
   const std::unordered_map<std::string, std::unique_ptr<Job>>& jobs() const { return jobs_; }
   const Sessions& sessions() const { return sessions_; }
@@ -48,8 +50,8 @@ class Scheduler {
   std::int64_t queued_count() const { return queue_.size(); }
 
  private:
-  // For each pool, how many jobs lack only one of its workers.
-  using Demand = std::map<const Pool*, std::int64_t>;
+  using Demand = WorkerSource::Demand;
+  using Supply = WorkerSource::Supply;
 
   // Each gives the reason to refuse the job, if there is one.
   std::optional<Error> admit(Job& job);
@@ -61,15 +63,15 @@ class Scheduler {
   void turn_away_hopeless_jobs();
   void start_deadline(Job& job, Clock::time_point from);
   void start_what_can_start();
-  Worker& worker_for(const Job& job);
+  Lease worker_for(const Job& job);
   void start(Job& job);
   void on_end(Job& job, Execution::Ending ending);
   void expire_queue();
   void fail_queued(Job& job, Error error);
   void conclude(Job& job, Outcome outcome);
 
-  PoolContext context_;
-  Pools& pools_;
+  Context context_;
+  WorkerSource& workers_;
   Sessions& sessions_;
   Observer observer_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
@@ -77,6 +79,7 @@ class Scheduler {
   std::set<std::pair<Clock::time_point, Job*>> queued_since_;
   Capacity capacity_;
   Timer queue_deadline_;
+  Timer deferred_dispatch_;
   std::optional<std::string> refusal_;
   std::string id_prefix_;
   std::uint64_t jobs_seen_ = 0;

@@ -6,12 +6,12 @@ namespace {
 // Jobs that follow each other at once are spared a stop and a restart. An honest worker is asleep anyway.
 constexpr auto kStopDelay = std::chrono::milliseconds(10);
 
-// The private pages of a worker that has only rehearsed.
+// The private pages of a worker that has only warmed up.
 constexpr std::int64_t kFreshWorkerBytes = 2 * kMiB;
 
 }  // namespace
 
-Session::Session(const PoolContext& context, SessionTerms terms, Callback on_expired)
+Session::Session(const Context& context, SessionTerms terms, Callback on_expired)
     : context_(context),
       terms_(std::move(terms)),
       on_expired_(std::move(on_expired)),
@@ -23,7 +23,7 @@ Session::Session(const PoolContext& context, SessionTerms terms, Callback on_exp
 void Session::close() {
   is_closed_ = true;
   expiry_.cancel();
-  evict();
+  if (has_worker()) evict();
 }
 
 void Session::remove_job(const Job& job, Outcome& outcome) {
@@ -33,49 +33,44 @@ void Session::remove_job(const Job& job, Outcome& outcome) {
   touch();
 }
 
-Worker* Session::lend_worker() {
+Lease Session::lend_worker() {
   job_began_without_state_ = std::exchange(has_lost_state_, false);
   ++jobs_run_;
-  if (has_worker()) worker_->wake();
-  return std::exchange(worker_, nullptr);
+  if (has_worker()) worker_->set_suspended(false);
+  return std::move(worker_);
 }
 
-void Session::take_back(Worker* worker, double peak_memory_mb) {
-  worker_ = worker;
-  if (!has_worker()) return lose_worker();
-  if (is_closed_) return evict();
+void Session::take_back(Lease worker, double peak_memory_mb) {
+  if (!worker || is_closed_) return evict();
+  worker_ = std::move(worker);
   held_bytes_ = kFreshWorkerBytes + static_cast<std::int64_t>(peak_memory_mb * kMiB);
-  worker_->hand_to(*this, WorkerState::Idle);
-  worker_->resume_reading();
+  worker_.listen(*this, WorkerState::Idle);
+  worker_->set_reading(true);
   stop_at_ = Clock::now() + kStopDelay;
   if (!stop_.is_set()) stop_.set(stop_at_);
 }
 
 void Session::stop_if_idle() {
-  if (has_worker()) Clock::now() < stop_at_ ? stop_.set(stop_at_) : worker_->suspend();
+  if (has_worker()) Clock::now() < stop_at_ ? stop_.set(stop_at_) : worker_->set_suspended(true);
 }
 
 void Session::evict() {
-  if (!has_worker()) return;
-  context_.workers.retire(*worker_);
-  lose_worker();
-}
-
-void Session::lose_worker() {
-  worker_ = nullptr;
+  worker_.reset();
   has_lost_state_ = true;
 }
 
-void Session::on_broken_protocol(Worker& /*worker*/, const std::string& what) {
-  context_.log.error("a session's idle worker sent " + what,
-                     {{"uid", terms_.owner.uid}, {"tenant", terms_.tenant}});
+void Session::lose_worker(LogLevel level, const std::string& what) {
+  context_.log.write(level, "a session's idle worker " + what,
+                     {terms_.owner.log_field(), {"tenant", terms_.tenant}});
   evict();
 }
 
-void Session::on_death(Worker& /*worker*/, const Death& death) {
-  context_.log.warning("a session's idle worker " + death.exit.describe(),
-                       {{"uid", terms_.owner.uid}, {"tenant", terms_.tenant}});
-  lose_worker();
+void Session::on_broken_protocol(const std::string& what) {
+  lose_worker(LogLevel::Error, "sent " + what);
+}
+
+void Session::on_death(const Death& death) {
+  lose_worker(LogLevel::Warning, death.exit.describe());
 }
 
 void Session::check_expiry() {

@@ -3,8 +3,10 @@
 #include <deque>
 #include <string>
 
+#include "supervisor/io/events.h"
 #include "supervisor/jobs/job.h"
-#include "supervisor/pool/template_keeper.h"
+#include "supervisor/model/context.h"
+#include "supervisor/pool/worker.h"
 
 namespace sandboxd {
 
@@ -13,7 +15,7 @@ class Workspace;
 // What `session.open` settles.
 struct SessionTerms {
   std::string id;
-  Principal owner;
+  Caller owner;
   std::string tenant;
   std::string profile;
   // The defaults of its jobs. `memoryMb` is always among them, and no job can change it.
@@ -24,9 +26,9 @@ struct SessionTerms {
 
 // One conversation: jobs that run in order on one worker. It takes its worker from the pool with its first
 // job, and another after losing one. Between jobs it holds the worker, stopped.
-class Session final : private WorkerHolder {
+class Session final : private WorkerListener {
  public:
-  Session(const PoolContext& context, SessionTerms terms, Callback on_expired);
+  Session(const Context& context, SessionTerms terms, Callback on_expired);
   Session(const Session&) = delete;
 
   const SessionTerms& terms() const { return terms_; }
@@ -43,11 +45,11 @@ class Session final : private WorkerHolder {
   // Sets the outcome's `state_reset`.
   void remove_job(const Job& job, Outcome& outcome);
 
-  bool has_worker() const { return worker_ != nullptr; }
-  // For a job. Null if there is none, and the job must bring one from the pool.
-  Worker* lend_worker();
-  // After a job. Null if the worker was lost, and the session's variables with it.
-  void take_back(Worker* worker, double peak_memory_mb);
+  bool has_worker() const { return static_cast<bool>(worker_); }
+  // For a job. Empty if there is none, and the job must bring one from the pool.
+  Lease lend_worker();
+  // After a job. Empty if the worker was lost, and the session's variables with it.
+  void take_back(Lease worker, double peak_memory_mb);
   // Drops the idle worker, and its variables.
   void evict();
 
@@ -57,20 +59,20 @@ class Session final : private WorkerHolder {
   JsonObject describe() const;
 
  private:
-  std::optional<std::int64_t> permit(const Worker&, FrameKind) const override { return std::nullopt; }
-  void on_frame(Worker&, Frame) override {}
-  void on_broken_protocol(Worker& worker, const std::string& what) override;
-  void on_death(Worker& worker, const Death& death) override;
+  std::optional<std::int64_t> permit(const Frame&) const override { return std::nullopt; }
+  void on_frame(Frame) override {}
+  void on_broken_protocol(const std::string& what) override;
+  void on_death(const Death& death) override;
 
-  void lose_worker();
+  void lose_worker(LogLevel level, const std::string& what);
   void stop_if_idle();
   void check_expiry();
 
-  PoolContext context_;
+  Context context_;
   SessionTerms terms_;
   Callback on_expired_;
   std::deque<Job*> jobs_;
-  Worker* worker_ = nullptr;
+  Lease worker_;
   std::int64_t held_bytes_ = 0;
   std::int64_t jobs_run_ = 0;
   Clock::time_point opened_at_ = Clock::now();

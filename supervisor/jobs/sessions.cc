@@ -10,7 +10,7 @@ std::optional<std::string> Sessions::cap_passed_by(const SessionTerms& terms) co
   std::int64_t of_user = 0;
   std::int64_t of_tenant = 0;
   for (const auto& session : all()) {
-    if (session->terms().owner.uid != terms.owner.uid) continue;
+    if (session->terms().owner.name != terms.owner.name) continue;
     ++of_user;
     if (session->terms().tenant == terms.tenant) ++of_tenant;
   }
@@ -35,11 +35,11 @@ Sessions::OrError<std::shared_ptr<Session>> Sessions::open(SessionTerms terms) {
              std::make_shared<Session>(context_, std::move(terms), [this, id] { expire(*open_.at(id)); });
 }
 
-Sessions::OrError<std::shared_ptr<Session>> Sessions::find(const std::string& id, const Principal& caller,
+Sessions::OrError<std::shared_ptr<Session>> Sessions::find(const std::string& id, const Caller& caller,
                                                            const std::optional<std::string>& tenant) const {
   if (const auto found = open_.find(id); found != open_.end()) {
     const SessionTerms& terms = found->second->terms();
-    if (terms.owner.uid == caller.uid && (!tenant || *tenant == terms.tenant)) return found->second;
+    if (terms.owner.name == caller.name && (!tenant || *tenant == terms.tenant)) return found->second;
   }
   return std::unexpected(
       Error{.code = ErrorCode::SessionNotFound,
@@ -52,11 +52,11 @@ void Sessions::close(Session& session) {
   context_.loop.destroy_later(std::move(open_.extract(session.terms().id).mapped()));
 }
 
-// The id stays out of the log, since it is all that keeps a uid's tenants apart.
+// The id stays out of the log, since it is all that keeps a caller's tenants apart.
 void Sessions::expire(Session& session) {
   const SessionTerms& terms = session.terms();
   context_.log.warning("a session expired, as its client leaked it",
-                       {{"uid", terms.owner.uid},
+                       {terms.owner.log_field(),
                         {"tenant", terms.tenant},
                         {"profile", terms.profile},
                         {"idleMs", terms.idle_timeout.count()}});
@@ -70,7 +70,7 @@ void Sessions::hold_at_most(std::int64_t bytes) {
   while (held > std::max<std::int64_t>(bytes, 0)) {
     Session& largest = *std::ranges::max(all(), {}, &Session::held_bytes);
     context_.log.warning("an idle session lost its variables, as jobs needed pool.memory_budget",
-                         {{"uid", largest.terms().owner.uid},
+                         {largest.terms().owner.log_field(),
                           {"tenant", largest.terms().tenant},
                           {"bytes", largest.held_bytes()}});
     held -= largest.held_bytes();

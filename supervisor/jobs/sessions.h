@@ -17,14 +17,14 @@ class Sessions {
   template <typename T>
   using OrError = std::expected<T, Error>;
 
-  explicit Sessions(const PoolContext& context) : context_(context) {}
+  explicit Sessions(const Context& context) : context_(context) {}
 
   // Gives it an id, unless a cap on the number of sessions is reached.
   OrError<std::shared_ptr<Session>> open(SessionTerms terms);
 
   // Another owner's session looks like none at all. A caller that names no tenant is taken to be the
   // session's.
-  OrError<std::shared_ptr<Session>> find(const std::string& id, const Principal& caller,
+  OrError<std::shared_ptr<Session>> find(const std::string& id, const Caller& caller,
                                          const std::optional<std::string>& tenant) const;
 
   // The caller ends its jobs.
@@ -41,7 +41,7 @@ class Sessions {
   std::optional<std::string> cap_passed_by(const SessionTerms& terms) const;
   void expire(Session& session);
 
-  PoolContext context_;
+  Context context_;
   std::unordered_map<std::string, std::shared_ptr<Session>> open_;
 };
 

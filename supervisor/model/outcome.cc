@@ -31,7 +31,7 @@ JsonObject Stats::to_json() const {
   return json;
 }
 
-Outcome::Wrapping Outcome::wrapping() const {
+SplitText Outcome::to_json() const {
   JsonObject head;
   head.add("ok", !error).add("jobId", job_id);
   error ? head.add("error", error->to_json()) : head.add("value", RawJson{""});
@@ -42,7 +42,7 @@ Outcome::Wrapping Outcome::wrapping() const {
   tail.add("stats", stats.to_json());
 
   // The two objects are spliced into one.
-  Wrapping parts{std::move(head).str(), std::move(tail).str()};
+  SplitText parts{std::move(head).str(), error ? SharedText() : value, std::move(tail).str()};
   parts.before.pop_back();
   parts.after.front() = ',';
   return parts;

@@ -52,12 +52,7 @@ struct Outcome {
   bool state_reset = false;
   Stats stats;
 
-  // The JSON of an outcome is `before`, then `value`, then `after`, so that a large value is never copied.
-  struct Wrapping {
-    std::string before;
-    std::string after;
-  };
-  Wrapping wrapping() const;
+  SplitText to_json() const;
 };
 
 }  // namespace sandboxd

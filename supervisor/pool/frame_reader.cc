@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "ipc/file_frames.h"
-
 namespace sandboxd {
 namespace {
 
@@ -22,17 +20,22 @@ constexpr auto kShapes = std::to_array<FrameShape>({
     {FrameKind::Ready, "ready", sizeof(ReadyPart), Content::Text},
     {FrameKind::SetupFailed, "set-up", 0, Content::Text},
     {FrameKind::Log, "log", sizeof(LogPart), Content::Text},
-    {FrameKind::ToolCall, "tool call", sizeof(ToolCallPart), Content::JsonArray},
+    {FrameKind::Call, "call", sizeof(CallPart), Content::Text},
     {FrameKind::Waiting, "waiting", sizeof(WaitingPart), Content::Text},
     {FrameKind::Resumed, "resumed", 0, Content::Text},
     {FrameKind::Value, "value", sizeof(Usage), Content::JsonValue},
     {FrameKind::Failure, "failure", sizeof(FailurePart), Content::JsonObject},
-    {FrameKind::FileCall, "file call", sizeof(FileCallPart), Content::Text},
 });
 
 const FrameShape* shape_of(FrameKind kind) {
   const auto* shape = std::ranges::find(kShapes, kind, &FrameShape::kind);
   return shape == kShapes.end() ? nullptr : shape;
+}
+
+Content content_of(const Frame& frame) {
+  const bool is_tool_call =
+      frame.kind == FrameKind::Call && from_bytes<CallPart>(frame.part).service == ServiceKind::Tools;
+  return is_tool_call ? Content::JsonArray : shape_of(frame.kind)->content;
 }
 
 // Moves bytes to `target` until it is `size` long, and says whether it is.
@@ -48,44 +51,53 @@ bool fill(std::string& target, std::size_t size, std::string_view& bytes) {
 Result<std::optional<Frame>> FrameReader::read(std::string_view& bytes, const Permit& permit) {
   if (!header_) {
     if (!fill(header_bytes_, sizeof(FrameHeader), bytes)) return std::nullopt;
-    RETURN_IF_FAILED(accept_header(permit));
+    RETURN_IF_FAILED(accept_header());
   }
   const FrameShape& shape = *shape_of(header_->kind);
   if (!fill(frame_.part, shape.part_bytes, bytes)) return std::nullopt;
+  if (!std::exchange(is_permitted_, true)) RETURN_IF_FAILED(accept_size(permit));
+  const Content content = content_of(frame_);
   if (!fill(frame_.text, header_->text_bytes, bytes)) {
-    if (shape.content != Content::Text) scanner_.scan(frame_.text);
+    if (content != Content::Text) scanner_.scan(frame_.text);
     return std::nullopt;
   }
-  if (shape.content != Content::Text) RETURN_IF_FAILED(check_text());
+  if (content != Content::Text) RETURN_IF_FAILED(check_text());
   Frame frame = std::move(frame_);
   *this = FrameReader();
   return frame;
 }
 
-Result<> FrameReader::accept_header(const Permit& permit) {
+Result<> FrameReader::accept_header() {
   const auto header = from_bytes<FrameHeader>(header_bytes_);
-  const FrameShape* shape = shape_of(header.kind);
-  if (shape == nullptr) return failure("a frame of unknown kind {}", std::to_underlying(header.kind));
-  const auto largest = permit(header.kind);
-  if (!largest) return failure("a {} frame out of phase", shape->name);
-  if (header.text_bytes > *largest)
-    return failure("a {} frame of {} bytes, above its cap of {}", shape->name, header.text_bytes, *largest);
+  if (shape_of(header.kind) == nullptr)
+    return failure("a frame of unknown kind {}", std::to_underlying(header.kind));
   header_ = header;
   frame_.kind = header.kind;
-  frame_.text.reserve(header.text_bytes);
+  frame_.job = header.job;
+  return {};
+}
+
+Result<> FrameReader::accept_size(const Permit& permit) {
+  const std::string_view name = shape_of(frame_.kind)->name;
+  const auto largest = permit(frame_);
+  if (!largest) return failure("a {} frame out of phase", name);
+  if (header_->text_bytes > *largest)
+    return failure("a {} frame of {} bytes, above its cap of {}", name, header_->text_bytes, *largest);
+  frame_.text.reserve(header_->text_bytes);
   return {};
 }
 
 Result<> FrameReader::check_text() {
   const FrameShape& shape = *shape_of(frame_.kind);
+  const Content content = content_of(frame_);
   if (const Result<> valid = scanner_.finish(frame_.text); !valid) {
     return failure("a {} frame that is not JSON ({})", shape.name, valid.error());
   }
   // The text is passed on as it is, and a line break would let it forge a line of the client protocol.
   if (scanner_.has_line_break()) return failure("a {} frame with a line break", shape.name);
   const bool is_wrong_type =
-      (shape.content == Content::JsonArray && (frame_.text.front() != '[' || frame_.text.back() != ']')) ||
-      (shape.content == Content::JsonObject && (frame_.text.front() != '{' || frame_.text.back() != '}'));
+      (content == Content::JsonArray && (frame_.text.front() != '[' || frame_.text.back() != ']')) ||
+      (content == Content::JsonObject && (frame_.text.front() != '{' || frame_.text.back() != '}'));
   if (is_wrong_type) return failure("a {} frame with JSON of the wrong type", shape.name);
   frame_.facts = scanner_.facts();
   return {};

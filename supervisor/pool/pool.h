@@ -1,34 +1,41 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
-#include "supervisor/pool/template_keeper.h"
+#include "supervisor/pool/template_process.h"
+#include "supervisor/process/keeper.h"
 
 namespace sandboxd {
 
+// All of it outlives the pools.
+struct PoolContext : Context {
+  Children& children;
+  Workers& workers;
+  Account account;
+};
+
 // One profile's template, and the warm workers forked from it.
-class Pool final : private WorkerHolder {
+class Pool {
  public:
   // `on_change` is called when a worker has become warm, or trouble() may have changed.
   Pool(const PoolContext& context, std::string profile, Callback on_change);
-  // Call it before destroying a pool while the daemon goes on.
+  // Call it before destroying a pool while the daemon goes on, for those who wait for its template.
   void shut_down();
 
   // For a profile that starts on first use. Does nothing if it is running.
   void start();
-  void when_started(TemplateKeeper::Done done);
+  void when_started(Keeper::Done done);
 
   // Starts a new template. Its workers replace the warm ones once it is ready.
-  void renew(TemplateKeeper::Done done) { templates_.renew(std::move(done)); }
+  void renew(Keeper::Done done) { templates_.renew(std::move(done)); }
 
   // Call it first, and whenever the configuration has changed.
   void follow_config();
 
-  // The caller must hand the worker to a holder at once. There must be a warm one.
-  Worker& take();
+  // There must be a warm one.
+  Lease take();
 
   // How many jobs could start now, if only there were workers.
   void set_demand(std::size_t jobs);
@@ -42,24 +49,44 @@ class Pool final : private WorkerHolder {
 
   const std::string& profile() const { return profile_; }
   std::size_t warm_count() const { return warm_.size(); }
-  const TemplateKeeper& templates() const { return templates_; }
+  const Keeper& templates() const { return templates_; }
   // From the latest template that became ready.
   const std::optional<TemplateFacts>& facts() const { return facts_; }
 
  private:
-  struct Start {
+  class Member;
+  using Members = std::list<Member>;
+
+  // A worker that is starting or warm.
+  class Member final : public WorkerListener {
+   public:
+    Member(Pool& owner, Lease worker, Clock::time_point due)
+        : pool(owner), lease(std::move(worker)), deadline(due) {
+      lease.listen(*this, WorkerState::Starting);
+    }
+
+    std::optional<std::int64_t> permit(const Frame& frame) const override;
+    void on_frame(Frame frame) override;
+    void on_broken_protocol(const std::string& what) override;
+    void on_death(const Death& death) override { pool.on_death(*this, death); }
+
+    Pool& pool;
+    Lease lease;
+    Members::iterator position;
     Clock::time_point deadline;
+    bool is_warm = false;
     // Why it failed, where that is known.
     std::string fault;
   };
 
-  std::optional<std::int64_t> permit(const Worker& worker, FrameKind kind) const override;
-  void on_frame(Worker& worker, Frame frame) override;
-  void on_broken_protocol(Worker& worker, const std::string& what) override;
-  void on_death(Worker& worker, const Death& death) override;
-
+  std::vector<std::string> template_command() const;
+  // Null while there is none.
+  TemplateProcess* source() const { return static_cast<TemplateProcess*>(templates_.ready()); }
+  void on_warm(Member& member);
+  // Each destroys `member`.
+  void on_death(Member& member, const Death& death);
+  void on_lost_warm(Member& member, const std::string& what);
   void on_new_template();
-  void retire_all();
   std::size_t wanted_warm() const;
   void refill();
   void retire_warm_beyond(std::size_t count);
@@ -69,8 +96,9 @@ class Pool final : private WorkerHolder {
   PoolContext context_;
   std::string profile_;
   Callback on_change_;
-  std::unordered_map<Worker*, Start> starting_;
-  std::deque<Worker*> warm_;
+  // Oldest first.
+  Members starting_;
+  Members warm_;
   std::size_t demand_ = 0;
   Clock::time_point hurry_until_;
   bool is_proven_ = false;
@@ -80,7 +108,7 @@ class Pool final : private WorkerHolder {
   Timer deferred_refill_;
   Timer retry_;
   Timer start_deadline_;
-  TemplateKeeper templates_;
+  Keeper templates_;
 };
 
 }  // namespace sandboxd

@@ -25,7 +25,29 @@ void Pools::follow_config() {
   for (Pool& pool : all()) pool.follow_config();
 }
 
-Error Pools::not_found(std::string_view profile) const {
+Pools::Supply Pools::supply(std::string_view profile) const {
+  const Pool* pool = find(profile);
+  if (pool == nullptr) return Supply::NoSuchProfile;
+  if (pool->warm_count() > 0) return Supply::Warm;
+  if (pool->trouble()) return Supply::Down;
+  return pool->templates().ready() != nullptr ? Supply::Forking : Supply::Starting;
+}
+
+bool Pools::is_any_down() const {
+  return std::ranges::any_of(all(),
+                             [](const Pool& pool) { return pool.warm_count() == 0 && pool.trouble(); });
+}
+
+void Pools::set_demand(const Demand& demand) {
+  for (Pool& pool : all()) {
+    const auto wanted = demand.find(pool.profile());
+    pool.set_demand(wanted == demand.end() ? 0 : wanted->second);
+  }
+}
+
+Error Pools::trouble(std::string_view profile) const {
+  if (const Pool* pool = find(profile))
+    return {ErrorCode::Unavailable, text("No worker can start: {}.", pool->trouble().value_or(""))};
   return {.code = ErrorCode::NotFound,
           .message = text("There is no profile \"{}\".", profile),
           .hint = text("The profiles are {}.", join(std::views::keys(pools_), ", "))};

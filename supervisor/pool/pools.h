@@ -8,11 +8,12 @@
 
 #include "supervisor/model/outcome.h"
 #include "supervisor/pool/pool.h"
+#include "supervisor/pool/worker_source.h"
 
 namespace sandboxd {
 
 // The pool of each profile.
-class Pools {
+class Pools final : public WorkerSource {
  public:
   // `on_change` is each pool's.
   Pools(const PoolContext& context, Callback on_change);
@@ -26,11 +27,16 @@ class Pools {
   Pool& standard() const { return *pools_.find(kDefaultProfile)->second; }
   // Null if there is no such profile.
   Pool* find(std::string_view profile) const;
-  Error not_found(std::string_view profile) const;
   auto all() const {
     return pools_ | std::views::transform([](const auto& entry) -> Pool& { return *entry.second; });
   }
   std::size_t warm_count() const;
+
+  Supply supply(std::string_view profile) const override;
+  bool is_any_down() const override;
+  Error trouble(std::string_view profile) const override;
+  Lease take(std::string_view profile) override { return find(profile)->take(); }
+  void set_demand(const Demand& demand) override;
 
  private:
   void add_missing_pools();

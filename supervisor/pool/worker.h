@@ -1,94 +1,102 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
-#include <string>
+#include <utility>
 
-#include "supervisor/io/stream.h"
+#include "supervisor/io/shared_text.h"
 #include "supervisor/pool/death.h"
 #include "supervisor/pool/frame_reader.h"
 
 namespace sandboxd {
 
-class Worker;
-
 enum class WorkerState : std::uint8_t { Starting, Warm, Active, Idle, Ending };
 
-std::string_view name_of(WorkerState state);
+inline std::string_view name_of(WorkerState state) {
+  constexpr auto kNames = std::to_array<std::string_view>({"starting", "warm", "active", "idle", "ending"});
+  return kNames[std::to_underlying(state)];
+}
 
-// Whoever has the use of a worker just now: its pool, a job, or a session between jobs.
-class WorkerHolder {
+// Hears from a worker, for whoever has its lease: its pool, a job, or a session between jobs. The lease may
+// be moved or dropped from inside any of these calls.
+class WorkerListener {
  public:
-  // The most text that such a frame may carry; nothing if it is out of phase.
-  virtual std::optional<std::int64_t> permit(const Worker& worker, FrameKind kind) const = 0;
-  virtual void on_frame(Worker& worker, Frame frame) = 0;
+  // The most text that the frame may carry; nothing if it is out of phase. Its text has not come yet.
+  virtual std::optional<std::int64_t> permit(const Frame& frame) const = 0;
+  virtual void on_frame(Frame frame) = 0;
   // The worker has been killed for it, and on_death follows.
-  virtual void on_broken_protocol(Worker& worker, const std::string& what) = 0;
-  // Comes after every frame that the worker wrote. The worker must not be used after this call.
-  virtual void on_death(Worker& worker, const Death& death) = 0;
+  virtual void on_broken_protocol(const std::string& what) = 0;
+  // Comes after every frame that the worker wrote.
+  virtual void on_death(const Death& death) = 0;
 
  protected:
-  ~WorkerHolder() = default;
+  ~WorkerListener() = default;
 };
 
-// The supervisor's handle on one worker process, from before it is forked until it has been reaped.
+// What the holder of a lease can do with its worker. Once the worker has died, each call does nothing.
 class Worker {
  public:
-  using OnGone = std::function<void(Worker&, const Death&)>;
+  virtual ~Worker() = default;
 
-  // `cgroup` is null where cgroups are not in force.
-  Worker(EventLoop& loop, Children& children, Descriptor socket, std::unique_ptr<CgroupSlot> cgroup,
-         OnGone on_gone);
-  Worker(const Worker&) = delete;
-
-  // One of these follows the request to the template.
-  void adopt(pid_t pid);
-  void never_forked();
-
-  void hand_to(WorkerHolder& holder, WorkerState state);
-  // The holder hears no more of it.
-  void release();
+  // Gives the number that the frames of the next job carry, both ways. Any other breaks the protocol.
+  virtual std::uint32_t begin_job() = 0;
+  virtual void send(std::initializer_list<SharedText> pieces) = 0;
+  virtual std::size_t unsent_bytes() const = 0;
+  virtual void set_reading(bool is_reading) = 0;
 
   // The first cause stands.
-  void kill(DeathCause cause);
-  std::optional<DeathCause> killed_for() const { return killed_for_; }
-  void suspend();
-  void wake();
-
-  void send(std::initializer_list<SharedText> pieces) { stream_.write(pieces); }
-  std::size_t unsent_bytes() const { return stream_.unsent_bytes(); }
-  void pause_reading() { stream_.pause_reading(); }
-  void resume_reading() { stream_.resume_reading(); }
-
+  virtual void kill(DeathCause cause) = 0;
+  virtual void set_suspended(bool is_suspended) = 0;
   // Sets the kernel's backstop, a little above what the worker allows itself.
-  Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes);
+  virtual Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) = 0;
 
-  pid_t pid() const { return pid_; }
-  WorkerState state() const { return state_; }
-  std::optional<std::int64_t> cpu_us() const { return children_.cpu_us(pid_); }
-  CgroupSlot* cgroup() const { return cgroup_.get(); }
-  std::unique_ptr<CgroupSlot> take_cgroup() { return std::move(cgroup_); }
-
-  // What it held before its job, most of it shared with the template.
-  std::int64_t ready_rss_kb = 0;
+  // Zero until it has been forked.
+  virtual pid_t pid() const = 0;
+  virtual std::optional<std::int64_t> cpu_us() const = 0;
+  // What it held before its first job, most of it shared with the template.
+  virtual std::int64_t ready_rss_kb() const = 0;
 
  private:
-  void on_bytes(std::string_view bytes);
-  void on_end();
-  void on_exit(const Exit& exit);
+  friend class Lease;
 
-  Children& children_;
-  std::unique_ptr<CgroupSlot> cgroup_;
-  OnGone on_gone_;
-  Stream stream_;
-  FrameReader reader_;
-  WorkerHolder* holder_ = nullptr;
-  WorkerState state_ = WorkerState::Starting;
-  pid_t pid_ = 0;
-  std::optional<DeathCause> killed_for_;
-  bool is_suspended_ = false;
-  bool is_garbled_ = false;
-  bool is_gone_ = false;
+  // Null for none.
+  virtual void set_listener(WorkerListener* listener, WorkerState state) = 0;
+  virtual void retire() = 0;
+};
+
+// The sole right to use a worker. Dropping it ends the worker. Moving it detaches the listener, so a worker
+// can never call a former holder.
+class Lease {
+ public:
+  Lease() = default;
+  explicit Lease(std::shared_ptr<Worker> worker) : worker_(std::move(worker)) {}
+  Lease(Lease&& other) noexcept : worker_(other.detach()) {}
+  Lease& operator=(Lease&& other) noexcept {
+    if (const auto dropped = std::exchange(worker_, other.detach())) {
+      dropped->set_listener(nullptr, WorkerState::Ending);
+      dropped->retire();
+    }
+    return *this;
+  }
+  ~Lease() { reset(); }
+
+  // `listener` must own this lease. The new holder calls this before the loop's next turn.
+  void listen(WorkerListener& listener, WorkerState state) { worker_->set_listener(&listener, state); }
+  void reset() {
+    if (const auto dropped = detach()) dropped->retire();
+  }
+
+  explicit operator bool() const { return worker_ != nullptr; }
+  Worker* operator->() const { return worker_.get(); }
+
+ private:
+  std::shared_ptr<Worker> detach() {
+    if (worker_) worker_->set_listener(nullptr, WorkerState::Ending);
+    return std::move(worker_);
+  }
+
+  std::shared_ptr<Worker> worker_;
 };
 
 }  // namespace sandboxd

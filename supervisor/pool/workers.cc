@@ -9,7 +9,7 @@ namespace {
 
 constexpr auto kTrimmingInterval = std::chrono::seconds(1);
 
-DeathCause cause_of(const Worker& worker, const Death& death) {
+DeathCause cause_of(const WorkerProcess& worker, const Death& death) {
   if (const auto ours = worker.killed_for()) return *ours;
   if (worker.state() == WorkerState::Ending) return DeathCause::Retired;
   const DeathCause cause = death.cause();
@@ -26,28 +26,26 @@ Workers::Workers(EventLoop& loop, Children& children, CgroupTree* cgroups)
       retirement_(loop, [this] { kill_retired(); }),
       trimming_(loop, [this] { trim_cgroups(); }) {}
 
-Result<Workers::Unborn> Workers::create(WorkerHolder& holder) {
+Result<std::pair<Lease, Workers::PendingFork>> Workers::create() {
   auto sockets = socket_pair(SOCK_STREAM);
   RETURN_IF_FAILED(sockets);
   Result<std::unique_ptr<CgroupSlot>> cgroup;
   if (cgroups_ != nullptr) cgroup = cgroups_->acquire();
   RETURN_IF_FAILED(cgroup);
-  auto owned = std::make_unique<Worker>(loop_, children_, std::move(sockets->first), std::move(*cgroup),
-                                        [this](Worker& gone, const Death& death) { forget(gone, death); });
-  Worker* worker = owned.get();
-  workers_.emplace(worker, std::move(owned));
-  worker->hand_to(holder, WorkerState::Starting);
-  return Unborn{worker, std::move(sockets->second)};
+  Registry& registry = *this;
+  auto worker = std::make_shared<WorkerProcess>(loop_, children_, registry, std::move(sockets->first),
+                                                std::move(*cgroup));
+  workers_.emplace(worker.get(), worker);
+  return std::pair(Lease(worker), PendingFork{worker, std::move(sockets->second)});
 }
 
-void Workers::retire(Worker& worker) {
-  worker.release();
-  retired_.push_back(&worker);
+void Workers::on_retired(WorkerProcess& worker) {
+  retired_.push_back(workers_.at(&worker));
   if (!retirement_.is_set()) retirement_.set(kHousekeepingDelay);
 }
 
 void Workers::kill_retired() {
-  for (Worker* worker : retired_) worker->kill(DeathCause::Retired);
+  for (const auto& worker : retired_) worker->kill(DeathCause::Retired);
   retired_.clear();
 }
 
@@ -55,9 +53,8 @@ void Workers::trim_cgroups() {
   if (cgroups_->remove_spare_slots()) trimming_.set(kTrimmingInterval);
 }
 
-void Workers::forget(Worker& worker, const Death& death) {
+void Workers::on_gone(WorkerProcess& worker, const Death& death) {
   if (on_death) on_death(cause_of(worker, death));
-  std::erase(retired_, &worker);
   if (auto cgroup = worker.take_cgroup()) {
     cgroups_->release(std::move(cgroup));
     if (!trimming_.is_set()) trimming_.set(kTrimmingInterval);

@@ -7,7 +7,7 @@
 
 #include "policy/cgroup/tree.h"
 #include "supervisor/io/events.h"
-#include "supervisor/pool/worker.h"
+#include "supervisor/pool/worker_process.h"
 
 namespace sandboxd {
 
@@ -15,21 +15,20 @@ namespace sandboxd {
 // keeps them from competing with the job and its answer.
 constexpr auto kHousekeepingDelay = std::chrono::microseconds(1500);
 
-// Owns every worker, whoever holds it, and gives its cgroup back once it has been reaped.
-class Workers {
+// Knows every worker, whoever has its lease. It kills those whose lease was dropped, after
+// kHousekeepingDelay, and takes a worker's cgroup back once it has been reaped. It must outlive every lease.
+class Workers final : private WorkerProcess::Registry {
  public:
   // `cgroups` is null where they are not in force.
   Workers(EventLoop& loop, Children& children, CgroupTree* cgroups);
 
-  struct Unborn {
-    Worker* worker;
-    // The worker's own end, for the template to pass on.
+  // What a template needs to fork a worker.
+  struct PendingFork {
+    std::shared_ptr<WorkerProcess> worker;
+    // The worker's own end.
     Descriptor socket;
   };
-  Result<Unborn> create(WorkerHolder& holder);
-
-  // Takes a worker from its holder, and kills it after kHousekeepingDelay.
-  void retire(Worker& worker);
+  Result<std::pair<Lease, PendingFork>> create();
 
   auto all() const { return std::views::keys(workers_); }
 
@@ -37,15 +36,16 @@ class Workers {
   std::function<void(DeathCause)> on_death;
 
  private:
-  void forget(Worker& worker, const Death& death);
+  void on_retired(WorkerProcess& worker) override;
+  void on_gone(WorkerProcess& worker, const Death& death) override;
   void kill_retired();
   void trim_cgroups();
 
   EventLoop& loop_;
   Children& children_;
   CgroupTree* cgroups_;
-  std::unordered_map<Worker*, std::unique_ptr<Worker>> workers_;
-  std::vector<Worker*> retired_;
+  std::unordered_map<const WorkerProcess*, std::shared_ptr<WorkerProcess>> workers_;
+  std::vector<std::shared_ptr<WorkerProcess>> retired_;
   Timer retirement_;
   Timer trimming_;
 };

@@ -11,7 +11,7 @@ void log_outcome(Logger& log, const Job& job, const Outcome& outcome) {
             {{"jobId", job.id},
              {"code", error != nullptr ? kind_of(error->code).name : ""},
              {"reason", is_ours ? error->message : ""},
-             job.owner.uid == kHttpUid ? LogField("via", "http") : LogField("uid", job.owner.uid),
+             job.owner.log_field(),
              {"tenant", job.request.tenant},
              {"profile", job.request.profile},
              {"wallMs", outcome.stats.wall_ms}});

@@ -1,5 +1,6 @@
 #include "supervisor/services/files.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "ipc/file_frames.h"
@@ -12,7 +13,8 @@ namespace sandboxd {
 namespace {
 
 struct FileRequest {
-  FileCallPart part;
+  FileOperation operation;
+  std::int64_t argument;
   std::string path;
   // The content, or the second path.
   SharedText rest;
@@ -25,7 +27,7 @@ FileResult<std::string> without_text(const FileResult<T>& result) {
 }
 
 FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
-  const auto& [part, path, rest] = request;
+  const auto& [operation, argument, path, rest] = request;
   const auto write = [&](IfPresent how) {
     return without_text(write_content(folder, path, rest.view(), how));
   };
@@ -34,13 +36,13 @@ FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
     return without_text(copy_content(folder, path, other_path(), how));
   };
   const auto remove = [&](Removal what) { return without_text(remove_entry(folder, path, what)); };
-  switch (part.operation) {
-    case FileOperation::Read: return read_content(folder, path, part.number, kLargestFileTransfer);
+  switch (operation) {
+    case FileOperation::Read: return read_content(folder, path, argument, kLargestFileTransfer);
     case FileOperation::Stat: return describe_entry(folder, path, LastLink::Follow);
     case FileOperation::StatLink: return describe_entry(folder, path, LastLink::Keep);
     case FileOperation::List: return list_entries(folder, path);
     case FileOperation::Access:
-      return without_text(check_access(folder, path, static_cast<int>(part.number & (R_OK | W_OK | X_OK))));
+      return without_text(check_access(folder, path, static_cast<int>(argument & (R_OK | W_OK | X_OK))));
     case FileOperation::Write: return write(IfPresent::Replace);
     case FileOperation::WriteNew: return write(IfPresent::Fail);
     case FileOperation::Append: return write(IfPresent::Append);
@@ -66,47 +68,36 @@ std::string to_json(const FileError& error) {
       .str();
 }
 
-void reply(Worker& worker, FileAnswer answer, std::string content) {
-  const std::string head = frame_head(FrameKind::FileReply, FileReplyPart{answer}, content.size());
-  worker.send({SharedText::borrow(head), SharedText(std::move(content))});
+bool only_reads(FileOperation operation) {
+  using enum FileOperation;
+  return std::ranges::contains(std::array{Read, Stat, StatLink, List, Access}, operation);
 }
 
 }  // namespace
 
-std::optional<std::int64_t> FileCalls::permit() const {
-  if (open_call_) return std::nullopt;
-  return kLongestFilePath + 1 + kLargestFileTransfer;
+Service::Rules FileService::rules() const {
+  return {
+      .blocks = true, .max_calls = INT64_MAX, .max_call_bytes = kLongestFilePath + 1 + kLargestFileTransfer};
 }
 
-bool FileCalls::start(Frame frame) {
-  const auto part = from_bytes<FileCallPart>(frame.part);
-  if (part.operation > kLastFileOperation || part.number < 0 || part.path_bytes > frame.text.size() ||
-      part.path_bytes > kLongestFilePath + 1) {
-    return false;
-  }
+Result<Service::Started> FileService::start(ServiceCall call, Responder respond) {
+  const auto operation = static_cast<FileOperation>(call.operation);
+  if (operation > kLastFileOperation || call.argument < 0 || call.head.size() > kLongestFilePath + 1)
+    return failure("a malformed file call");
   if (!workspace_) {
-    reply(worker_, FileAnswer::NoWorkspace, "");
-    return true;
+    respond(ServiceReply{CallStatus::Unavailable});
+    return {};
   }
-  const SharedText whole(std::move(frame.text));
-  FileRequest request{part, std::string(whole.view().substr(0, part.path_bytes)),
-                      whole.slice(whole.view().substr(part.path_bytes))};
-  open_call_ = std::make_shared<bool>();
-  const std::weak_ptr<void> call = open_call_;
-  workspace_->run([call, request = std::move(request)](
-                      Folder& folder) { return call.expired() ? std::string() : perform(folder, request); },
-                  [this, call](FileResult<std::string> result) {
-                    if (call.expired()) return;
-                    open_call_.reset();
-                    if (!result) return reply(worker_, FileAnswer::Failed, to_json(result.error()));
-                    reply(worker_, FileAnswer::Done, std::move(*result));
-                  });
-  return true;
-}
-
-void FileCalls::close() {
-  open_call_.reset();
-  workspace_.reset();
+  FileRequest request{operation, call.argument, std::string(call.head), std::move(call.rest)};
+  workspace_->run(
+      [respond, request = std::move(request)](Folder& folder) {
+        return respond.is_cancelled() ? std::string() : perform(folder, request);
+      },
+      [respond](FileResult<std::string> result) {
+        respond(result ? ServiceReply{CallStatus::Done, SharedText(std::move(*result))}
+                       : ServiceReply{CallStatus::Failed, SharedText(to_json(result.error()))});
+      });
+  return Started{.may_have_effect = !only_reads(operation)};
 }
 
 }  // namespace sandboxd

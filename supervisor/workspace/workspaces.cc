@@ -19,14 +19,14 @@ FileResult<Descriptor> open_persistent_root(const std::string& name, const std::
       text("The folder of the workspace \"{}\", {}, cannot be read: {}", name, path, error.reason())});
 }
 
-FileResult<PersistentWorkspace> look_up(const Config& config, const std::string& name, uid_t user) {
+FileResult<PersistentWorkspace> look_up(const Config& config, const std::string& name, const Caller& user) {
   const auto found = config.workspaces.find(name);
   if (found == config.workspaces.end())
     return std::unexpected(
         FileError{EACCES, ErrorCode::NotFound, text("There is no workspace \"{}\".", name)});
-  if (!found->second.uids.contains(user)) {
-    return file_failure(
-        EACCES, text("The workspace \"{0}\" is not for uid {1}: see workspaces.{0}.users.", name, user));
+  if (!found->second.callers.contains(user.name)) {
+    return file_failure(EACCES, text("The workspace \"{0}\" is not for {1}: see workspaces.{0}.users.", name,
+                                     user.describe()));
   }
   return found->second;
 }
@@ -64,8 +64,8 @@ class Workspaces::Temporary final : public Workspace {
 
 class Workspaces::Persistent final : public Workspace {
  public:
-  Persistent(Workspaces& owner, std::string name, uid_t user)
-      : owner_(owner), name_(std::move(name)), user_(user) {}
+  Persistent(Workspaces& owner, std::string name, Caller user)
+      : owner_(owner), name_(std::move(name)), user_(std::move(user)) {}
 
   void run(Work work, Done done) override {
     const auto settings = look_up(owner_.config_, name_, user_);
@@ -80,7 +80,7 @@ class Workspaces::Persistent final : public Workspace {
  private:
   Workspaces& owner_;
   const std::string name_;
-  const uid_t user_;
+  const Caller user_;
 };
 
 Workspaces::Workspaces(EventLoop& loop, const Config& config, Logger& log, const std::string& base)
@@ -97,7 +97,8 @@ std::shared_ptr<Workspace> Workspaces::make_temporary() {
   return std::make_shared<Temporary>(*this);
 }
 
-void Workspaces::open_persistent(const std::string& name, uid_t user, std::function<void(Opened)> done) {
+void Workspaces::open_persistent(const std::string& name, const Caller& user,
+                                 std::function<void(Opened)> done) {
   const auto workspace = std::make_shared<Persistent>(*this, name, user);
   const auto probe = [](Folder& folder) {
     folder.distrust_ledger();

@@ -6,6 +6,7 @@
 
 #include "policy/config/config.h"
 #include "supervisor/log/logger.h"
+#include "supervisor/model/caller.h"
 #include "supervisor/model/outcome.h"
 #include "supervisor/workspace/disk/folder.h"
 #include "supervisor/workspace/disk/temporary_store.h"
@@ -40,7 +41,7 @@ class Workspaces {
 
   // Calls back once the folder is known to be usable. Each later operation follows the configuration anew.
   using Opened = std::expected<std::shared_ptr<Workspace>, Error>;
-  void open_persistent(const std::string& name, uid_t user, std::function<void(Opened)> done);
+  void open_persistent(const std::string& name, const Caller& user, std::function<void(Opened)> done);
 
  private:
   class Temporary;

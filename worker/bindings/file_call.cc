@@ -40,18 +40,17 @@ void call_file(Channel& channel, const NativeCall& call) {
   v8::Isolate* isolate = call.GetIsolate();
   const std::string path = path_from(isolate, call[1]);
   const std::span<char> content = bytes_of_view(call[2]);
-  const FileCallPart part{static_cast<FileOperation>(call[0].As<v8::Uint32>()->Value()),
-                          static_cast<std::uint32_t>(path.size()),
-                          static_cast<std::int64_t>(call[3].As<v8::Number>()->Value())};
-  channel.send(FrameKind::FileCall, part, path, {content.data(), content.size()});
+  const CallPart part{.service = ServiceKind::Files,
+                      .operation = call[0].As<v8::Uint32>()->Value(),
+                      .head_bytes = static_cast<std::uint32_t>(path.size()),
+                      .argument = static_cast<std::int64_t>(call[3].As<v8::Number>()->Value())};
+  channel.send(FrameKind::Call, part, path, {content.data(), content.size()});
 
-  const std::size_t size = channel.await_file_reply();
-  FileReplyPart reply{};
-  channel.receive_ahead(reinterpret_cast<char*>(&reply), sizeof reply);
-  if (reply.answer == FileAnswer::Done) return return_bytes(channel, call, size);
+  const auto [reply, size] = channel.await_reply(ServiceKind::Files);
+  if (reply.status == CallStatus::Done) return return_bytes(channel, call, size);
   std::string error(size, '\0');
   channel.receive_ahead(error.data(), size);
-  if (reply.answer == FileAnswer::Failed) call.GetReturnValue().Set(to_js(isolate, error));
+  if (reply.status == CallStatus::Failed) call.GetReturnValue().Set(to_js(isolate, error));
 }
 
 }  // namespace sandboxd

@@ -5,7 +5,7 @@
 
 namespace sandboxd {
 
-// `host.callFile` of guest/host.d.ts: sends a FileCall, and returns once its reply has come.
+// `host.callFile` of guest/host.d.ts: sends a Call, and returns once its reply has come.
 void call_file(Channel& channel, const NativeCall& call);
 
 }  // namespace sandboxd

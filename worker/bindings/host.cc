@@ -76,9 +76,9 @@ void Host::call_file(const Call& call) {
 
 void Host::call_tool(const Call& call) {
   if (!has_arguments<&v8::Value::IsUint32, &v8::Value::IsUint32, &v8::Value::IsString>(call)) return;
-  const ToolCallPart part{to_index(call[0]), to_index(call[1])};
+  const CallPart part{ServiceKind::Tools, to_index(call[0]), to_index(call[1])};
   call.GetReturnValue().Set(
-      send_within(job_.max_tool_arguments_bytes, FrameKind::ToolCall, part, call[2].As<v8::String>()));
+      send_within(job_.max_tool_arguments_bytes, FrameKind::Call, part, call[2].As<v8::String>()));
 }
 
 void Host::succeed(const Call& call) {
@@ -125,7 +125,7 @@ Usage Host::usage() const {
 void Host::end_job() {
   job_has_ended_ = true;
   // Whatever the script still has queued never runs.
-  if (job_.in_session) {
+  if (job_.worker_survives) {
     isolate_->TerminateExecution();
   } else if (channel_.is_connected()) {
     channel_.wait_for_end();

@@ -12,6 +12,12 @@
 #include "worker/engine/strings.h"
 
 namespace sandboxd {
+namespace {
+
+// An exit status: EX_PROTOCOL of sysexits.h.
+constexpr int kUnexpectedFrame = 76;
+
+}  // namespace
 
 void Channel::preload(std::string_view frame) {
   unread_ = {buffer_.data(), frame.copy(buffer_.data(), buffer_.size())};
@@ -47,14 +53,37 @@ void Channel::receive_bytes(char* into, std::size_t size) {
   kept_offset_ = 0;
 }
 
-std::size_t Channel::await_file_reply() {
+void Channel::expect_reply(const FrameHeader& header) const {
+  if (header.kind != FrameKind::Reply || header.job != job_) ::_exit(kUnexpectedFrame);
+}
+
+JobPart Channel::receive_job() {
+  auto header = receive<FrameHeader>();
+  // A reply can cross with the end of the job that it was for.
+  for (; header.kind != FrameKind::Job; header = receive<FrameHeader>()) {
+    expect_reply(header);
+    discard(sizeof(ReplyPart) + header.text_bytes);
+  }
+  job_ = header.job;
+  return receive<JobPart>();
+}
+
+Channel::Reply Channel::receive_reply() {
+  const auto header = receive<FrameHeader>();
+  expect_reply(header);
+  return {receive<ReplyPart>(), header.text_bytes};
+}
+
+Channel::Reply Channel::await_reply(ServiceKind service) {
   for (;;) {
-    FrameHeader header{};
-    receive_ahead(reinterpret_cast<char*>(&header), sizeof header);
-    if (header.kind == FrameKind::FileReply) return header.text_bytes;
-    std::string& frame = kept_.emplace_back(bytes_of(header));
-    frame.resize(sizeof header + sizeof(ReplyPart) + header.text_bytes);
-    receive_ahead(frame.data() + sizeof header, frame.size() - sizeof header);
+    const auto header = receive<FrameHeader>(&Channel::receive_ahead);
+    expect_reply(header);
+    const auto part = receive<ReplyPart>(&Channel::receive_ahead);
+    if (part.service == service) return {part, header.text_bytes};
+    std::string& frame = kept_.emplace_back(frame_head(header.kind, header.job, part, header.text_bytes));
+    const std::size_t head_bytes = frame.size();
+    frame.resize(head_bytes + header.text_bytes);
+    receive_ahead(frame.data() + head_bytes, header.text_bytes);
   }
 }
 

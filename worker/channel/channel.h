@@ -27,24 +27,23 @@ class Channel {
   template <typename Part>
   void send(FrameKind kind, const Part& part, std::string_view text = {},
             std::string_view more_text = {}) const {
-    send_parts({kind, static_cast<std::uint32_t>(text.size() + more_text.size())}, bytes_of(part), text,
+    send_parts({kind, job_, static_cast<std::uint32_t>(text.size() + more_text.size())}, bytes_of(part), text,
                more_text);
   }
 
-  template <typename Part>
-  Part receive() {
-    Part part;
-    receive_bytes(reinterpret_cast<char*>(&part), sizeof part);
-    return part;
-  }
+  struct Reply {
+    ReplyPart part;
+    std::size_t text_bytes;
+  };
 
+  // Each leaves the frame's text to be received. Any frame but the one expected ends the process.
+  JobPart receive_job();
+  Reply receive_reply();
   v8::Local<v8::String> receive_text(v8::Isolate* isolate, std::size_t size);
 
-  void discard(std::size_t size);
-
-  // Waits for a FileReply, and gives the size of its text. The tools' replies that come first are kept, and
-  // are the next input as if they had never been read. Take the rest of the frame with receive_ahead.
-  std::size_t await_file_reply();
+  // Waits for the reply to a blocking call. Other services' replies that come first are kept, and are the
+  // next input as if they had never been read. Take its text with receive_ahead.
+  Reply await_reply(ServiceKind service);
   void receive_ahead(char* into, std::size_t size);
 
   // Whether input came within `patience`. Without one it waits for as long as it takes.
@@ -54,12 +53,22 @@ class Channel {
   [[noreturn]] void wait_for_end() const;
 
  private:
+  template <typename Part>
+  Part receive(void (Channel::*source)(char*, std::size_t) = &Channel::receive_bytes) {
+    Part part;
+    (this->*source)(reinterpret_cast<char*>(&part), sizeof part);
+    return part;
+  }
+
+  void expect_reply(const FrameHeader& header) const;
+  void discard(std::size_t size);
   void send_parts(FrameHeader header, std::string_view part, std::string_view text,
                   std::string_view more_text) const;
   void receive_bytes(char* into, std::size_t size);
   std::size_t read_some(char* into, std::size_t size) const;
 
   int socket_ = -1;
+  std::uint32_t job_ = 0;
   // Whole frames, and how much of the first has been received.
   std::list<std::string> kept_;
   std::size_t kept_offset_ = 0;

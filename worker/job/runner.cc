@@ -63,7 +63,7 @@ Result<std::string> Runner::prepare(bool has_libraries) {
 
 Result<> Runner::warm_up(std::string_view frames) {
   channel_.preload(frames);
-  return run(receive_job());
+  return run(channel_.receive_job());
 }
 
 void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes) {
@@ -78,10 +78,10 @@ void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_
   channel_.connect(socket);
   channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
 
-  JobPart job = receive_job();
+  JobPart job = channel_.receive_job();
   if (!limit_resources(job, inherited_data_bytes)) ::_exit(1);
   // Only a session's job returns.
-  for (;; job = receive_job()) {
+  for (;; job = channel_.receive_job()) {
     // A script can break the runtime, by overflowing the stack beneath it, say. That is the script's fault.
     if (const Result<> ran = run(job); !ran && !host_.job_has_ended()) {
       host_.fail_job(Fault::Runtime, JsonObject().add("message", ran.error()).str());
@@ -102,19 +102,10 @@ Result<> Runner::begin_worker() {
 Result<> Runner::limit_resources(const JobPart& job, std::int64_t inherited_data_bytes) {
   const std::int64_t memory_bytes = job.limits.memory_mb * kMiB;
   const std::int64_t input_bytes =
-      job.in_session ? 0 : std::int64_t{job.code_bytes} + job.globals_bytes + job.data_bytes;
+      job.has_loose_rlimits ? 0 : std::int64_t{job.code_bytes} + job.globals_bytes + job.data_bytes;
   engine_.limit_growth(memory_bytes);
   RETURN_IF_FAILED(limit_data(inherited_data_bytes + input_bytes + memory_bytes + kMemoryHeadroomMb * kMiB));
-  return job.in_session ? Result<>() : limit_cpu(job.limits.cpu_ms);
-}
-
-JobPart Runner::receive_job() {
-  // A reply can cross with the end of the job that it was for.
-  for (auto header = channel_.receive<FrameHeader>(); header.kind != FrameKind::Job;
-       header = channel_.receive<FrameHeader>()) {
-    channel_.discard(sizeof(ReplyPart) + header.text_bytes);
-  }
-  return channel_.receive<JobPart>();
+  return job.has_loose_rlimits ? Result<>() : limit_cpu(job.limits.cpu_ms);
 }
 
 Result<> Runner::run(const JobPart& job) {
@@ -129,7 +120,7 @@ Result<> Runner::run(const JobPart& job) {
 
 Result<> Runner::start(const JobPart& job) {
   const v8::HandleScope handles(isolate_);
-  if (job.in_session) RETURN_IF_FAILED(guest_.call("beginTurn"));
+  if (job.keeps_variables) RETURN_IF_FAILED(guest_.call("beginTurn"));
   const auto next_text = [this](std::size_t size) { return channel_.receive_text(isolate_, size); };
   // A braced list is evaluated in order.
   return without_value(guest_.run(
@@ -161,13 +152,12 @@ Result<> Runner::await_event() {
 }
 
 Result<> Runner::deliver_reply() {
-  const auto header = channel_.receive<FrameHeader>();
-  const auto reply = channel_.receive<ReplyPart>();
+  const auto [reply, text_bytes] = channel_.receive_reply();
   ++replies_read_;
-  return without_value(guest_.run(
-      "settleCall",
-      {v8::Integer::NewFromUnsigned(isolate_, reply.call), v8::Boolean::New(isolate_, reply.is_error != 0),
-       channel_.receive_text(isolate_, header.text_bytes), to_js(isolate_, reply.facts)}));
+  return without_value(
+      guest_.run("settleCall", {v8::Integer::NewFromUnsigned(isolate_, reply.number),
+                                v8::Boolean::New(isolate_, reply.status != CallStatus::Done),
+                                channel_.receive_text(isolate_, text_bytes), to_js(isolate_, reply.facts)}));
 }
 
 }  // namespace sandboxd

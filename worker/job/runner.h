@@ -37,7 +37,6 @@ class Runner {
 
   Result<> begin_worker();
   Result<> limit_resources(const JobPart& job, std::int64_t inherited_data_bytes);
-  JobPart receive_job();
   Result<> run(const JobPart& job);
   Result<> start(const JobPart& job);
   Result<> await_event();

@@ -50,7 +50,7 @@ std::string job_frame(std::string_view code, int round, std::string_view options
                     .code_bytes = size_of(texts) - size_of(options) - size_of(kData),
                     .options_bytes = size_of(options),
                     .data_bytes = size_of(kData)};
-  return frame_head(FrameKind::Job, job, texts.size()) + texts;
+  return frame_head(FrameKind::Job, 0, job, texts.size()) + texts;
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ std::string function_warm_up(int round) {
 }
 
 std::vector<std::string> varied_warm_ups(int round) {
-  const std::string reply = frame_head(FrameKind::Reply, ReplyPart{}, kData.size()) + std::string(kData);
+  const std::string reply = frame_head(FrameKind::Reply, 0, ReplyPart{}, kData.size()) + std::string(kData);
   return {job_frame(kScript, round), job_frame(kTypeScript, round),
           job_frame("await tools.find({ name: 'a' })", round, R"({"tools":["find"]})") + reply,
           job_frame("function fail(data) { return data.missing.name; }", round)};

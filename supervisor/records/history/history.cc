@@ -1,8 +1,5 @@
 #include "supervisor/records/history/history.h"
 
-#include "supervisor/api/params.h"
-#include "supervisor/records/history/reports.h"
-
 namespace sandboxd {
 namespace {
 
@@ -14,27 +11,17 @@ constexpr std::size_t kBatchEntries = 8192;
 constexpr std::size_t kBatchCodeBytes = 4 * kMiB;
 
 constexpr int kMostQueriesOfOneUser = 8;
-constexpr std::int64_t kDefaultLimit = 50;
-constexpr std::int64_t kHighestLimit = 10'000;
-constexpr std::int64_t kLongestPeriodMs = 36'500 * kDayMs;
-
-history::Selection read_selection(Params& params, const Principal& reader) {
-  history::Selection selection{.tenant = params.string("tenant")};
-  if (const auto period = params.integer("lastMs", 1, kLongestPeriodMs))
-    selection.scope.since_ms = history::unix_time_ms() - *period;
-  if (!reader.is_administrator) selection.scope.uid = reader.uid;
-  return selection;
-}
 
 }  // namespace
 
-History::History(EventLoop& loop, const Config& config, Logger& log, Methods& methods)
-    : loop_(loop), config_(config), log_(log), batch_deadline_(loop, [this] { hand_over(); }) {
-  methods["history"] = {Access::Anyone, std::bind_front(&History::on_history, this)};
-  methods["metrics"] = {Access::Administrators, std::bind_front(&History::on_metrics, this)};
-  if (!config.history.enabled) return;
+History::History(const Context& context)
+    : loop_(context.loop),
+      config_(context.config),
+      log_(context.log),
+      batch_deadline_(loop_, [this] { hand_over(); }) {
+  if (!config_.history.enabled) return;
   thread_ = std::make_unique<history::ArchiveThread>(
-      config.state_dir, config.history, [this](const Archive::Health& health, std::size_t lost) {
+      config_.state_dir, config_.history, [this](const Archive::Health& health, std::size_t lost) {
         loop_.post([this, health, lost] { on_news(health, lost); });
       });
 }
@@ -47,7 +34,7 @@ void History::record(const Job& job, const Outcome& outcome) {
   if (!thread_) return;
   history::Entry entry{.job_id = job.id,
                        .ended_at_ms = history::unix_time_ms(),
-                       .uid = job.owner.real_uid(),
+                       .uid = job.owner.uid,
                        .tenant = job.request.tenant,
                        .profile = std::string(job.profile()),
                        .in_session = job.request.session.has_value(),
@@ -88,45 +75,26 @@ void History::on_news(const Archive::Health& health, std::size_t lost) {
   health_ = health;
 }
 
-void History::on_history(const Call& call, const Members& members) {
-  Params params(members);
-  history::Selection selection = read_selection(params, call.peer());
-  selection.job_id = params.string("jobId");
-  if (const auto written = params.string("filter")) {
-    const auto filter = history::parse_filter(*written);
-    if (!filter) params.reject(filter.error());
-    selection.filter = filter.value_or("");
-  }
-  const std::int64_t limit = params.integer("limit", 1, kHighestLimit).value_or(kDefaultLimit);
-  if (call.rejects(params.finish())) return;
-  answer(call, [=](Archive& archive) { return history::list_jobs(archive, selection, limit); });
-}
-
-void History::on_metrics(const Call& call, const Members& members) {
-  Params params(members);
-  const history::Selection selection = read_selection(params, call.peer());
-  if (call.rejects(params.finish())) return;
-  answer(call, [=](Archive& archive) { return history::summarise_jobs(archive, selection); });
-}
-
-void History::answer(const Call& call, Report report) {
+std::optional<Error> History::query(const Caller& reader, Report report,
+                                    std::function<void(const JsonObject&)> done) {
   if (!thread_) {
-    return call.fail({ErrorCode::NotFound,
-                      "This daemon keeps no history: history.enabled is false, or it is a private daemon."});
+    return Error{ErrorCode::NotFound,
+                 "This daemon keeps no history: history.enabled is false, or it is a private daemon."};
   }
-  const uid_t uid = call.peer().uid;
-  if (open_queries_[uid] >= kMostQueriesOfOneUser) {
-    return call.fail({ErrorCode::TenantLimit,
-                      text("This user has {} queries of the history open already.", kMostQueriesOfOneUser)});
+  if (open_queries_[reader.name] >= kMostQueriesOfOneUser) {
+    return Error{ErrorCode::TenantLimit,
+                 text("This user has {} queries of the history open already.", kMostQueriesOfOneUser)};
   }
-  ++open_queries_[uid];
+  ++open_queries_[reader.name];
   hand_over();
-  thread_->read([this, call, uid, report = std::move(report)](Archive& archive) {
-    loop_.post([this, call, uid, result = report(archive)] {
-      if (--open_queries_[uid] == 0) open_queries_.erase(uid);
-      call.succeed(result);
-    });
-  });
+  thread_->read(
+      [this, name = reader.name, report = std::move(report), done = std::move(done)](Archive& archive) {
+        loop_.post([this, name, done, result = report(archive)] {
+          if (--open_queries_[name] == 0) open_queries_.erase(name);
+          done(result);
+        });
+      });
+  return std::nullopt;
 }
 
 }  // namespace sandboxd

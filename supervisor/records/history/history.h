@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/api/call.h"
 #include "supervisor/io/events.h"
 #include "supervisor/jobs/job.h"
-#include "supervisor/log/logger.h"
+#include "supervisor/model/context.h"
 #include "supervisor/records/history/archive_thread.h"
 
 namespace sandboxd {
@@ -16,8 +15,7 @@ namespace sandboxd {
 // The record of finished jobs, as the loop sees it. Nothing here waits for the disk, but the destructor.
 class History {
  public:
-  // Adds `history` and `metrics` to `methods`. `config` is read as it is needed, so a reload takes effect.
-  History(EventLoop& loop, const Config& config, Logger& log, Methods& methods);
+  explicit History(const Context& context);
   ~History();
 
   // It takes no lock and wakes no thread: entries are handed over a batch at a time.
@@ -26,15 +24,15 @@ class History {
   // What is wrong with the file. Each has been logged once.
   std::vector<std::string> warnings() const { return health_.warnings(); }
 
- private:
+  // `report` runs on the history's thread, and `done` on the loop. The error is why neither will.
   using Report = std::function<JsonObject(history::Archive&)>;
+  std::optional<Error> query(const Caller& reader, Report report,
+                             std::function<void(const JsonObject&)> done);
 
+ private:
   std::shared_ptr<const std::string> copy_code(std::string_view code);
   void hand_over();
   void on_news(const history::Archive::Health& health, std::size_t lost);
-  void on_history(const Call& call, const Members& members);
-  void on_metrics(const Call& call, const Members& members);
-  void answer(const Call& call, Report report);
 
   EventLoop& loop_;
   const Config& config_;
@@ -42,7 +40,8 @@ class History {
   history::Batch batch_;
   Timer batch_deadline_;
   history::Archive::Health health_;
-  std::map<uid_t, int> open_queries_;
+  // By caller.
+  std::map<std::string, int> open_queries_;
   // Null where the history is off.
   std::unique_ptr<history::ArchiveThread> thread_;
 };

@@ -66,7 +66,7 @@ void Metrics::expose_pool(Exposition& out) const {
   for (const auto state : {WorkerState::Starting, WorkerState::Warm, WorkerState::Active, WorkerState::Idle,
                            WorkerState::Ending})
     states[name_of(state)] = 0;
-  for (const Worker* worker : context_.workers.all()) ++states[name_of(worker->state())];
+  for (const WorkerProcess* worker : context_.workers.all()) ++states[name_of(worker->state())];
   out.gauge("sandboxd_workers", "Worker processes, by state.");
   for (const auto& [state, count] : states) out.sample(count, {{"state", state}});
 
@@ -77,7 +77,7 @@ void Metrics::expose_pool(Exposition& out) const {
 
 void Metrics::expose_memory(Exposition& out) const {
   out.gauge("sandboxd_memory_promised_bytes", "What active jobs may come to use.")
-      .sample(scheduler_.capacity().promised_bytes());
+      .sample(scheduler_.capacity().reserved_bytes());
   out.gauge("sandboxd_memory_budget_bytes", "pool.memory_budget.")
       .sample(context_.config.pool.memory_budget_bytes);
   const ResourceUsage usage = ResourceUsage::measure();

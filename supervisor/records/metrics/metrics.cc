@@ -31,8 +31,8 @@ JsonObject tally_of(const std::map<std::string_view, std::uint64_t>& outcomes) {
 }  // namespace
 
 Metrics::Metrics(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
-                 const Scheduler& scheduler, const Lifecycle& lifecycle)
-    : context_(context), cgroups_(cgroups), pools_(pools), scheduler_(scheduler), lifecycle_(lifecycle) {}
+                 const Scheduler& scheduler)
+    : context_(context), cgroups_(cgroups), pools_(pools), scheduler_(scheduler) {}
 
 void Metrics::count_outcome(const Outcome& outcome) {
   ++outcomes_[code_of(outcome)];
@@ -65,7 +65,7 @@ JsonObject Metrics::stats() const {
                        .add("maxBusy", limits.max_busy))
       .add("queue", JsonObject().add("jobs", scheduler_.queued_count()).add("limit", limits.queue_limit))
       .add("memory", JsonObject()
-                         .add("promisedMb", capacity.promised_bytes() / kMiB)
+                         .add("promisedMb", capacity.reserved_bytes() / kMiB)
                          .add("budgetMb", limits.memory_budget_bytes / kMiB)
                          .add("supervisorMb", in_megabytes(usage.resident_bytes))
                          .add("hostMb", in_megabytes(usage.host_bytes))

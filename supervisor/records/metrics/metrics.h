@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/daemon/lifecycle.h"
-#include "supervisor/daemon/resources.h"
+#include "supervisor/jobs/scheduler.h"
+#include "supervisor/pool/pools.h"
 #include "supervisor/records/metrics/histogram.h"
 #include "supervisor/records/metrics/recent.h"
 
@@ -20,7 +20,7 @@ class Exposition;
 class Metrics {
  public:
   Metrics(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
-          const Scheduler& scheduler, const Lifecycle& lifecycle);
+          const Scheduler& scheduler);
 
   void count_outcome(const Outcome& outcome);
   void count_death(DeathCause cause) { ++deaths_[std::to_underlying(cause)]; }
@@ -31,7 +31,7 @@ class Metrics {
     gauges_.push_back({std::move(name), std::move(help), std::move(read)});
   }
 
-  bool is_draining() const { return lifecycle_.is_draining(); }
+  bool is_draining() const { return scheduler_.refusal().has_value(); }
   bool can_start_workers() const { return !pools_.standard().trouble(); }
 
   // The body of GET /metrics.
@@ -55,7 +55,6 @@ class Metrics {
   const CgroupLayer& cgroups_;
   const Pools& pools_;
   const Scheduler& scheduler_;
-  const Lifecycle& lifecycle_;
   Clock::time_point started_at_ = Clock::now();
   // By code_of().
   std::map<std::string_view, std::uint64_t> outcomes_;

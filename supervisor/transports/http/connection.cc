@@ -6,18 +6,6 @@ namespace {
 // How much of later requests is kept while a job runs.
 constexpr std::size_t kMostPipelinedBytes = 256 * kKiB;
 
-class HttpJobClient final : public JobClient {
- public:
-  explicit HttpJobClient(std::weak_ptr<Connection> connection) : connection_(std::move(connection)) {}
-
-  void on_outcome(const Outcome& outcome) override {
-    if (const auto connection = connection_.lock()) connection->respond(respond_with(outcome));
-  }
-
- private:
-  std::weak_ptr<Connection> connection_;
-};
-
 Response look_up(Route route, const Metrics& metrics) {
   if (route == Route::Metrics)
     return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .before = metrics.exposition()};
@@ -31,7 +19,9 @@ Response look_up(Route route, const Metrics& metrics) {
 }  // namespace
 
 Connection::Connection(const Context& context, Descriptor socket)
-    : context_(context),
+    : Peer(Caller::over_http()),
+      context_(context),
+      buffers_(context.buffers, Transport::Http, caller(), [this](std::string_view reason) { shed(reason); }),
       deadline_(context.loop, [this] { on_deadline(); }),
       next_request_(context.loop, [this] { advance(); }) {
   // TCP does not tell a peer that has gone from one that has only stopped sending, so both are disconnects.
@@ -112,12 +102,22 @@ void Connection::on_head() {
 }
 
 void Connection::on_body() {
-  auto request = read_job(body_.finish(), context_.config.ceilings);
-  if (!request) return respond(request.error());
+  const Document body = body_.finish();
+  if (const auto refusal = check_job_body(body)) return respond(*refusal);
   enter(Phase::Job);
-  job_id_ = context_.scheduler.new_job_id();
-  context_.scheduler.submit(job_id_, Principal{.uid = kHttpUid}, std::move(*request),
-                            std::make_unique<HttpJobClient>(weak_from_this()));
+  // It has one request at a time, which needs no id of its own.
+  invoke(*context_.methods.find("execute"), Call(*this, RequestId()), body.members);
+}
+
+void Connection::send_result(const RequestId& /*id*/, SplitText result, std::optional<ErrorCode> error) {
+  respond({.status = error ? kind_of(*error).http_status : 200,
+           .before = std::move(result.before),
+           .value = std::move(result.value),
+           .after = std::move(result.after) + '\n'});
+}
+
+void Connection::send_rejection(const RequestId& /*id*/, std::string_view message) {
+  respond(refuse(kBadRequest, message));
 }
 
 void Connection::respond(const Response& response) {
@@ -175,18 +175,15 @@ void Connection::shed(std::string_view reason) {
 
 void Connection::close() {
   if (phase_ == Phase::Closed) return;
-  const bool had_job = phase_ == Phase::Job;
   enter(Phase::Closed);
   stream_.reset();
   account_for_buffers();
   context_.on_closed(*this);
-  if (had_job) context_.scheduler.stop(job_id_, {ErrorCode::Aborted, "The client disconnected."});
+  on_disconnected();
 }
 
 void Connection::account_for_buffers() {
-  const auto now =
-      static_cast<std::int64_t>(stream_ ? input_.size() + body_.size() + stream_->unsent_bytes() : 0);
-  if (const std::int64_t change = now - std::exchange(buffered_bytes_, now)) context_.on_buffered(change);
+  buffers_.set(stream_ ? input_.size() + body_.size() + stream_->unsent_bytes() : 0);
 }
 
 }  // namespace sandboxd::http

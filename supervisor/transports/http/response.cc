@@ -51,14 +51,6 @@ Response refuse(const Refusal& refusal, std::string_view message, std::string he
           .before = JsonObject().add("ok", false).add("error", error).str() + '\n'};
 }
 
-Response respond_with(const Outcome& outcome) {
-  auto [before, after] = outcome.wrapping();
-  return {.status = outcome.error ? kind_of(outcome.error->code).http_status : 200,
-          .before = std::move(before),
-          .value = outcome.error ? SharedText() : outcome.value,
-          .after = std::move(after) + '\n'};
-}
-
 std::string head_of(const Response& response, Afterwards afterwards) {
   const bool is_temporary = response.status == 429 || response.status == 503;
   return text(

@@ -41,8 +41,6 @@ constexpr Refusal kUnavailable{503, "UNAVAILABLE", true};
 // The body has the shape of a failed outcome, so that a client reads every error in one way.
 Response refuse(const Refusal& refusal, std::string_view message, std::string headers = {});
 
-Response respond_with(const Outcome& outcome);
-
 enum class Afterwards : std::uint8_t { KeepAlive, Close };
 
 // The status line and the headers, with the empty line that ends them.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/strings.h"
-#include "supervisor/api/execute_params.h"
 
 namespace sandboxd::http {
 namespace {
@@ -74,19 +73,17 @@ Response body_too_large(std::int64_t max_body_bytes) {
                 text("The body is larger than input.max_request, which is {}.", format_size(max_body_bytes)));
 }
 
-std::expected<JobRequest, Response> read_job(const Document& body, const Limits& ceilings) {
-  if (body.fault) return refused(kBadRequest, text("The body is not JSON: {}.", *body.fault));
+std::optional<Response> check_job_body(const Document& body) {
+  if (body.fault) return refuse(kBadRequest, text("The body is not JSON: {}.", *body.fault));
   if (!trim(body.text.view()).starts_with('{'))
-    return refused(kBadRequest, R"(The body must be a JSON object, such as {"code": "1 + 1"}.)");
-  if (body.has_too_many_members) return refused(kBadRequest, "The body has too many members.");
+    return refuse(kBadRequest, R"(The body must be a JSON object, such as {"code": "1 + 1"}.)");
+  if (body.has_too_many_members) return refuse(kBadRequest, "The body has too many members.");
   for (const std::string_view name : {"tools", "stream", "session"}) {
     if (const JsonText* value = find_member(body.members, name);
         value != nullptr && value->text.view() != "null")
-      return refused(kBadRequest, text("{} is not available over HTTP: use the socket.", name));
+      return refuse(kBadRequest, text("{} is not available over HTTP: use the socket.", name));
   }
-  return parse_execute_params(body.members, ceilings).transform_error([](const std::string& fault) {
-    return refuse(kBadRequest, fault);
-  });
+  return std::nullopt;
 }
 
 }  // namespace sandboxd::http

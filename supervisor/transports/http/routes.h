@@ -18,6 +18,7 @@ std::expected<Route, Response> route(const RequestHead& head, Clearance clearanc
 
 Response body_too_large(std::int64_t max_body_bytes);
 
-std::expected<JobRequest, Response> read_job(const Document& body, const Limits& ceilings);
+// Why the body cannot stand as the params of `execute`, if that is so.
+std::optional<Response> check_job_body(const Document& body);
 
 }  // namespace sandboxd::http

@@ -7,24 +7,19 @@
 
 namespace sandboxd::http {
 
-Server::Server(const PoolContext& context, Scheduler& scheduler, Metrics& metrics, Listener listener)
-    : context_{context.loop, context.config, scheduler, metrics, std::move(listener.tokens)},
+Server::Server(const Context& context, const Methods& methods, BufferAccount& buffers, Metrics& metrics,
+               Listener listener)
+    : context_{context.loop, context.config, methods, buffers, metrics, std::move(listener.tokens)},
       log_(context.log),
       listener_(std::move(listener.socket)),
-      address_(std::move(listener.address)),
-      shedding_(context.loop, [this] { shed_buffers(); }) {
+      address_(std::move(listener.address)) {
   context_.on_closed = [this](Connection& closed) {
     context_.loop.destroy_later(std::move(connections_.extract(&closed).mapped()));
-  };
-  context_.on_buffered = [this](std::int64_t change) {
-    buffered_bytes_ += change;
-    if (buffered_bytes_ > context_.config.http.max_buffered_bytes && !shedding_.is_set())
-      shedding_.set(Clock::duration());
   };
   metrics.add_gauge("sandboxd_http_connections", "Open HTTP connections.",
                     [this] { return std::ssize(connections_); });
   metrics.add_gauge("sandboxd_http_buffered_bytes", "Unfinished HTTP requests and unread answers.",
-                    [this] { return buffered_bytes_; });
+                    [&buffers] { return buffers.bytes(Transport::Http); });
 }
 
 void Server::start() {
@@ -56,18 +51,8 @@ void Server::admit(Descriptor socket) {
 bool Server::make_room() {
   auto spare = std::views::keys(connections_) | std::views::filter(std::not_fn(&Connection::is_busy));
   if (spare.empty()) return false;
-  std::ranges::min(spare, {}, &Connection::claim_to_stay)->close();
+  std::ranges::min(spare, {}, &Connection::priority_to_stay)->close();
   return true;
-}
-
-void Server::shed_buffers() {
-  const std::int64_t most = context_.config.http.max_buffered_bytes;
-  while (buffered_bytes_ > most) {
-    Connection* largest = std::ranges::max(std::views::keys(connections_), {}, &Connection::buffered_bytes);
-    log_.warning("closed the HTTP connection that held the most, as http.max_buffered was passed",
-                 {{"bytes", largest->buffered_bytes()}});
-    largest->shed(text("The daemon holds more than http.max_buffered, which is {}.", format_size(most)));
-  }
 }
 
 }  // namespace sandboxd::http

@@ -11,10 +11,11 @@
 
 namespace sandboxd::http {
 
-// Owns the HTTP connections, and holds them all to the caps on their number and on their buffers.
+// Owns the HTTP connections, and holds them all to the cap on their number.
 class Server {
  public:
-  Server(const PoolContext& context, Scheduler& scheduler, Metrics& metrics, Listener listener);
+  Server(const Context& context, const Methods& methods, BufferAccount& buffers, Metrics& metrics,
+         Listener listener);
 
   // Does nothing where HTTP is off.
   void start();
@@ -31,7 +32,6 @@ class Server {
  private:
   void admit(Descriptor socket);
   bool make_room();
-  void shed_buffers();
 
   Connection::Context context_;
   Logger& log_;
@@ -39,8 +39,6 @@ class Server {
   std::string address_;
   std::optional<Acceptor> acceptor_;
   std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
-  std::int64_t buffered_bytes_ = 0;
-  Timer shedding_;
 };
 
 }  // namespace sandboxd::http

@@ -33,13 +33,6 @@ std::optional<Response> as_response(const Document& line, const RequestId& id) {
 
 }  // namespace
 
-std::optional<RequestId> RequestId::from(std::string_view token) {
-  if (token.size() > kLongestShortValue) return std::nullopt;
-  if (const auto string = json_string(token)) return RequestId{std::string(token), '"' + *string};
-  if (json_number(token)) return RequestId{std::string(token), std::string(token)};
-  return std::nullopt;
-}
-
 std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes) {
   const auto id = RequestId::from(short_value(line.members, "id"));
   const bool lacks_method = find_member(line.members, "method") == nullptr;

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "supervisor/api/document.h"
+#include "supervisor/api/request_id.h"
 
 // The JSON-RPC envelope.
 namespace sandboxd {
@@ -15,16 +16,6 @@ enum class RpcCode : std::int16_t {
   InvalidParams = -32602,
   // Ours, from the range that JSON-RPC leaves to servers.
   ConnectionRefused = -32000,
-};
-
-struct RequestId {
-  // As it was sent, to be sent back.
-  std::string json;
-  // The same for two ways of writing one id.
-  std::string key;
-
-  // Nothing unless `token` is a string or number of modest length.
-  static std::optional<RequestId> from(std::string_view token);
 };
 
 struct Request {

@@ -3,20 +3,14 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace sandboxd {
 
-Server::Server(EventLoop& loop, const Config& config, const Methods& methods, Scheduler& scheduler,
-               Logger& log)
-    : context_{loop, config, methods, scheduler}, log_(log), shedding_(loop, [this] { shed_buffers(); }) {
-  context_.on_closed = [this](Connection& connection) { forget(connection); };
-  context_.on_buffered = [this](std::int64_t change) {
-    buffered_bytes_ += change;
-    // On the next turn, since the caller may be the connection that has to go.
-    if (buffered_bytes_ > context_.config.socket.max_buffered_bytes && !shedding_.is_set())
-      shedding_.set(Clock::duration());
-  };
-}
+Server::Server(const Context& context, const Methods& methods, BufferAccount& buffers)
+    : context_{context.loop, context.config, methods, buffers,
+               [this](Connection& connection) { forget(connection); }},
+      log_(context.log) {}
 
 void Server::accept_on(Descriptor listener) {
   acceptor_.emplace(context_.loop, std::move(listener),
@@ -35,7 +29,7 @@ std::optional<std::string> Server::reason_to_refuse(uid_t uid) const {
   if (std::ssize(connections_) >= most)
     return text("too many connections: socket.max_connections is {}", most);
   const std::int64_t most_each = context_.config.fairness.user_max_connections;
-  const auto is_theirs = [uid](const auto& entry) { return entry.first->peer().uid == uid; };
+  const auto is_theirs = [uid](const auto& entry) { return entry.first->caller().uid == uid; };
   if (std::ranges::count_if(connections_, is_theirs) < most_each) return std::nullopt;
   return text("too many connections from this user: fairness.user_max_connections is {}", most_each);
 }
@@ -49,22 +43,13 @@ void Server::admit(Descriptor socket) {
     ::send(socket.get(), line.data(), line.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     return log_.warning(*reason, {{"uid", credentials.uid}});
   }
-  const Principal peer{credentials.uid, credentials.uid == 0 || credentials.uid == ::geteuid()};
-  const auto connection = std::make_shared<Connection>(context_, std::move(socket), peer);
+  const Caller caller = Caller::user(credentials.uid, credentials.uid == 0 || credentials.uid == ::geteuid());
+  const auto connection = std::make_shared<Connection>(context_, std::move(socket), caller);
   connections_.emplace(connection.get(), connection);
 }
 
 void Server::forget(Connection& connection) {
   context_.loop.destroy_later(std::move(connections_.extract(&connection).mapped()));
-}
-
-void Server::shed_buffers() {
-  while (buffered_bytes_ > context_.config.socket.max_buffered_bytes) {
-    Connection* largest = std::ranges::max(std::views::keys(connections_), {}, &Connection::buffered_bytes);
-    log_.warning("closed the connection that held the most, as socket.max_buffered was passed",
-                 {{"uid", largest->peer().uid}, {"bytes", largest->buffered_bytes()}});
-    largest->close();
-  }
 }
 
 }  // namespace sandboxd

@@ -10,10 +10,10 @@
 
 namespace sandboxd {
 
-// Owns the socket's connections, and holds them all to the caps on their number and on their buffers.
+// Owns the socket's connections, and holds them all to the caps on their number.
 class Server {
  public:
-  Server(EventLoop& loop, const Config& config, const Methods& methods, Scheduler& scheduler, Logger& log);
+  Server(const Context& context, const Methods& methods, BufferAccount& buffers);
 
   void accept_on(Descriptor listener);
   void stop_accepting() { acceptor_.reset(); }
@@ -21,21 +21,17 @@ class Server {
   // Winds every connection down, and says whether all have closed.
   bool finish();
 
-  std::int64_t buffered_bytes() const { return buffered_bytes_; }
   std::size_t connection_count() const { return connections_.size(); }
 
  private:
   std::optional<std::string> reason_to_refuse(uid_t uid) const;
   void admit(Descriptor socket);
   void forget(Connection& connection);
-  void shed_buffers();
 
   Connection::Context context_;
   Logger& log_;
   std::optional<Acceptor> acceptor_;
   std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
-  std::int64_t buffered_bytes_ = 0;
-  Timer shedding_;
 };
 
 }  // namespace sandboxd

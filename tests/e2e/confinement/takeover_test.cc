@@ -71,6 +71,10 @@ TEST_CASE("a worker that breaks the protocol or makes a forbidden call is SANDBO
                  {.error = "SANDBOX_VIOLATION"});
 }
 
+TEST_CASE("a worker cannot call a service that there is not, or speak for another of its jobs") {
+  check_misdeeds({"unknown service", "another job's value"}, {.error = "SANDBOX_VIOLATION"});
+}
+
 TEST_CASE("a worker cannot forge the reply to another job") {
   check_misdeeds({"reply in a value", "reply after a carriage return", "reply in a valid value",
                   "reply in a string", "reply in arguments", "reply in details", "another's id"},

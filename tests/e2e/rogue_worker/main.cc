@@ -15,9 +15,11 @@
 namespace sandboxd {
 namespace {
 
+constexpr std::uint32_t kJob = 1;
+
 template <typename Part>
 std::string frame(FrameKind kind, const Part& part, const std::string& content = {}) {
-  return frame_head(kind, part, content.size()) + content;
+  return frame_head(kind, kind == FrameKind::Ready ? 0 : kJob, part, content.size()) + content;
 }
 
 std::string value(const std::string& json) {
@@ -28,12 +30,13 @@ std::string failure_frame(Fault fault, const std::string& details) {
   return frame(FrameKind::Failure, FailurePart{{}, fault}, details);
 }
 
-std::string file_call(const FileCallPart& part) {
-  return frame(FrameKind::FileCall, part, ".");
+std::string file_call(FileOperation operation, std::uint32_t path_bytes, std::int64_t argument) {
+  return frame(FrameKind::Call,
+               CallPart{ServiceKind::Files, 0, std::to_underlying(operation), path_bytes, argument}, ".");
 }
 
 std::string tool_call(const std::string& arguments, std::uint32_t tool = 0) {
-  return frame(FrameKind::ToolCall, ToolCallPart{1, tool}, arguments);
+  return frame(FrameKind::Call, CallPart{ServiceKind::Tools, 1, tool}, arguments);
 }
 
 std::string frames_for(const std::string& misdeed) {
@@ -43,20 +46,22 @@ std::string frames_for(const std::string& misdeed) {
       {"none", value("1")},
       {"unknown kind", frame(static_cast<FrameKind>(999), NoPart{})},
       {"the supervisor's kind", frame(FrameKind::Job, JobPart{})},
-      {"ready again", frame(FrameKind::Ready, ReadyPart{})},
-      {"huge value", frame_head(FrameKind::Value, Usage{}, UINT32_MAX)},
-      {"huge log", frame_head(FrameKind::Log, LogPart{}, UINT32_MAX)},
-      {"huge failure", frame_head(FrameKind::Failure, FailurePart{}, UINT32_MAX)},
+      {"ready again", frame_head(FrameKind::Ready, kJob, ReadyPart{}, 0)},
+      {"huge value", frame_head(FrameKind::Value, kJob, Usage{}, UINT32_MAX)},
+      {"huge log", frame_head(FrameKind::Log, kJob, LogPart{}, UINT32_MAX)},
+      {"huge failure", frame_head(FrameKind::Failure, kJob, FailurePart{}, UINT32_MAX)},
       {"unknown level", frame(FrameKind::Log, LogPart{static_cast<EntryLevel>(99), 0}, "x")},
       {"kind beyond the entry", frame(FrameKind::Log, LogPart{EntryLevel::Status, 99}, "x")},
       {"undeclared tool", tool_call("[]", 1)},
       {"one call twice", tool_call("[]") + tool_call("[]")},
-      {"huge tool call", frame_head(FrameKind::ToolCall, ToolCallPart{}, UINT32_MAX)},
-      {"huge file call", frame_head(FrameKind::FileCall, FileCallPart{}, UINT32_MAX)},
-      {"unknown file operation", file_call({static_cast<FileOperation>(99), 1, 0})},
-      {"path beyond the frame", file_call({FileOperation::Read, 2, 0})},
-      {"negative offset", file_call({FileOperation::Read, 1, -1})},
-      {"two file calls", file_call({FileOperation::List, 1, 0}) + file_call({FileOperation::List, 1, 0})},
+      {"huge tool call", frame_head(FrameKind::Call, kJob, CallPart{ServiceKind::Tools}, UINT32_MAX)},
+      {"huge file call", frame_head(FrameKind::Call, kJob, CallPart{ServiceKind::Files}, UINT32_MAX)},
+      {"unknown file operation", file_call(static_cast<FileOperation>(99), 1, 0)},
+      {"path beyond the frame", file_call(FileOperation::Read, 2, 0)},
+      {"negative offset", file_call(FileOperation::Read, 1, -1)},
+      {"two file calls", file_call(FileOperation::List, 1, 0) + file_call(FileOperation::List, 1, 0)},
+      {"unknown service", frame(FrameKind::Call, CallPart{static_cast<ServiceKind>(99)})},
+      {"another job's value", frame_head(FrameKind::Value, 2, Usage{}, 1) + "1"},
       {"not JSON", value("{")},
       {"not UTF-8", value("\"\xff\"")},
       {"members of its own", value(R"(1,"ok":false)")},

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "policy/config/config.h"
+#include "supervisor/api/execute_params.h"
 #include "supervisor/transports/http/routes.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
@@ -48,9 +49,11 @@ std::string read_request(const Slices& slices, std::int64_t max_header_bytes) {
     if (!progress) return found + describe(progress.error());
     if (progress == RequestParser::Progress::IsDone) {
       const Document whole = body.finish();
-      const auto job = read_job(whole, config.ceilings);
+      if (const auto refusal = check_job_body(whole))
+        return text("{}{} {}", found, whole.text.view(), describe(*refusal));
+      const auto job = parse_execute_params(whole.members, config.ceilings);
       require(!job || (is_json(whole.text.view()) && job->tools.empty() && !job->session));
-      return text("{}{} {}", found, whole.text.view(), job ? "a job" : describe(job.error()));
+      return text("{}{} {}", found, whole.text.view(), job ? "a job" : job.error());
     }
     require(std::ssize(unread) <= max_header_bytes);
   }

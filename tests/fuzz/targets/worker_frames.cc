@@ -20,8 +20,8 @@ struct Reading {
 };
 
 Reading read_frames(const Slices& slices) {
-  const FrameReader::Permit permit = [](FrameKind kind) {
-    return kind == FrameKind::Ready ? std::nullopt : std::optional<std::int64_t>(kLargestText);
+  const FrameReader::Permit permit = [](const Frame& frame) {
+    return frame.kind == FrameKind::Ready ? std::nullopt : std::optional<std::int64_t>(kLargestText);
   };
   FrameReader reader;
   Reading reading;
@@ -31,15 +31,16 @@ Reading read_frames(const Slices& slices) {
       reading.error = frame.error_or("");
       if (!frame || !*frame) continue;
       const Frame& whole = reading.frames.emplace_back(**frame);
-      reading.bytes += frame_head(whole.kind, NoPart{}, whole.text.size()) + whole.part + whole.text;
+      reading.bytes +=
+          frame_head(whole.kind, whole.job, NoPart{}, whole.text.size()) + whole.part + whole.text;
     }
   }
   return reading;
 }
 
 void check_outcome(const Outcome& outcome) {
-  const auto [before, after] = outcome.wrapping();
-  const std::string line = before + std::string(outcome.value.view()) + after;
+  const auto [before, value, after] = outcome.to_json();
+  const std::string line = before + std::string(value.view()) + after;
   require(is_json_on_one_line(line));
   require(!outcome.error || (!outcome.error->is_system_error() && !outcome.error->retryable));
   const auto read_back = reference_value(line);
@@ -48,7 +49,7 @@ void check_outcome(const Outcome& outcome) {
 
 void check_frame(const Frame& frame, JobLog& log) {
   require(frame.kind != FrameKind::Ready && frame.text.size() <= kLargestText);
-  if (frame.kind == FrameKind::ToolCall) {
+  if (frame.kind == FrameKind::Call && from_bytes<CallPart>(frame.part).service == ServiceKind::Tools) {
     require(is_json_on_one_line(frame.text) && frame.text.starts_with('['));
   } else if (frame.kind == FrameKind::Value) {
     check_outcome({.job_id = "own", .value = SharedText(frame.text)});

@@ -35,7 +35,7 @@ TEST_CASE("a persistent workspace needs a path and users, and follows the genera
                                                        "'/srv/a/'\nusers = ['root', 7]\nmax_files = 3"))
                                             .workspaces.at("a");
   CHECK(workspace.path == "/srv/a");
-  CHECK(workspace.uids == std::set<uid_t>{0, 7});
+  CHECK(workspace.callers == std::set<std::string>{"0", "7"});
   CHECK(!workspace.is_writable);
   CHECK(workspace.quota.max_bytes == kKiB);
   CHECK(workspace.quota.max_files == 3);

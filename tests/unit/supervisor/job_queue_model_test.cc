@@ -59,7 +59,7 @@ class QueueModel {
 
   void submit() {
     Job& job = jobs_.emplace_back(
-        Job{.owner = {static_cast<uid_t>(below(3))}, .request = {.tenant = std::to_string(below(4))}});
+        Job{.owner = Caller::user(below(3)), .request = {.tenant = std::to_string(below(4))}});
     job.request.code = SharedText(std::string(below(100), ' '));
     job.accepted_at = Clock::time_point(Clock::duration(jobs_.size()));
     if (queued_.size() >= 16) {
@@ -96,8 +96,8 @@ class QueueModel {
   void finish() {
     Job* job = remove_any(running_);
     queue_.finish(*job, static_cast<double>(below(500)));
-    const bool was_false_start = below(5) == 0;
-    if (!was_false_start) return;
+    const bool was_undelivered = below(5) == 0;
+    if (!was_undelivered) return;
     queue_.push(*job);
     queued_.push_back(job);
   }
@@ -113,7 +113,7 @@ class QueueModel {
 }  // namespace
 
 TEST_CASE(
-    "through caps, skips, cancellations, displacement and false starts, the queue agrees with a model") {
+    "through caps, skips, cancellations, displacement and undelivered jobs, the queue agrees with a model") {
   for (unsigned seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     QueueModel model(seed);

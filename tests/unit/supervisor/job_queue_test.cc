@@ -36,7 +36,7 @@ TEST_CASE("a user's labels divide that user's share, and take nothing from anoth
 }
 
 TEST_CASE("weights divide CPU time at both levels") {
-  SimulatedPool pool(4, {.tenants = {{"gold", {.weight = 3}}}, .uids = {{2, {.weight = 2}}}});
+  SimulatedPool pool(4, {.tenants = {{"gold", {.weight = 3}}}, .callers = {{"2", {.weight = 2}}}});
   pool.submit(1, "gold", 100, 2000);
   pool.submit(1, "plain", 100, 2000);
   pool.submit(2, "", 100, 4000);
@@ -104,7 +104,7 @@ TEST_CASE("a new label for every job does not starve a label that stays") {
 
 TEST_CASE("caps on active jobs hold at both levels, and leave the other slots to others") {
   SimulatedPool pool(
-      8, {.user = {.max_active = 3}, .tenant = {.max_active = 2}, .uids = {{2, {.max_active = 0}}}});
+      8, {.user = {.max_active = 3}, .tenant = {.max_active = 2}, .callers = {{"2", {.max_active = 0}}}});
   pool.submit(1, "a", 100, 10);
   CHECK(pool.running() == 2);
   pool.submit(1, "b", 100, 10);
@@ -155,8 +155,8 @@ TEST_CASE("whatever comes in, each job starts once, in order within its tenant, 
       } else {
         const Job& job = pool.finish_one();
         --open;
-        const bool is_in_order =
-            std::exchange(last_ended[{job.owner.uid, job.request.tenant}], job.accepted_at) < job.accepted_at;
+        const bool is_in_order = std::exchange(last_ended[{*job.owner.uid, job.request.tenant}],
+                                               job.accepted_at) < job.accepted_at;
         REQUIRE(is_in_order);
       }
       REQUIRE(pool.running() == std::min<std::size_t>(kSlots, open));

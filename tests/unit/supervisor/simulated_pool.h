@@ -15,7 +15,7 @@ class SimulatedPool {
       : rules(std::move(fairness)), slots_(slots) {}
 
   static Job make_job(uid_t uid, const std::string& tenant) {
-    return {.owner = {uid}, .request = {.tenant = tenant}};
+    return {.owner = Caller::user(uid), .request = {.tenant = tenant}};
   }
 
   Job& submit(uid_t uid, const std::string& tenant, double cpu_ms, int copies = 1) {
@@ -35,7 +35,7 @@ class SimulatedPool {
     const Job& job = *ended.mapped();
     now_ = ended.key();
     queue.finish(job, costs_[&job]);
-    cpu_ms_of[{job.owner.uid, job.request.tenant}] += costs_[&job];
+    cpu_ms_of[{*job.owner.uid, job.request.tenant}] += costs_[&job];
     fill_slots();
     return job;
   }

@@ -1,4 +1,4 @@
-#include "supervisor/pool/worker.h"
+#include "supervisor/pool/worker_process.h"
 
 #include <algorithm>
 #include <array>
@@ -7,25 +7,20 @@
 
 namespace sandboxd {
 
-std::string_view name_of(WorkerState state) {
-  constexpr auto kNames = std::to_array<std::string_view>({"starting", "warm", "active", "idle", "ending"});
-  return kNames[std::to_underlying(state)];
-}
-
-Worker::Worker(EventLoop& loop, Children& children, Descriptor socket, std::unique_ptr<CgroupSlot> cgroup,
-               OnGone on_gone)
+WorkerProcess::WorkerProcess(EventLoop& loop, Children& children, Registry& registry, Descriptor socket,
+                             std::unique_ptr<CgroupSlot> cgroup)
     : children_(children),
+      registry_(registry),
       cgroup_(std::move(cgroup)),
-      on_gone_(std::move(on_gone)),
       stream_(
           loop, std::move(socket),
           {.on_bytes = [this](std::string_view bytes) { on_bytes(bytes); }, .on_end = [this] { on_end(); }}) {
 }
 
-void Worker::adopt(pid_t pid) {
+void WorkerProcess::adopt(pid_t pid) {
   // A stopped worker would sit on the next job until it timed out, and the script would be blamed.
   const auto on_stop = [this] {
-    if (state_ == WorkerState::Starting || state_ == WorkerState::Warm) children_.send_signal(pid_, SIGKILL);
+    if (state_ == WorkerState::Starting || state_ == WorkerState::Warm) send_signal(SIGKILL);
   };
   if (!children_.watch(pid, {[this](const Exit& exit) { on_exit(exit); }, on_stop})) return never_forked();
   pid_ = pid;
@@ -35,78 +30,81 @@ void Worker::adopt(pid_t pid) {
 
 // A template that died may have forked it after all. Such a worker exits when its input ends, and either
 // way the socket closes, which on_end takes for its death.
-void Worker::never_forked() {
+void WorkerProcess::never_forked() {
   stream_.shut_down_writing();
   stream_.resume_reading();
 }
 
-void Worker::hand_to(WorkerHolder& holder, WorkerState state) {
-  holder_ = &holder;
+void WorkerProcess::set_listener(WorkerListener* listener, WorkerState state) {
+  listener_ = listener;
   state_ = state;
 }
 
-void Worker::release() {
-  holder_ = nullptr;
-  state_ = WorkerState::Ending;
+void WorkerProcess::retire() {
+  if (!is_gone_) registry_.on_retired(*this);
 }
 
-void Worker::kill(DeathCause cause) {
+// Once it has been reaped, its pid may be another child's.
+void WorkerProcess::send_signal(int signal) const {
+  if (!is_gone_) children_.send_signal(pid_, signal);
+}
+
+void WorkerProcess::kill(DeathCause cause) {
   if (!killed_for_) killed_for_ = cause;
-  if (!is_gone_) children_.send_signal(pid_, SIGKILL);
+  send_signal(SIGKILL);
 }
 
-void Worker::suspend() {
-  if (!std::exchange(is_suspended_, true)) children_.send_signal(pid_, SIGSTOP);
+void WorkerProcess::set_suspended(bool is_suspended) {
+  if (std::exchange(is_suspended_, is_suspended) != is_suspended)
+    send_signal(is_suspended ? SIGSTOP : SIGCONT);
 }
 
-void Worker::wake() {
-  if (std::exchange(is_suspended_, false)) children_.send_signal(pid_, SIGCONT);
-}
-
-Result<> Worker::cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) {
+Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) {
   if (!cgroup_) return {};
   // The cgroup also counts what RLIMIT_DATA does not: the stack, code, page tables, and the pages of the
   // template that the worker writes to. Small amounts are rounded away, so that the cap seldom needs writing.
   constexpr std::int64_t kUncountedMb = 96;
   constexpr std::int64_t kRoundingMb = 32;
   const std::int64_t inherited_mb =
-      std::max<std::int64_t>(ready_rss_kb / kKiB, 0) / kRoundingMb * kRoundingMb;
+      std::max<std::int64_t>(ready_rss_kb_ / kKiB, 0) / kRoundingMb * kRoundingMb;
   const std::int64_t own_mb = memory_mb + kMemoryHeadroomMb + input_bytes / kMiB;
   return cgroup_->cap_memory((own_mb + own_mb / 32 + inherited_mb + kUncountedMb) * kMiB);
 }
 
-void Worker::on_bytes(std::string_view bytes) {
-  const FrameReader::Permit permit = [this](FrameKind kind) { return holder_->permit(*this, kind); };
-  while (!bytes.empty() && holder_ != nullptr && !is_garbled_) {
+void WorkerProcess::on_bytes(std::string_view bytes) {
+  const FrameReader::Permit permit = [this](const Frame& frame) {
+    return frame.job == job_ ? listener_->permit(frame) : std::nullopt;
+  };
+  while (!bytes.empty() && listener_ != nullptr && !is_garbled_) {
     auto frame = reader_.read(bytes, permit);
     if (!frame) {
       is_garbled_ = true;
       kill(DeathCause::Violation);
-      holder_->on_broken_protocol(*this, frame.error());
+      listener_->on_broken_protocol(frame.error());
     } else if (*frame) {
-      holder_->on_frame(*this, std::move(**frame));
+      if ((*frame)->kind == FrameKind::Ready)
+        ready_rss_kb_ = from_bytes<ReadyPart>((*frame)->part).peak_rss_kb;
+      listener_->on_frame(std::move(**frame));
     }
   }
 }
 
-void Worker::on_end() {
+void WorkerProcess::on_end() {
   if (is_gone_) return;
   if (pid_ == 0) return on_exit({.status = 1});
   // seccomp lets a worker close its socket only by dying, and a dying process keeps its first cause.
-  children_.send_signal(pid_, SIGKILL);
+  send_signal(SIGKILL);
 }
 
-void Worker::on_exit(const Exit& exit) {
+void WorkerProcess::on_exit(const Exit& exit) {
   is_gone_ = true;
   stream_.read_remainder();
   Death death{.exit = exit,
               .killed_by_supervisor = killed_for_.has_value(),
               .left_input_unread = stream_.peer_left_input_unread()};
   if (cgroup_) death.oom = cgroup_->take_oom_evidence();
-  WorkerHolder* holder = holder_;
-  on_gone_(*this, death);
-  release();
-  if (holder != nullptr) holder->on_death(*this, death);
+  registry_.on_gone(*this, death);
+  if (WorkerListener* listener = std::exchange(listener_, nullptr)) listener->on_death(death);
 }
 
 }  // namespace sandboxd

@@ -1,0 +1,79 @@
+#include "supervisor/process/keeper.h"
+
+namespace sandboxd {
+namespace {
+
+// A child that lived this long was not part of a crash loop.
+constexpr auto kStableAge = std::chrono::seconds(3);
+
+}  // namespace
+
+Keeper::Keeper(const Context& context, Recipe recipe, Handlers handlers)
+    : context_(context),
+      recipe_(std::move(recipe)),
+      handlers_(std::move(handlers)),
+      renewal_(context.loop, [this] { renew(); }) {}
+
+void Keeper::dismiss(const std::string& reason) {
+  report(std::unexpected(reason));
+}
+
+void Keeper::when_started(Done done) {
+  if (serving_ || trouble_) return done(serving_ ? Result<>() : std::unexpected(*trouble_));
+  awaiting_.push_back(std::move(done));
+}
+
+void Keeper::follow_config() {
+  if (command_ != recipe_.command()) renew();
+}
+
+void Keeper::report(const Result<>& result) {
+  for (const Done& done : std::exchange(awaiting_, {})) done(result);
+}
+
+void Keeper::renew(Done done) {
+  if (done) awaiting_.push_back(std::move(done));
+  command_ = recipe_.command();
+  renewal_.cancel();
+  starting_ = recipe_.make();
+  const auto on_lost_child = [this, child = starting_.get()](const std::string& reason) {
+    on_lost(child == serving_.get() ? serving_ : starting_, reason);
+  };
+  const Result<> started =
+      starting_->start(command_, std::chrono::milliseconds(context_.config.pool.start_timeout_ms),
+                       {[this] { take_over(); }, on_lost_child});
+  if (started) return;
+  starting_.reset();
+  retry(started.error(), true);
+}
+
+void Keeper::take_over() {
+  if (serving_) backoff_.reset();
+  serving_ = std::move(starting_);
+  serving_since_ = Clock::now();
+  trouble_.reset();
+  if (const auto lifetime = recipe_.lifetime(); lifetime.count() > 0) renewal_.set(lifetime);
+  context_.log.info(text("{} ready", recipe_.noun), {recipe_.label, {"pid", serving_->pid()}});
+  handlers_.on_ready();
+  report({});
+}
+
+void Keeper::on_lost(std::unique_ptr<Child>& lost, const std::string& reason) {
+  const bool never_served = &lost == &starting_;
+  if (!never_served && Clock::now() - serving_since_ > kStableAge) backoff_.reset();
+  context_.loop.destroy_later(std::move(lost));
+  retry(text("the {} {}", recipe_.noun, reason), never_served);
+}
+
+void Keeper::retry(const std::string& reason, bool never_served) {
+  const auto delay = backoff_.next_delay();
+  context_.log.error(reason, {recipe_.label, {"retryMs", delay.count()}});
+  if (!starting_) renewal_.set(delay);
+  if (never_served) report(std::unexpected(reason));
+  // Jobs wait out a short gap, rather than being turned away.
+  if (!never_served && delay < std::chrono::seconds(1)) return;
+  trouble_ = reason;
+  handlers_.on_trouble();
+}
+
+}  // namespace sandboxd

@@ -1,0 +1,91 @@
+#include "supervisor/transports/rpc/rpc_peer.h"
+
+#include <ranges>
+
+#include "base/strings.h"
+
+namespace sandboxd {
+
+void RpcPeer::notify(std::string_view method, std::string_view params) {
+  send({SharedText::borrow(text(R"({{"jsonrpc":"2.0","method":"{}","params":)", method)),
+        SharedText::borrow(params), SharedText::borrow("}\n")});
+}
+
+std::optional<std::string> RpcPeer::request(std::string_view method, const SplitText& params,
+                                            const OnAnswer& on_answer) {
+  if (has_input_ended_ || !is_open()) return std::nullopt;
+  std::string id = text("c{}", ++requests_made_);
+  awaited_.emplace(id, on_answer);
+  send({SharedText::borrow(
+            text(R"({{"jsonrpc":"2.0","id":"{}","method":"{}","params":{})", id, method, params.before)),
+        params.value, SharedText::borrow(params.after + "}\n")});
+  return id;
+}
+
+void RpcPeer::send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> /*error*/) {
+  complete(id, {SharedText::borrow(result_prefix(id) + result.before), result.value,
+                SharedText(std::move(result.after) + "}\n")});
+}
+
+void RpcPeer::send_rejection(const RequestId& id, std::string_view message) {
+  complete(id, {SharedText(error_line(&id, RpcCode::InvalidParams, message))});
+}
+
+void RpcPeer::complete(const RequestId& id, std::initializer_list<SharedText> pieces) {
+  in_flight_.erase(id.key);
+  send(pieces);
+  on_answered();
+}
+
+void RpcPeer::on_input_ended() {
+  has_input_ended_ = true;
+  for (const auto& [id, on_answer] : std::exchange(awaited_, {}))
+    on_answer({ToolClient::Answer::Kind::ClientStopped});
+}
+
+void RpcPeer::on_message(Document message) {
+  std::visit([this](const auto& parsed) { handle(parsed); },
+             parse_message(std::move(message), config_.input.max_request_bytes));
+}
+
+void RpcPeer::handle(const Request& request) {
+  const auto method = methods_.find(request.method);
+  if (request.id && in_flight_.contains(request.id->key)) {
+    return handle(
+        Malformed{request.id, RpcCode::InvalidRequest, "this id is already in flight on this connection"});
+  }
+  if (method == methods_.end()) {
+    if (!request.id) return;
+    const auto keys = std::views::keys(methods_);
+    const std::vector<std::string_view> names(keys.begin(), keys.end());
+    return handle(Malformed{request.id, RpcCode::MethodNotFound,
+                            text("unknown method \"{}\"; the nearest is \"{}\"", request.method,
+                                 nearest_name(request.method, names))});
+  }
+  if (request.id) in_flight_.insert(request.id->key);
+  invoke(*method, Call(*this, request.id), request.params);
+}
+
+// An answer that comes after its job has ended is ignored.
+void RpcPeer::handle(const Response& response) {
+  using enum ToolClient::Answer::Kind;
+  if (!response.id.key.starts_with('"')) return;
+  if (const auto awaited = awaited_.extract(response.id.key.substr(1)))
+    awaited.mapped()({response.is_method_not_found ? NoHandler
+                      : response.is_error          ? Error
+                                                   : Value,
+                      response.content});
+}
+
+void RpcPeer::handle(const Malformed& malformed) {
+  // The script would otherwise wait for this answer until it timed out.
+  if (malformed.lacks_method && malformed.id && malformed.id->key.starts_with('"') &&
+      awaited_.contains(malformed.id->key.substr(1))) {
+    const std::string error =
+        JsonObject().add("message", "The tool's answer was refused: " + malformed.message + '.').str();
+    return handle(Response{*malformed.id, {SharedText(error)}, true});
+  }
+  send({SharedText(error_line(malformed.id ? &*malformed.id : nullptr, malformed.code, malformed.message))});
+}
+
+}  // namespace sandboxd
