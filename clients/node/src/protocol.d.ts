@@ -23,6 +23,7 @@ export type ErrorCode =
   | "INVALID_CODE"
   | "INVALID_DATA"
   | "INVALID_REQUEST"
+  | "INVALID_CONFIG"
   | "NOT_FOUND"
   | "SESSION_NOT_FOUND"
   | "FORBIDDEN"
