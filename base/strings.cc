@@ -1,5 +1,7 @@
 #include "base/strings.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -10,10 +12,6 @@ namespace sandboxd {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r\n\v\f";
-
-bool is_continuation(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
-}
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -29,15 +27,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::uint32_t code_point(std::string_view character) {
-  std::uint32_t point = static_cast<unsigned char>(character[0]);
-  if (character.size() == 1) return point;
-  point &= 0x7FU >> character.size();
-  for (const char byte : character.substr(1)) point = point << 6 | (static_cast<unsigned char>(byte) & 0x3F);
-  return point;
+// The code point that starts `text`, which is negative if it is malformed, and its length.
+std::pair<std::int32_t, std::size_t> first_character(std::string_view text) {
+  std::size_t length = 0;
+  std::int32_t point = 0;
+  U8_NEXT(text, length, text.size(), point);
+  return {point, length};
 }
 
-bool controls_display(std::uint32_t point) {
+bool controls_display(std::int32_t point) {
   return point < 0x20 || (point >= 0x7F && point < 0xA0) || (point >= 0x2028 && point <= 0x202E) ||
          (point >= 0x2066 && point <= 0x2069);
 }
@@ -88,20 +86,13 @@ std::string_view nearest_name(std::string_view name, std::span<const std::string
 
 std::size_t utf8_character_length(std::string_view text) {
   if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool no_character = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
-  return overlong || no_character ? 0 : length;
+  const auto [point, length] = first_character(text);
+  return point < 0 ? 0 : length;
 }
 
 std::string_view utf8_prefix(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return text;
-  for (int stepped = 0; stepped < 3 && bytes > 0 && is_continuation(text[bytes]); ++stepped) --bytes;
+  for (int stepped = 0; stepped < 3 && bytes > 0 && U8_IS_TRAIL(text[bytes]); ++stepped) --bytes;
   return text.substr(0, bytes);
 }
 
@@ -109,18 +100,17 @@ std::string printable(std::string_view text) {
   std::string shown;
   shown.reserve(text.size());
   while (!text.empty()) {
-    const std::size_t length = utf8_character_length(text);
-    const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
-    text.remove_prefix(character.size());
-    const std::uint32_t point = code_point(character);
-    if (length != 0 && !controls_display(point)) {
-      shown += character;
-    } else if (point == '\n') {
+    const auto [point, length] = first_character(text);
+    if (point == '\n') {
       shown += "\\n";
+    } else if (point < 0x80 && controls_display(point)) {
+      shown += sandboxd::text("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    } else if (controls_display(point)) {
+      shown += sandboxd::text("\\u{:04x}", point);
     } else {
-      shown +=
-          character.size() == 1 ? sandboxd::text("\\x{:02x}", point) : sandboxd::text("\\u{:04x}", point);
+      shown += text.substr(0, length);
     }
+    text.remove_prefix(point < 0 ? 1 : length);
   }
   return shown;
 }

@@ -1,6 +1,8 @@
 library_sources(sources)
 add_library(ipc STATIC ${sources})
-target_link_libraries(ipc PUBLIC policy)
+target_link_libraries(ipc PUBLIC policy PRIVATE Boost::json simdutf::simdutf)
+# A worker writes JSON, but must not load the libraries that read it: V8 has its own simdutf, under the same names.
+set_source_files_properties(json/writer.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A library of its own, so that a change to the supervisor or the worker relinks nothing else.
 foreach(folder base policy ipc worker supervisor)

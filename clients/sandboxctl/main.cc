@@ -1,5 +1,5 @@
 #include "base/os/process.h"
-#include "clients/sandboxctl/command_line.h"
+#include "clients/sandboxctl/commands/command_line.h"
 #include "clients/sandboxctl/commands/commands.h"
 
 int main(int argc, char** argv) {

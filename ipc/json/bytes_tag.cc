@@ -1,22 +1,18 @@
 #include "ipc/json/bytes_tag.h"
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <simdutf.h>
 
 #include "ipc/json/text.h"
 
 namespace sandboxd {
 namespace {
 
-namespace base64 = boost::beast::detail::base64;
-
 std::optional<std::string> decode(std::string_view digits) {
-  const bool may_be_padded = digits.size() % 4 == 0;
-  for (int padding = 0; may_be_padded && padding < 2 && digits.ends_with('='); ++padding)
-    digits.remove_suffix(1);
-  std::string bytes(base64::decoded_size(digits.size() + 3), '\0');
-  const auto [written, read] = base64::decode(bytes.data(), digits.begin(), digits.size());
-  if (read != digits.size() || read % 4 == 1) return std::nullopt;
-  bytes.resize(written);
+  const std::size_t unpadded = digits.find_last_not_of('=') + 1;
+  std::string bytes(unpadded * 3 / 4, '\0');
+  const simdutf::result decoded = simdutf::base64_to_binary(digits.data(), digits.size(), bytes.data());
+  // simdutf skips white space, which a tag may not have.
+  if (decoded.is_err() || decoded.count != bytes.size() || unpadded % 4 == 1) return std::nullopt;
   return bytes;
 }
 
@@ -26,8 +22,9 @@ std::string to_bytes_tag(std::string_view bytes) {
   constexpr std::string_view kBefore = R"({"$bytes":")";
   constexpr std::string_view kAfter = R"("})";
   std::string tag(kBefore);
-  tag.resize(kBefore.size() + base64::encoded_size(bytes.size()) + kAfter.size());
-  const std::size_t written = base64::encode(tag.data() + kBefore.size(), bytes.begin(), bytes.size());
+  tag.resize(kBefore.size() + simdutf::base64_length_from_binary(bytes.size()) + kAfter.size());
+  const std::size_t written =
+      simdutf::binary_to_base64(bytes.data(), bytes.size(), tag.data() + kBefore.size());
   kAfter.copy(tag.data() + kBefore.size() + written, kAfter.size());
   return tag;
 }

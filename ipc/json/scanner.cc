@@ -1,10 +1,11 @@
 #include "ipc/json/scanner.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 
-#include "base/strings.h"
 #include "ipc/json/text.h"
 
 namespace sandboxd {
@@ -28,6 +29,13 @@ bool is_hex_digit(char byte) {
 
 std::size_t skip_digits(std::string_view text, std::size_t from) {
   return std::find_if_not(text.begin() + from, text.end(), is_digit) - text.begin();
+}
+
+// How much of `text` is valid UTF-8 that stands for itself in a string.
+std::size_t wide_characters_length(std::string_view text) {
+  const auto* end =
+      std::ranges::find_if_not(text, [](unsigned char byte) { return byte >= 0x80 || kPlainBytes[byte]; });
+  return simdutf::validate_utf8_with_errors(text.data(), end - text.begin()).count;
 }
 
 }  // namespace
@@ -126,7 +134,7 @@ bool JsonScanner::scan_string(std::string_view text) {
     if (rest[0] == '"') break;
     if (rest[0] != '\\') {
       if (static_cast<unsigned char>(rest[0]) < ' ') return fail("a control character is not escaped");
-      const std::size_t length = utf8_character_length(rest);
+      const std::size_t length = wide_characters_length(rest);
       if (length == 0) return rest.size() >= 4 && fail("the text is not UTF-8");
       offset_ += length;
     } else if (rest.size() < 2 || (rest[1] == 'u' && rest.size() < 6)) {

@@ -6,13 +6,9 @@
 #include <utility>
 #include <vector>
 
-// Reading and writing pieces of JSON without building a tree. The readers take text that JsonScanner
-// has accepted.
+// Reading pieces of JSON that JsonScanner has accepted, without building a tree. What they hold stays raw
+// text.
 namespace sandboxd {
-
-// Appends `text` as a JSON string. Malformed UTF-8 becomes U+FFFD.
-void append_json_string(std::string& out, std::string_view text);
-std::string quote_json(std::string_view text);
 
 // The UTF-8 content of a JSON string. A lone surrogate becomes U+FFFD.
 std::string unquote_json(std::string_view token);

@@ -9,6 +9,10 @@
 
 namespace sandboxd {
 
+// Appends `text` as a JSON string. Malformed UTF-8 becomes U+FFFD.
+void append_json_string(std::string& out, std::string_view text);
+std::string quote_json(std::string_view text);
+
 // Text that is JSON already, and is written as it stands.
 struct RawJson {
   std::string_view text;
@@ -26,6 +30,7 @@ class JsonWriter {
 
   void separate();
   void write_key(std::string_view key);
+  void write_contents(const JsonWriter& other);
 
   void write(std::string_view value);
   void write(const char* value) { write(std::string_view(value)); }
@@ -41,8 +46,9 @@ class JsonWriter {
     value ? write(*value) : write(nullptr);
   }
 
- private:
   std::string text_;
+
+ private:
   char closer_;
 };
 
@@ -61,6 +67,17 @@ class JsonObject : public JsonWriter {
   template <typename T>
   JsonObject& add_present(std::string_view key, const std::optional<T>& value) {
     return value ? add(key, *value) : *this;
+  }
+
+  JsonObject& add_members(const JsonObject& other) {
+    write_contents(other);
+    return *this;
+  }
+
+  // The text up to the value of one more member. It lets a large value be sent without a copy.
+  std::string up_to(std::string_view key) {
+    write_key(key);
+    return std::move(text_);
   }
 };
 

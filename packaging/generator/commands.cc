@@ -1,7 +1,7 @@
 #include "packaging/generator/commands.h"
 
 #include "base/strings.h"
-#include "clients/sandboxctl/command_line.h"
+#include "clients/sandboxctl/commands/command_line.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "packaging/generator/markup.h"
 #include "policy/config/keys.h"

@@ -5,12 +5,11 @@
 namespace sandboxd {
 
 void Call::succeed(const JsonObject& members) const {
-  const std::string rest = members.str().substr(1);
-  send({R"({"ok":true)" + std::string(rest == "}" ? "" : ","), SharedText(rest)});
+  send({"", SharedText(JsonObject().add("ok", true).add_members(members).str())});
 }
 
 void Call::succeed(std::string_view name, const SharedText& json) const {
-  send({text(R"({{"ok":true,"{}":)", name), json, "}"});
+  send({JsonObject().add("ok", true).up_to(name), json, "}"});
 }
 
 void Call::fail(const Error& error) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ipc/json/text.h"
 #include "supervisor/api/execute_params.h"
 #include "supervisor/api/params.h"
 
@@ -21,16 +20,14 @@ class PeerJobClient final : public JobClient {
     return peer && peer->is_congested();
   }
 
-  void on_event(std::string_view entry) override {
-    if (const auto peer = call_.peer())
-      peer->notify("event", text(R"({{"job":{},{})", call_.id()->json, entry.substr(1)));
+  void on_event(const JsonObject& entry) override {
+    if (const auto peer = call_.peer()) peer->notify("event", about_job().add_members(entry).str());
   }
 
   Callback call_tool(std::string_view name, const SharedText& arguments,
                      std::function<void(Answer)> on_answer) override {
     const auto peer = call_.peer();
-    const SplitText params{text(R"({{"job":{},"name":{},"args":)", call_.id()->json, quote_json(name)),
-                           arguments, "}"};
+    const SplitText params{about_job().add("name", name).up_to("args"), arguments, "}"};
     auto id = peer ? peer->request("tool", params, on_answer) : std::nullopt;
     if (!id) return nullptr;
     return [this, id = std::move(*id)] {
@@ -42,6 +39,8 @@ class PeerJobClient final : public JobClient {
   }
 
  private:
+  JsonObject about_job() const { return JsonObject().add("job", RawJson{call_.id()->json}); }
+
   Call call_;
 };
 

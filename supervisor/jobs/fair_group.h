@@ -11,7 +11,7 @@
 
 namespace sandboxd {
 
-// One party's claim on the pool: a caller's, or one of its tenants'.
+// One party's share of the pool: a caller's, or one of its tenants'.
 struct Share {
   ShareRules rules;
   std::int64_t queued = 0;

@@ -26,7 +26,7 @@ class JobClient : public ToolClient {
   virtual bool is_congested() const = 0;
 
   // With `stream`: a log entry, as a JSON object.
-  virtual void on_event(std::string_view entry) = 0;
+  virtual void on_event(const JsonObject& entry) = 0;
 };
 
 class Execution;

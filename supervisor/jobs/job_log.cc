@@ -7,7 +7,7 @@
 
 namespace sandboxd {
 
-std::optional<std::string> JobLog::add(EntryLevel level, std::string_view kind, std::string_view message) {
+std::optional<JsonObject> JobLog::add(EntryLevel level, std::string_view kind, std::string_view message) {
   constexpr auto kLevels =
       std::to_array<std::string_view>({"log", "info", "warn", "error", "debug", "status"});
   const std::size_t room = budget_.spend(kind.size() + message.size());
@@ -17,7 +17,7 @@ std::optional<std::string> JobLog::add(EntryLevel level, std::string_view kind, 
   entry.add("level", kLevels[std::to_underlying(level)]);
   if (level == EntryLevel::Status) entry.add("kind", kind);
   entries_.add(entry.add("message", utf8_prefix(message, room - kind.size())));
-  return std::move(entry).str();
+  return entry;
 }
 
 }  // namespace sandboxd

@@ -14,7 +14,7 @@ class JobLog {
   explicit JobLog(std::int64_t max_bytes) : budget_(max_bytes) {}
 
   // Gives the entry as a JSON object, cut to fit; nothing if none of it fits.
-  std::optional<std::string> add(EntryLevel level, std::string_view kind, std::string_view message);
+  std::optional<JsonObject> add(EntryLevel level, std::string_view kind, std::string_view message);
 
   bool is_truncated() const { return budget_.exceeded(); }
   std::string take_json() { return std::move(entries_).str(); }

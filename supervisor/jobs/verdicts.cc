@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "ipc/json/text.h"
+#include "ipc/json/value.h"
 
 namespace sandboxd {
 namespace {
@@ -14,24 +14,20 @@ Error limit_error(ErrorCode code, std::string message, std::string_view remedy, 
           .hint = text("{}, or raise limits.{} (now {}).", remedy, key, value)};
 }
 
-std::optional<std::int64_t> position(std::string_view token) {
-  const auto number = json_number(token);
+std::optional<std::int64_t> position(const JsonValue& value) {
+  const auto number = value.number();
   if (!number || *number < 1 || *number > 1e9) return std::nullopt;
   return static_cast<std::int64_t>(*number);
 }
 
-void add_details(Error& error, std::string_view details) {
-  const auto members = json_members(details);
-  for (const auto& [name, value] : *members) {
-    if (name == "message" && error.code != ErrorCode::Memory)
-      error.message = json_string(value).value_or(error.message);
-    if (name == "name") error.name = json_string(value);
-    if (name == "stack") error.stack = json_string(value);
-    if (name == "hint") error.hint = json_string(value);
-    if (name == "sourceLine") error.source_line = json_string(value);
-    if (name == "line") error.line = position(value);
-    if (name == "column") error.column = position(value);
-  }
+void add_details(Error& error, const JsonValue& details) {
+  if (error.code != ErrorCode::Memory) error.message = details["message"].if_string().value_or(error.message);
+  if (const auto hint = details["hint"].if_string()) error.hint = hint;
+  error.name = details["name"].if_string();
+  error.stack = details["stack"].if_string();
+  error.source_line = details["sourceLine"].if_string();
+  error.line = position(details["line"]);
+  error.column = position(details["column"]);
 }
 
 std::optional<Error> bare_error(Fault fault, const Limits& limits) {
@@ -72,7 +68,7 @@ Error verdict_on_death(const Death& death) {
 
 std::optional<Error> verdict_on_fault(Fault fault, std::string_view details, const Limits& limits) {
   auto error = bare_error(fault, limits);
-  if (error) add_details(*error, details);
+  if (error) add_details(*error, JsonValue(details));
   return error;
 }
 

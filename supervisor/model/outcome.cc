@@ -34,16 +34,15 @@ JsonObject Stats::to_json() const {
 SplitText Outcome::to_json() const {
   JsonObject head;
   head.add("ok", !error).add("jobId", job_id);
-  error ? head.add("error", error->to_json()) : head.add("value", RawJson{""});
   JsonObject tail;
   tail.add("logs", RawJson{logs});
   if (logs_truncated) tail.add("logsTruncated", true);
   if (state_reset) tail.add("stateReset", true);
   tail.add("stats", stats.to_json());
 
-  // The two objects are spliced into one.
-  SplitText parts{std::move(head).str(), error ? SharedText() : value, std::move(tail).str()};
-  parts.before.pop_back();
+  // The tail's members follow the value, in the same object.
+  SplitText parts{head.up_to(error ? "error" : "value"), error ? SharedText(error->to_json().str()) : value,
+                  std::move(tail).str()};
   parts.after.front() = ',';
   return parts;
 }

@@ -7,29 +7,10 @@
 #include <cstring>
 
 #include "base/strings.h"
-#include "ipc/json/text.h"
+#include "ipc/json/value.h"
 #include "ipc/unix_socket.h"
 
 namespace sandboxd {
-namespace {
-
-std::vector<std::string> read_names(std::string_view json) {
-  std::vector<std::string> names;
-  for (const std::string_view element : json_elements(json).value_or(std::vector<std::string_view>()))
-    names.push_back(json_string(element).value_or(""));
-  return names;
-}
-
-void read_contents(std::string_view json, TemplateFacts& facts) {
-  const auto members = json_members(json);
-  if (!members) return;
-  for (const auto& [name, value] : *members) {
-    if (name == "globals") facts.globals = read_names(value);
-    if (name == "libraries") facts.libraries = read_names(value);
-  }
-}
-
-}  // namespace
 
 TemplateProcess::TemplateProcess(EventLoop& loop, Children& children)
     : Child(loop, children, {kTemplateSocket, kTemplateVariable}) {
@@ -66,15 +47,12 @@ void TemplateProcess::on_packet(std::string_view bytes) {
 }
 
 void TemplateProcess::accept_facts(std::string_view json) {
-  const auto members = check_json(json) ? json_members(trim(json)) : std::nullopt;
-  if (!members) return give_up("sent a malformed greeting");
-  TemplateFacts facts;
-  for (const auto& [name, value] : *members) {
-    if (name == "v8") facts.v8_version = json_string(value).value_or("");
-    if (name == "contents") read_contents(value, facts);
-    if (name == "namespacesMissing") facts.namespaces_missing = json_string(value);
-  }
-  facts_ = std::move(facts);
+  const JsonValue facts(json);
+  if (!facts.has("v8")) return give_up("sent a malformed greeting");
+  facts_.v8_version = facts["v8"].string();
+  facts_.globals = facts["contents"]["globals"].strings();
+  facts_.libraries = facts["contents"]["libraries"].strings();
+  facts_.namespaces_missing = facts["namespacesMissing"].if_string();
   report_ready();
 }
 

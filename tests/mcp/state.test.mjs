@@ -6,9 +6,9 @@ import { connectAgent } from "./support/agent.mjs";
 import { newFolder, until } from "../support/processes.mjs";
 import { ControlledDaemon, FOREVER } from "./support/daemon.mjs";
 
-const lasting = newFolder();
+const persistent = newFolder();
 const daemon = await new ControlledDaemon().start(
-  `workspaces.notes.path=${lasting}`,
+  `workspaces.notes.path=${persistent}`,
   `workspaces.notes.users=["${process.getuid()}"]`,
   "workspaces.notes.writable=true",
 );
@@ -43,7 +43,7 @@ test("a reset keeps the files, and is told once, by the call that caused it", as
 
 test("mcp and repl work in the persistent workspace that they name", async (t) => {
   await (await connectAgent(t, daemon, "--workspace", "notes")).run(write("lasts"));
-  assert.equal(readFileSync(`${lasting}/a.txt`, "utf8"), "lasts");
+  assert.equal(readFileSync(`${persistent}/a.txt`, "utf8"), "lasts");
   assert.equal((await daemon.run(["repl", "--workspace", "notes"], READ)).stdout, '"lasts"\n');
   const missing = await (await connectAgent(t, daemon, "--workspace", "nope")).run("1");
   assert.match(missing.text, /^NOT_FOUND.*nope[^]*Only the user can change the workspace/);

@@ -1,7 +1,7 @@
 #include "worker/job/warm_up_jobs.h"
 
 #include "ipc/frames.h"
-#include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 
 namespace sandboxd {
 namespace {

@@ -135,8 +135,8 @@ class ConfigCommand : public Command {
   Attempt<std::string> reload_or_restore(const LockedFile& file) {
     auto answer = daemon_->call("reload");
     if (!answer) return failure("the file is changed, but may not be in force: {}", answer.error().message);
-    if (JsonView(*answer).is_true("ok")) return answer;
-    Fault refusal = refusal_in(JsonView(*answer));
+    if (JsonValue(*answer)["ok"].is_true()) return answer;
+    Fault refusal = refusal_in(JsonValue(*answer));
     const Result<> restored = file.replace(file.content());
     refusal.message +=
         restored ? "; the file is as it was" : "; the change could not be undone: " + restored.error();
@@ -163,7 +163,7 @@ class ConfigCommand : public Command {
         print_warning(
             text("{} is also set on the daemon's command line, which wins over the file", change.name));
     }
-    const JsonView reloaded(*answer);
+    const JsonValue reloaded(*answer);
     if (!json_) {
       print_note(text("saved in {}; {}", target->file, daemon_ ? "reloaded" : "no daemon was reloaded"));
       print_need_restart(reloaded);
@@ -172,7 +172,7 @@ class ConfigCommand : public Command {
                      .add("ok", true)
                      .add("file", target->file)
                      .add("reloaded", daemon_.has_value())
-                     .add("needRestart", RawJson{reloaded.raw("needRestart")}),
+                     .add("needRestart", RawJson{reloaded["needRestart"].str()}),
                  shown);
   }
 

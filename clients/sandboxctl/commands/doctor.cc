@@ -7,7 +7,7 @@
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/doctor/daemon_trials.h"
 #include "clients/sandboxctl/doctor/host_trials.h"
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "ipc/json/writer.h"

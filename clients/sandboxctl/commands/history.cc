@@ -74,7 +74,7 @@ class HistoryCommand : public RequestCommand {
         .str();
   }
 
-  std::string render(const JsonView& result) const override {
+  std::string render(const JsonValue& result) const override {
     TextTable table({{"ENDED"},
                      {"JOB"},
                      {"OUTCOME"},
@@ -87,17 +87,16 @@ class HistoryCommand : public RequestCommand {
                      {"SHA256"},
                      {"TENANT"}});
     // The newest comes last, beside the prompt.
-    for (const std::string_view element : std::views::reverse(result.elements("jobs"))) {
-      const JsonView job(element);
-      const JsonView stats = job.object("stats");
-      table.add({show_time(job.number("endedAtMs")), job.string("jobId"),
-                 job.is_true("ok") ? "ok" : job.object("error").string("code"), show_user(job),
-                 job.string("profile"), show_duration(stats.number("wallMs")),
-                 show_duration(stats.number("cpuMs")), show_duration(stats.number("queueMs")),
-                 show_megabytes(stats.number("peakMemoryMb")),
-                 job.string("codeSha256").substr(0, kHashDigitsShown), job.string("tenant")});
+    for (const JsonValue& job : std::views::reverse(result["jobs"].elements())) {
+      const JsonValue stats = job["stats"];
+      table.add({show_time(job["endedAtMs"].number()), job["jobId"].string(),
+                 job["ok"].is_true() ? "ok" : job["error"]["code"].string(), show_user(job),
+                 job["profile"].string(), show_duration(stats["wallMs"].number()),
+                 show_duration(stats["cpuMs"].number()), show_duration(stats["queueMs"].number()),
+                 show_megabytes(stats["peakMemoryMb"].number()),
+                 job["codeSha256"].string().substr(0, kHashDigitsShown), job["tenant"].string()});
     }
-    if (result.is_true("more")) print_note("older jobs match too; --limit shows more");
+    if (result["more"].is_true()) print_note("older jobs match too; --limit shows more");
     return table.str();
   }
 
@@ -107,26 +106,24 @@ class HistoryCommand : public RequestCommand {
   std::optional<std::string> job_;
 };
 
-std::string render_outcomes(const JsonView& metrics) {
+std::string render_outcomes(const JsonValue& metrics) {
   TextTable table({{"OUTCOME"}, {"JOBS", Right}, {"SHARE", Right}});
   const auto add = [&](const std::string& outcome, std::optional<double> count) {
-    table.add(
-        {outcome, show_count(count), text("{:.1f}%", 100 * count.value_or(0) / *metrics.number("jobCount"))});
+    table.add({outcome, show_count(count),
+               text("{:.1f}%", 100 * count.value_or(0) / *metrics["jobCount"].number())});
   };
-  add("ok", metrics.number("okCount"));
-  if (const auto errors = json_members(metrics.raw("errors"))) {
-    for (const auto& [code, count] : *errors) add(code, json_number(count));
-  }
+  add("ok", metrics["okCount"].number());
+  for (const auto& [code, count] : metrics["errors"].members()) add(code, count.number());
   return table.str();
 }
 
-std::string render_percentiles(const JsonView& metrics) {
+std::string render_percentiles(const JsonValue& metrics) {
   TextTable table(
       {{"MEASURE"}, {"MEAN", Right}, {"P50", Right}, {"P90", Right}, {"P99", Right}, {"MAX", Right}});
   const auto add = [&](const char* title, const char* key, std::string (*show)(std::optional<double>)) {
     std::vector<std::string> cells{title};
     for (const char* point : {"mean", "p50", "p90", "p99", "max"})
-      cells.push_back(show(metrics.object(key).number(point)));
+      cells.push_back(show(metrics[key][point].number()));
     table.add(std::move(cells));
   };
   add("wall", "wallMs", show_duration);
@@ -136,13 +133,12 @@ std::string render_percentiles(const JsonView& metrics) {
   return table.str();
 }
 
-std::string render_tenants(const JsonView& metrics) {
+std::string render_tenants(const JsonValue& metrics) {
   TextTable table({{"USER"}, {"JOBS", Right}, {"ERRORS", Right}, {"CPU", Right}, {"TENANT"}});
-  for (const std::string_view element : metrics.elements("tenants")) {
-    const JsonView tenant(element);
-    table.add({show_user(tenant), show_count(tenant.number("jobCount")),
-               show_count(tenant.number("errorCount")), show_duration(tenant.number("cpuMs")),
-               tenant.string("tenant")});
+  for (const JsonValue& tenant : metrics["tenants"].elements()) {
+    table.add({show_user(tenant), show_count(tenant["jobCount"].number()),
+               show_count(tenant["errorCount"].number()), show_duration(tenant["cpuMs"].number()),
+               tenant["tenant"].string()});
   }
   return table.str();
 }
@@ -161,11 +157,11 @@ class MetricsCommand : public RequestCommand {
     return selection_.params().transform([](const JsonObject& members) { return members.str(); });
   }
 
-  std::string render(const JsonView& metrics) const override {
-    if (metrics.number("jobCount").value_or(0) == 0) return "no jobs\n";
+  std::string render(const JsonValue& metrics) const override {
+    if (metrics["jobCount"].number().value_or(0) == 0) return "no jobs\n";
     return text("jobs since {}: {}; user errors: {}; system errors: {}\n\n{}\n{}\n{}",
-                show_time(metrics.number("oldestEndedAtMs")), metrics.raw("jobCount"),
-                metrics.raw("userErrorCount"), metrics.raw("systemErrorCount"), render_outcomes(metrics),
+                show_time(metrics["oldestEndedAtMs"].number()), metrics["jobCount"].str(),
+                metrics["userErrorCount"].str(), metrics["systemErrorCount"].str(), render_outcomes(metrics),
                 render_percentiles(metrics), render_tenants(metrics));
   }
 

@@ -19,7 +19,7 @@ class PsCommand : public RequestCommand {
             "Only an administrator sees other users' jobs."};
   }
 
-  std::string render(const JsonView& result) const override {
+  std::string render(const JsonValue& result) const override {
     using enum TextTable::Align;
     TextTable table({{"JOB"},
                      {"STATE"},
@@ -30,12 +30,11 @@ class PsCommand : public RequestCommand {
                      {"CPU", Right},
                      {"LIMIT", Right},
                      {"TENANT"}});
-    for (const std::string_view element : result.elements("jobs")) {
-      const JsonView job(element);
-      table.add({job.string("jobId"), job.string("state"), show_user(job), job.string("profile"),
-                 show_count(job.number("pid")), show_duration(job.number("ageMs")),
-                 show_duration(job.number("cpuMs")), show_megabytes(job.number("memoryLimitMb")),
-                 job.string("tenant")});
+    for (const JsonValue& job : result["jobs"].elements()) {
+      table.add({job["jobId"].string(), job["state"].string(), show_user(job), job["profile"].string(),
+                 show_count(job["pid"].number()), show_duration(job["ageMs"].number()),
+                 show_duration(job["cpuMs"].number()), show_megabytes(job["memoryLimitMb"].number()),
+                 job["tenant"].string()});
     }
     return table.str();
   }
@@ -57,8 +56,8 @@ class KillCommand : public RequestCommand {
     return JsonObject().add("jobId", *job_).str();
   }
 
-  std::string render(const JsonView& result) const override {
-    return text("{} {}\n", printable(*job_), result.is_true("killed") ? "killed" : "was already ending");
+  std::string render(const JsonValue& result) const override {
+    return text("{} {}\n", printable(*job_), result["killed"].is_true() ? "killed" : "was already ending");
   }
 
   std::optional<std::string> job_;

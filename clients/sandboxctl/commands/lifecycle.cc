@@ -17,7 +17,7 @@ class ReloadCommand : public RequestCommand {
             "A bad file leaves the old configuration in force."};
   }
 
-  std::string render(const JsonView& result) const override {
+  std::string render(const JsonValue& result) const override {
     print_need_restart(result);
     return "reloaded\n";
   }
@@ -35,7 +35,7 @@ class RestartCommand : public RequestCommand {
             "The supervisor itself keeps running; systemctl restart sandboxd replaces that too."};
   }
 
-  std::string render(const JsonView&) const override { return "restarted: new templates are serving\n"; }
+  std::string render(const JsonValue&) const override { return "restarted: new templates are serving\n"; }
 };
 
 class DrainCommand : public RequestCommand {
@@ -52,7 +52,7 @@ class DrainCommand : public RequestCommand {
 
   Result<std::string> params() const override { return JsonObject().add("resume", resume_).str(); }
 
-  std::string render(const JsonView&) const override {
+  std::string render(const JsonValue&) const override {
     return resume_ ? "resumed: taking jobs\n" : "drained: no job is left; drain --resume takes jobs again\n";
   }
 

@@ -4,7 +4,7 @@
 
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/input/line_input.h"
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
 #include "clients/sandboxctl/mcp/server.h"
 
 namespace sandboxd::cli {

@@ -8,9 +8,9 @@
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/input/encoding.h"
 #include "clients/sandboxctl/input/line_input.h"
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
+#include "clients/sandboxctl/options/session_options.h"
 #include "clients/sandboxctl/repl/incomplete.h"
-#include "clients/sandboxctl/session_options.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/outcome.h"
@@ -74,7 +74,7 @@ class Repl {
     notebook_.open(keep_answer());
     while (!is_answered_) RETURN_IF_FAILED(wait());
     RETURN_IF_FAILED(answer_);
-    if (const JsonView result(*answer_); !result.is_true("ok")) return std::unexpected(refusal_in(result));
+    if (const JsonValue result(*answer_); !result["ok"].is_true()) return std::unexpected(refusal_in(result));
     return {};
   }
 
@@ -130,7 +130,7 @@ class Repl {
     job_ =
         std::make_shared<Job>(Job{.params = JsonObject().add("code", entry_).add("stream", true),
                                   .answer = keep_answer(),
-                                  .on_event = [this](const JsonView& entry) { logs_.print_event(entry); }});
+                                  .on_event = [this](const JsonValue& entry) { logs_.print_event(entry); }});
     notebook_.run(job_);
     while (!is_answered_) RETURN_IF_FAILED(wait());
     job_.reset();
@@ -150,11 +150,11 @@ class Repl {
 
   Attempt<> show_answer() {
     if (!answer_) return drop_entry(answer_.error());
-    const JsonView outcome(*answer_);
-    if (is_incomplete(entry_, outcome.object("error"))) return {};
+    const JsonValue outcome(*answer_, "value");
+    if (is_incomplete(entry_, outcome["error"])) return {};
     logs_.print_rest(outcome);
-    if (outcome.is_true("ok")) {
-      RETURN_IF_FAILED(print_json(outcome.has("value") ? outcome.raw("value") : "null"));
+    if (outcome["ok"].is_true()) {
+      RETURN_IF_FAILED(print_json(outcome.has("value") ? outcome.payload() : "null"));
       entry_.clear();
     }
     give_up_entry();
@@ -164,8 +164,8 @@ class Repl {
   // Shows the error that the entry so far has met, if there is an entry.
   void give_up_entry() {
     if (entry_.empty()) return;
-    const JsonView outcome(*answer_);
-    write_stderr(render_error(outcome.object("error"), {kSourceName, entry_}));
+    const JsonValue outcome(*answer_, "value");
+    write_stderr(render_error(outcome["error"], {kSourceName, entry_}));
     worst_ = std::max(worst_, exit_status_of(outcome));
     entry_.clear();
   }

@@ -4,9 +4,9 @@
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/input/code.h"
 #include "clients/sandboxctl/input/data_options.h"
-#include "clients/sandboxctl/interrupts.h"
-#include "clients/sandboxctl/limit_options.h"
-#include "clients/sandboxctl/output_file.h"
+#include "clients/sandboxctl/io/interrupts.h"
+#include "clients/sandboxctl/io/output_file.h"
+#include "clients/sandboxctl/options/limit_options.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/messages.h"
 #include "clients/sandboxctl/terminal/outcome.h"
@@ -61,15 +61,15 @@ class RunCommand : public Command {
     if (!answer)
       return std::unexpected(Fault(with_limit_options(answer.error().message), answer.error().status));
 
-    const JsonView outcome(*answer);
+    const JsonValue outcome(*answer, "value");
     if (json_) {
       RETURN_IF_FAILED(print_json(*answer));
     } else {
       logs_.print_rest(outcome);
     }
-    const std::string_view value = outcome.has("value") ? outcome.raw("value") : "null";
-    if (!outcome.is_true("ok")) {
-      if (!json_) write_stderr(render_error(outcome.object("error"), {code->name, code->text}));
+    const std::string_view value = outcome.has("value") ? outcome.payload() : "null";
+    if (!outcome["ok"].is_true()) {
+      if (!json_) write_stderr(render_error(outcome["error"], {code->name, code->text}));
     } else if (output_) {
       RETURN_IF_FAILED(save_value(*output_, value));
     } else if (!json_) {
@@ -114,7 +114,7 @@ class RunCommand : public Command {
     auto daemon = connect_or_start_daemon(common, request.settings);
     RETURN_IF_FAILED(daemon);
     return daemon->connection.call("execute", request.params,
-                                   [this](std::string_view method, const JsonView& params) {
+                                   [this](std::string_view method, const JsonValue& params) {
                                      if (method == "event") logs_.print_event(params);
                                    });
   }

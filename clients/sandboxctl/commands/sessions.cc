@@ -23,7 +23,7 @@ class SessionsCommand : public RequestCommand {
 
   Result<std::string> params() const override { return JsonObject().add_present("session", closing_).str(); }
 
-  std::string render(const JsonView& result) const override {
+  std::string render(const JsonValue& result) const override {
     if (closing_) return text("{} closed\n", printable(*closing_));
     using enum TextTable::Align;
     TextTable table({{"SESSION"},
@@ -35,12 +35,11 @@ class SessionsCommand : public RequestCommand {
                      {"AGE", Right},
                      {"IDLE", Right},
                      {"TENANT"}});
-    for (const std::string_view element : result.elements("sessions")) {
-      const JsonView session(element);
-      table.add({session.string("session"), session.string("state"), show_user(session),
-                 session.string("profile"), show_count(session.number("jobsRun")),
-                 show_megabytes(session.number("memoryMb")), show_duration(session.number("ageMs")),
-                 show_duration(session.number("idleMs")), session.string("tenant")});
+    for (const JsonValue& session : result["sessions"].elements()) {
+      table.add({session["session"].string(), session["state"].string(), show_user(session),
+                 session["profile"].string(), show_count(session["jobsRun"].number()),
+                 show_megabytes(session["memoryMb"].number()), show_duration(session["ageMs"].number()),
+                 show_duration(session["idleMs"].number()), session["tenant"].string()});
     }
     return table.str();
   }

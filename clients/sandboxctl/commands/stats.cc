@@ -18,65 +18,64 @@ namespace {
 constexpr auto kRight = TextTable::Align::Right;
 constexpr std::int64_t kShortestIntervalMs = 10;
 
-std::string overview(const JsonView& stats) {
-  const JsonView pool = stats.object("pool");
-  const JsonView queue = stats.object("queue");
-  const JsonView memory = stats.object("memory");
-  const JsonView recent = stats.object("recent");
-  const auto size = [&](std::string_view key) { return show_megabytes(memory.number(key)); };
-  const double per_second =
-      recent.number("jobs").value_or(0) * kSecondMs / std::max(recent.number("windowMs").value_or(0), 1.0);
-  const char* state = stats.is_true("draining")          ? "draining"
-                      : stats.is_true("canStartWorkers") ? "serving"
-                                                         : "no worker can start";
+std::string overview(const JsonValue& stats) {
+  const JsonValue pool = stats["pool"];
+  const JsonValue queue = stats["queue"];
+  const JsonValue memory = stats["memory"];
+  const JsonValue recent = stats["recent"];
+  const auto size = [&](std::string_view key) { return show_megabytes(memory[key].number()); };
+  const double per_second = recent["jobs"].number().value_or(0) * kSecondMs /
+                            std::max(recent["windowMs"].number().value_or(0), 1.0);
+  const char* state = stats["draining"].is_true()          ? "draining"
+                      : stats["canStartWorkers"].is_true() ? "serving"
+                                                           : "no worker can start";
   TextTable table({{}, {}});
-  table.add({"daemon", text("{}, up {}", state, show_duration(stats.number("uptimeMs")))});
-  table.add({"pool", text("{} of {} active ({} waiting), {} warm", pool.raw("active"), pool.raw("maxActive"),
-                          pool.raw("waiting"), pool.raw("warm"))});
-  table.add({"queue", text("{} of {}", queue.raw("jobs"), queue.raw("limit"))});
+  table.add({"daemon", text("{}, up {}", state, show_duration(stats["uptimeMs"].number()))});
+  table.add({"pool", text("{} of {} active ({} waiting), {} warm", pool["active"].str(),
+                          pool["maxActive"].str(), pool["waiting"].str(), pool["warm"].str())});
+  table.add({"queue", text("{} of {}", queue["jobs"].str(), queue["limit"].str())});
   table.add(
-      {"memory", text("{} of {} promised; supervisor {}; host {} available of {}", size("promisedMb"),
+      {"memory", text("{} of {} reserved; supervisor {}; host {} available of {}", size("promisedMb"),
                       size("budgetMb"), size("supervisorMb"), size("hostAvailableMb"), size("hostMb"))});
-  table.add({"jobs", text("{} in the last minute ({:.1f}/s), {} in all", recent.raw("jobs"), per_second,
-                          stats.object("total").raw("jobs"))});
+  table.add({"jobs", text("{} in the last minute ({:.1f}/s), {} in all", recent["jobs"].str(), per_second,
+                          stats["total"]["jobs"].str())});
   return table.str();
 }
 
-std::string latencies(const JsonView& recent) {
+std::string latencies(const JsonValue& recent) {
   TextTable table({{"LAST MINUTE"}, {"P50", kRight}, {"P90", kRight}, {"P99", kRight}, {"MAX", kRight}});
   for (const std::string name : {"queue", "wall", "cpu"}) {
     std::vector<std::string> row{name};
     for (const char* percentile : {"p50", "p90", "p99", "max"})
-      row.push_back(show_duration(recent.object(name + "Ms").number(percentile)));
+      row.push_back(show_duration(recent[name + "Ms"][percentile].number()));
     table.add(std::move(row));
   }
   return table.str();
 }
 
-std::string outcomes(const JsonView& recent, const JsonView& total) {
-  const auto counts = json_members(total.raw("outcomes"));
-  if (!counts || counts->empty()) return "";
+std::string outcomes(const JsonValue& recent, const JsonValue& total) {
+  const auto counts = total["outcomes"].members();
+  if (counts.empty()) return "";
   TextTable table({{"OUTCOME"}, {"BLAME"}, {"LAST MINUTE", kRight}, {"TOTAL", kRight}});
-  for (const auto& [code, count] : *counts) {
+  for (const auto& [code, count] : counts) {
     const ErrorKind* kind = find_error_kind(code);
     const char* blame = kind == nullptr ? "" : kind->blame == Blame::System ? "system" : "user";
-    table.add(
-        {code, blame, show_count(recent.object("outcomes").number(code).value_or(0)), std::string(count)});
+    table.add({code, blame, show_count(recent["outcomes"][code].number().value_or(0)), count.str()});
   }
   return '\n' + table.str();
 }
 
-std::string deaths(const JsonView& total) {
-  const auto counts = json_members(total.raw("workerDeaths"));
-  if (!counts || counts->empty()) return "";
+std::string deaths(const JsonValue& total) {
+  const auto counts = total["workerDeaths"].members();
+  if (counts.empty()) return "";
   TextTable table({{"WORKER DEATHS"}, {"TOTAL", kRight}});
-  for (const auto& [cause, count] : *counts) table.add({cause, std::string(count)});
+  for (const auto& [cause, count] : counts) table.add({cause, count.str()});
   return '\n' + table.str();
 }
 
-std::string view_of(const JsonView& stats) {
-  const JsonView recent = stats.object("recent");
-  const JsonView total = stats.object("total");
+std::string view_of(const JsonValue& stats) {
+  const JsonValue recent = stats["recent"];
+  const JsonValue total = stats["total"];
   return overview(stats) + '\n' + latencies(recent) + outcomes(recent, total) + deaths(total);
 }
 
@@ -121,7 +120,7 @@ class StatsCommand : public Command {
 
   Result<> show(const std::string& stats) const {
     if (json_) return watch_ ? print_text(stats + '\n') : print_json(stats);
-    const std::string view = view_of(JsonView(stats));
+    const std::string view = view_of(JsonValue(stats));
     return is_live_screen() ? redraw(view) : print_text(watch_ ? view + '\n' : view);
   }
 

@@ -6,13 +6,13 @@
 namespace sandboxd::cli {
 namespace {
 
-std::string show_layers(const JsonView& confinement) {
+std::string show_layers(const JsonValue& confinement) {
   std::vector<std::string> layers;
   for (const char* layer : {"seccomp", "rlimits", "cgroup", "namespaces"}) {
-    const std::string version = confinement.string(layer);
-    layers.push_back(!version.empty()             ? text("{} {}", layer, version)
-                     : confinement.is_true(layer) ? layer
-                                                  : text("NO {}", layer));
+    const std::string version = confinement[layer].string();
+    layers.push_back(!version.empty()               ? text("{} {}", layer, version)
+                     : confinement[layer].is_true() ? layer
+                                                    : text("NO {}", layer));
   }
   return join(layers, ", ");
 }
@@ -24,29 +24,29 @@ class StatusCommand : public RequestCommand {
  private:
   Usage own_usage() override { return {"status", "Show the daemon's state, pool and confinement"}; }
 
-  std::string render(const JsonView& status) const override {
-    const JsonView pool = status.object("pool");
+  std::string render(const JsonValue& status) const override {
+    const JsonValue pool = status["pool"];
     TextTable table({{""}, {""}});
-    table.add({"state", text("{}, up {}, pid {}", status.is_true("draining") ? "draining" : "serving",
-                             show_duration(status.number("uptimeMs")), status.raw("pid"))});
-    table.add({"version", text("{}, V8 {}", status.string("version"), status.string("v8"))});
-    table.add({"active", text("{} of {}, {} waiting on a timer or tool", status.raw("activeCount"),
-                              pool.raw("maxActive"), status.raw("waitingCount"))});
-    const double busy = status.number("activeCount").value_or(0) - status.number("waitingCount").value_or(0);
-    table.add({"busy", text("{} of {}", busy, pool.raw("maxBusy"))});
-    table.add({"queued", text("{} of {}", status.raw("queuedCount"), pool.raw("queueLimit"))});
-    table.add({"warm", text("{} in all, {} wanted for the default profile", status.raw("warmCount"),
-                            pool.raw("warm"))});
-    table.add({"sessions", show_count(status.number("sessionCount"))});
-    table.add({"memory", text("{} promised of {}", show_megabytes(pool.number("memoryPromisedMb")),
-                              show_megabytes(pool.number("memoryBudgetMb")))});
-    table.add({"confinement", show_layers(status.object("confinement"))});
-    if (const std::string address = status.string("http"); !address.empty()) table.add({"http", address});
-    for (const std::string_view element : status.elements("templates")) {
-      const JsonView entry(element);
-      table.add({"template", text("{}: {}{}{}", entry.string("profile"), entry.string("state"),
-                                  entry.number("pid") ? text(", pid {}", entry.raw("pid")) : "",
-                                  entry.has("trouble") ? ", " + entry.string("trouble") : "")});
+    table.add({"state", text("{}, up {}, pid {}", status["draining"].is_true() ? "draining" : "serving",
+                             show_duration(status["uptimeMs"].number()), status["pid"].str())});
+    table.add({"version", text("{}, V8 {}", status["version"].string(), status["v8"].string())});
+    table.add({"active", text("{} of {}, {} waiting on a timer or tool", status["activeCount"].str(),
+                              pool["maxActive"].str(), status["waitingCount"].str())});
+    const double busy =
+        status["activeCount"].number().value_or(0) - status["waitingCount"].number().value_or(0);
+    table.add({"busy", text("{} of {}", busy, pool["maxBusy"].str())});
+    table.add({"queued", text("{} of {}", status["queuedCount"].str(), pool["queueLimit"].str())});
+    table.add({"warm", text("{} in all, {} wanted for the default profile", status["warmCount"].str(),
+                            pool["warm"].str())});
+    table.add({"sessions", show_count(status["sessionCount"].number())});
+    table.add({"memory", text("{} reserved of {}", show_megabytes(pool["memoryPromisedMb"].number()),
+                              show_megabytes(pool["memoryBudgetMb"].number()))});
+    table.add({"confinement", show_layers(status["confinement"])});
+    if (const std::string address = status["http"].string(); !address.empty()) table.add({"http", address});
+    for (const JsonValue& entry : status["templates"].elements()) {
+      table.add({"template", text("{}: {}{}{}", entry["profile"].string(), entry["state"].string(),
+                                  entry["pid"].number() ? text(", pid {}", entry["pid"].str()) : "",
+                                  entry.has("trouble") ? ", " + entry["trouble"].string() : "")});
     }
     return table.str();
   }

@@ -36,15 +36,12 @@ Attempt<> check_for_start(Result<Config> config) {
 Attempt<Configuration> Configuration::of_daemon(Connection& daemon) {
   const auto answer = request(daemon, "config.get");
   RETURN_IF_FAILED(answer);
-  const JsonView result(*answer);
-  Configuration configuration{result.string("file")};
-  if (const auto values = json_members(result.raw("values"))) {
-    for (const auto& [name, value] : *values)
-      configuration.values.emplace_back(name, json_string(value).value_or(""));
-  }
-  const JsonView values = result.object("values");
-  for (const std::string& name : strings_in(result, "overridden"))
-    configuration.overrides.push_back({name, values.string(name), false, "the daemon's command line"});
+  const JsonValue result(*answer);
+  Configuration configuration{result["file"].string()};
+  const JsonValue values = result["values"];
+  for (const auto& [name, value] : values.members()) configuration.values.emplace_back(name, value.string());
+  for (const std::string& name : result["overridden"].strings())
+    configuration.overrides.push_back({name, values[name].string(), false, "the daemon's command line"});
   return configuration;
 }
 

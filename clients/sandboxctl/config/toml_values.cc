@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 #include "policy/config/settings.h"
 
 namespace sandboxd::cli {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strings.h"
 #include "ipc/json/writer.h"
 
 namespace sandboxd::cli {
@@ -62,28 +61,28 @@ Result<> Client::exchange(int events) {
     RETURN_IF_FAILED(message);
     const auto& line = *message;
     if (!line) break;
-    deliver(JsonView(*line));
+    deliver(JsonValue(*line, "result"));
   }
   return {};
 }
 
-void Client::deliver(const JsonView& message) {
+void Client::deliver(const JsonValue& message) {
   if (message.has("method")) {
-    const JsonView params = message.object("params");
-    const auto job = pending_.find(parse_integer(params.raw("job")).value_or(0));
-    if (message.string("method") == "event" && job != pending_.end() && job->second.on_event)
+    const JsonValue params = message["params"];
+    const auto job = pending_.find(params["job"].integer().value_or(0));
+    if (message["method"].string() == "event" && job != pending_.end() && job->second.on_event)
       job->second.on_event(params);
     return;
   }
   // The daemon cannot read the id of a line that is too long. If any is, the longest is.
   const auto found =
-      message.raw("id") == "null"
+      message["id"].is_null()
           ? std::ranges::max_element(pending_, {}, [](const auto& entry) { return entry.second.bytes; })
-          : pending_.find(parse_integer(message.raw("id")).value_or(0));
+          : pending_.find(message["id"].integer().value_or(0));
   if (found == pending_.end()) return;
   const Answer answer = std::move(pending_.extract(found).mapped().answer);
-  if (message.has("error")) return answer(std::unexpected(refusal_of_request(message.object("error"))));
-  answer(std::string(message.raw("result")));
+  if (message.has("error")) return answer(std::unexpected(refusal_of_request(message["error"])));
+  answer(std::string(message.payload()));
 }
 
 }  // namespace sandboxd::cli

@@ -12,7 +12,7 @@ class Client {
  public:
   // Is called once, with the raw `result`. Where there is no daemon, that is before `request` returns.
   using Answer = std::function<void(const Attempt<std::string>&)>;
-  using EventHandler = std::function<void(const JsonView& entry)>;
+  using EventHandler = std::function<void(const JsonValue& entry)>;
 
   // `settings` are for a private daemon, which is started where there is no socket to find.
   Client(CommonOptions common, std::vector<std::string> settings)
@@ -39,7 +39,7 @@ class Client {
 
   Attempt<Connection*> connect();
   Result<> exchange(int events);
-  void deliver(const JsonView& message);
+  void deliver(const JsonValue& message);
 
   CommonOptions common_;
   std::vector<std::string> settings_;

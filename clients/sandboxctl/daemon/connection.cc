@@ -7,8 +7,9 @@
 
 #include "base/strings.h"
 #include "base/units.h"
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
 #include "ipc/json/scanner.h"
+#include "ipc/json/writer.h"
 #include "ipc/unix_socket.h"
 
 namespace sandboxd::cli {
@@ -19,9 +20,9 @@ constexpr double kInvalidParams = -32602;
 
 }  // namespace
 
-Fault refusal_of_request(const JsonView& error) {
-  const auto code = error.number("code");
-  return {"the daemon refused the request: " + error.string("message"),
+Fault refusal_of_request(const JsonValue& error) {
+  const auto code = error["code"].number();
+  return {"the daemon refused the request: " + error["message"].string(),
           code == kInvalidRequest || code == kInvalidParams ? ExitStatus::Usage : ExitStatus::SystemError};
 }
 
@@ -31,17 +32,17 @@ Result<Connection> Connection::open(const std::string& path) {
 
 Attempt<std::string> Connection::call(std::string_view method, std::string_view params,
                                       const NotificationHandler& on_notification) {
-  const std::string id = std::to_string(queue(method, params));
+  const std::int64_t id = queue(method, params);
   for (;;) {
     const auto line = receive();
     RETURN_IF_FAILED(line);
-    const JsonView message(*line);
+    const JsonValue message(*line, "result");
     if (message.has("method")) {
-      if (on_notification) on_notification(message.string("method"), message.object("params"));
-    } else if (message.has("error") && (message.raw("id") == id || message.raw("id") == "null")) {
-      return std::unexpected(refusal_of_request(message.object("error")));
-    } else if (message.has("result") && message.raw("id") == id) {
-      return std::string(message.raw("result"));
+      if (on_notification) on_notification(message["method"].string(), message["params"]);
+    } else if (message.has("error") && (message["id"].integer() == id || message["id"].is_null())) {
+      return std::unexpected(refusal_of_request(message["error"]));
+    } else if (message.has("result") && message["id"].integer() == id) {
+      return std::string(message.payload());
     }
   }
 }
@@ -60,8 +61,9 @@ Result<std::string> Connection::receive() {
 }
 
 std::int64_t Connection::queue(std::string_view method, std::string_view params) {
-  outgoing_ += text(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":)", ++last_id_, quote_json(method));
-  (outgoing_ += params) += "}\n";
+  JsonObject message;
+  message.add("jsonrpc", "2.0").add("id", ++last_id_).add("method", method).add("params", RawJson{params});
+  (outgoing_ += std::move(message).str()) += '\n';
   return last_id_;
 }
 

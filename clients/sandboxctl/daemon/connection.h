@@ -10,19 +10,19 @@
 #include <string_view>
 
 #include "base/os/descriptor.h"
-#include "clients/sandboxctl/exit_status.h"
-#include "clients/sandboxctl/json_view.h"
-#include "clients/sandboxctl/line_buffer.h"
+#include "clients/sandboxctl/io/line_buffer.h"
+#include "clients/sandboxctl/options/exit_status.h"
+#include "ipc/json/value.h"
 
 namespace sandboxd::cli {
 
 // The fault that a JSON-RPC `error` stands for.
-Fault refusal_of_request(const JsonView& error);
+Fault refusal_of_request(const JsonValue& error);
 
 // A JSON-RPC connection to the daemon. Closing it aborts its jobs.
 class Connection {
  public:
-  using NotificationHandler = std::function<void(std::string_view method, const JsonView& params)>;
+  using NotificationHandler = std::function<void(std::string_view method, const JsonValue& params)>;
 
   explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
   static Result<Connection> open(const std::string& path);

@@ -61,9 +61,7 @@ Attempt<Daemon> connect_or_start_daemon(const CommonOptions& common, std::span<c
   if (owned) {
     const auto status = connection->call("status");
     RETURN_IF_FAILED(status);
-    for (const std::string_view warning : JsonView(*status).elements("warnings")) {
-      print_warning(json_string(warning).value_or(std::string(warning)));
-    }
+    for (const std::string& warning : JsonValue(*status)["warnings"].strings()) print_warning(warning);
   }
   return Daemon{std::move(owned), std::move(*connection)};
 }

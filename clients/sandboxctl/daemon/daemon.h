@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "clients/sandboxctl/command.h"
 #include "clients/sandboxctl/daemon/connection.h"
 #include "clients/sandboxctl/daemon/private_daemon.h"
+#include "clients/sandboxctl/options/command.h"
 
 namespace sandboxd::cli {
 

@@ -6,11 +6,11 @@ namespace sandboxd::cli {
 namespace {
 
 bool is_ok(const Attempt<std::string>& answer) {
-  return answer && JsonView(*answer).is_true("ok");
+  return answer && JsonValue(*answer)["ok"].is_true();
 }
 
-std::string error_code(const JsonView& outcome) {
-  return outcome.object("error").string("code");
+std::string error_code(const JsonValue& outcome) {
+  return outcome["error"]["code"].string();
 }
 
 // The outcome of a job that never reached the daemon.
@@ -58,7 +58,7 @@ void cancel_job(Client& client, Job& job) {
 void Notebook::open(Client::Answer answer) {
   client_.request("session.open", terms_,
                   [this, then = std::move(answer)](const Attempt<std::string>& opened) {
-                    if (is_ok(opened)) session_ = JsonView(*opened).string("session");
+                    if (is_ok(opened)) session_ = JsonValue(*opened)["session"].string();
                     if (is_closed_) close();
                     then(opened);
                   });
@@ -88,7 +88,7 @@ void Notebook::execute_first() {
   execute(client_, job, JsonObject(job->params).add("session", session_).str(),
           [this](const Attempt<std::string>& answer) {
             if (!answer) return finish_first(answer);
-            const JsonView outcome(*answer);
+            const JsonValue outcome(*answer, "value");
             if (error_code(outcome) != "SESSION_NOT_FOUND") {
               note_reset(outcome);
               return finish_first(answer);
@@ -110,10 +110,10 @@ void Notebook::finish_first(const Attempt<std::string>& answer) {
   if (!jobs_.empty()) start_first();
 }
 
-void Notebook::note_reset(const JsonView& outcome) {
+void Notebook::note_reset(const JsonValue& outcome) {
   const std::string code = error_code(outcome);
   const bool has_kept_worker = code.empty() || code == "SYNTAX" || code == "RUNTIME";
-  const bool is_reset = outcome.is_true("stateReset");
+  const bool is_reset = outcome["stateReset"].is_true();
   if (is_reset && !(expects_reminder_ && has_kept_worker)) loss_ = std::max(loss_, Loss::Variables);
   expects_reminder_ = is_reset && !has_kept_worker;
 }

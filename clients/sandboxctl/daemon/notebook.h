@@ -48,7 +48,7 @@ class Notebook {
   void start_first();
   void execute_first();
   void finish_first(const Attempt<std::string>& answer);
-  void note_reset(const JsonView& outcome);
+  void note_reset(const JsonValue& outcome);
 
   Client& client_;
   std::string terms_;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/os/files.h"
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
 #include "ipc/unix_socket.h"
 
 namespace sandboxd::cli {

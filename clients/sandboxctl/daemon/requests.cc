@@ -12,18 +12,18 @@
 
 namespace sandboxd::cli {
 
-Fault refusal_in(const JsonView& result) {
-  const JsonView error = result.object("error");
-  const std::string hint = error.string("hint");
-  return {
-      text("{}: {}{}", error.string("code"), error.string("message"), hint.empty() ? "" : " (" + hint + ')'),
-      exit_status_of(result)};
+Fault refusal_in(const JsonValue& result) {
+  const JsonValue error = result["error"];
+  const std::string hint = error["hint"].string();
+  return {text("{}: {}{}", error["code"].string(), error["message"].string(),
+               hint.empty() ? "" : " (" + hint + ')'),
+          exit_status_of(result)};
 }
 
 Attempt<std::string> request(Connection& connection, std::string_view method, std::string_view params) {
   auto answer = connection.call(method, params);
   RETURN_IF_FAILED(answer);
-  if (const JsonView result(*answer); !result.is_true("ok")) return std::unexpected(refusal_in(result));
+  if (const JsonValue result(*answer); !result["ok"].is_true()) return std::unexpected(refusal_in(result));
   return answer;
 }
 
@@ -40,8 +40,8 @@ Attempt<ExitStatus> RequestCommand::run(const CommonOptions& common) {
   RETURN_IF_FAILED(connection);
   const auto answer = connection->call(method(), *members);
   RETURN_IF_FAILED(answer);
-  const JsonView result(*answer);
-  if (!json_ && !result.is_true("ok")) return std::unexpected(refusal_in(result));
+  const JsonValue result(*answer);
+  if (!json_ && !result["ok"].is_true()) return std::unexpected(refusal_in(result));
   RETURN_IF_FAILED(json_ ? print_json(*answer) : print_text(render(result)));
   if (!json_) print_warnings_in(result);
   return exit_status_of(result);
@@ -51,25 +51,18 @@ Option json_option(bool& target) {
   return {"--json", &target, "", "Print JSON, for programs"};
 }
 
-std::vector<std::string> strings_in(const JsonView& object, std::string_view key) {
-  std::vector<std::string> strings;
-  for (const std::string_view element : object.elements(key))
-    strings.push_back(json_string(element).value_or(""));
-  return strings;
+void print_warnings_in(const JsonValue& result) {
+  for (const std::string& warning : result["warnings"].strings()) print_warning(warning);
 }
 
-void print_warnings_in(const JsonView& result) {
-  for (const std::string& warning : strings_in(result, "warnings")) print_warning(warning);
-}
-
-void print_need_restart(const JsonView& reloaded) {
-  for (const std::string& key : strings_in(reloaded, "needRestart"))
+void print_need_restart(const JsonValue& reloaded) {
+  for (const std::string& key : reloaded["needRestart"].strings())
     print_warning(
         text("{} keeps its old value until sandboxd starts again (systemctl restart sandboxd)", key));
 }
 
-std::string show_user(const JsonView& job) {
-  const auto number = job.number("uid");
+std::string show_user(const JsonValue& job) {
+  const auto number = job["uid"].number();
   if (!number) return "@http";
   // A look-up may go over the network, and a table has many rows.
   static std::map<uid_t, std::string> names;

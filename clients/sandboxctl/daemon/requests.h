@@ -5,14 +5,14 @@
 #include <string>
 #include <string_view>
 
-#include "clients/sandboxctl/command.h"
 #include "clients/sandboxctl/daemon/connection.h"
+#include "clients/sandboxctl/options/command.h"
 
 // What the commands that inspect and steer a daemon have in common.
 namespace sandboxd::cli {
 
 // The fault that a result with `ok: false` stands for.
-Fault refusal_in(const JsonView& result);
+Fault refusal_in(const JsonValue& result);
 
 // The result of `method`, as raw JSON. One that is not `ok` is a fault.
 Attempt<std::string> request(Connection& connection, std::string_view method, std::string_view params = "{}");
@@ -31,7 +31,7 @@ class RequestCommand : public Command {
   // An error is the user's.
   virtual Result<std::string> params() const { return "{}"; }
   // The text for stdout. Remarks go to stderr.
-  virtual std::string render(const JsonView& result) const = 0;
+  virtual std::string render(const JsonValue& result) const = 0;
 
  private:
   std::string method_;
@@ -40,15 +40,12 @@ class RequestCommand : public Command {
 
 Option json_option(bool& target);
 
-// The strings of an array.
-std::vector<std::string> strings_in(const JsonView& object, std::string_view key);
-
-void print_warnings_in(const JsonView& result);
+void print_warnings_in(const JsonValue& result);
 
 // Warns of the keys that a reload could not put in force.
-void print_need_restart(const JsonView& reloaded);
+void print_need_restart(const JsonValue& reloaded);
 
 // The name of the user in a job's `uid`, or the number where it has none; "@http" for null.
-std::string show_user(const JsonView& job);
+std::string show_user(const JsonValue& job);
 
 }  // namespace sandboxd::cli

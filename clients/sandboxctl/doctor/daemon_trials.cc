@@ -32,8 +32,8 @@ constexpr std::string_view kLoop = "() => { for (const end = Date.now() + 20000;
 constexpr std::string_view kSleeper =
     "() => { console.log('ready'); return new Promise((wake) => setTimeout(wake, 20000)); }";
 
-std::string describe(const JsonView& outcome) {
-  return outcome.is_true("ok") ? "it ran to its end" : refusal_in(outcome).message;
+std::string describe(const JsonValue& outcome) {
+  return outcome["ok"].is_true() ? "it ran to its end" : refusal_in(outcome).message;
 }
 
 class Examination {
@@ -52,18 +52,18 @@ class Examination {
     connection_.set_patience(kStatusPatience);
     const auto answer = request(connection_, "status");
     RETURN_IF_FAILED(answer);
-    const JsonView status(*answer);
+    const JsonValue status(*answer);
     findings_.push_back(
-        {"socket", Verdict::Proved, text("sandboxd {} answers at {}", status.string("version"), socket_)});
+        {"socket", Verdict::Proved, text("sandboxd {} answers at {}", status["version"].string(), socket_)});
 
     connection_.set_patience(kJobPatience);
     description_ = connection_.call("describe").value_or("{}");
     const auto first = execute("() => 6 * 7", {{"timeoutMs", kAmpleMs}});
     RETURN_IF_FAILED(first);
-    if (const JsonView outcome(*first); outcome.raw("value") != "42") {
+    if (const JsonValue outcome(*first, "value"); outcome.payload() != "42") {
       findings_.push_back(
           {"job", Verdict::Broken, "a trivial job failed: " + describe(outcome),
-           status.is_true("draining") ? Fix{"sandboxctl drain --resume"} : read_the_log(host_)});
+           status["draining"].is_true() ? Fix{"sandboxctl drain --resume"} : read_the_log(host_)});
       return {};
     }
     findings_.push_back({"job", Verdict::Proved, "a trivial job gave the right value"});
@@ -72,7 +72,7 @@ class Examination {
                                     {{"memoryMb", 32}, {"timeoutMs", kAmpleMs}, {"cpuMs", kAmpleMs}},
                                     "MEMORY", "a memory hog"));
     judge_layers(inspect_worker(status), status);
-    for (const std::string& warning : strings_in(status, "warnings")) {
+    for (const std::string& warning : status["warnings"].strings()) {
       if (!warning.contains("not in force")) findings_.push_back({"warning", Verdict::Missing, warning});
     }
     return {};
@@ -80,10 +80,10 @@ class Examination {
 
   Attempt<std::string> execute(std::string_view code, WantedLimits wanted,
                                const Connection::NotificationHandler& on_log = {}) {
-    const JsonView ceilings = JsonView(description_).object("ceilings");
+    const JsonValue ceilings = JsonValue(description_)["ceilings"];
     JsonObject limits;
     for (const auto& [name, value] : wanted)
-      limits.add(name, std::min(value, parse_integer(ceilings.raw(name)).value_or(value)));
+      limits.add(name, std::min(value, ceilings[name].integer().value_or(value)));
     JsonObject params;
     params.add("code", code).add("tenant", tenant_).add("stream", true).add("limits", limits);
     return connection_.call("execute", params.str(), on_log);
@@ -93,10 +93,10 @@ class Examination {
                            std::string_view error, std::string_view what) {
     const auto answer = execute(code, limits);
     RETURN_IF_FAILED(answer);
-    const JsonView outcome(*answer);
-    if (outcome.object("error").string("code") == error) {
+    const JsonValue outcome(*answer, "value");
+    if (outcome["error"]["code"].string() == error) {
       findings_.push_back({check, Verdict::Proved, text("{} was stopped with {}", what, error)});
-    } else if (outcome.object("error").is_true("retryable")) {
+    } else if (outcome["error"]["retryable"].is_true()) {
       findings_.push_back({check, Verdict::Untried, describe(outcome)});
     } else {
       findings_.push_back({check, Verdict::Broken,
@@ -107,25 +107,24 @@ class Examination {
   }
 
   // A worker with a job of ours has every limit in force, and any user may ask for its pid.
-  Result<WorkerFacts> inspect_worker(const JsonView& status) {
+  Result<WorkerFacts> inspect_worker(const JsonValue& status) {
     Result<WorkerFacts> facts = failure("the job to look at ended too soon");
-    std::ignore = execute(kSleeper, {{"timeoutMs", kAmpleMs}}, [&](std::string_view, const JsonView&) {
+    std::ignore = execute(kSleeper, {{"timeoutMs", kAmpleMs}}, [&](std::string_view, const JsonValue&) {
       auto second = Connection::open(socket_);
       if (!second) return;
       second->set_patience(kStatusPatience);
       const std::string listed = second->call("jobs").value_or("{}");
-      for (const std::string_view element : JsonView(listed).elements("jobs")) {
-        const JsonView job(element);
-        if (job.string("tenant") != tenant_) continue;
-        facts = WorkerFacts::read(static_cast<pid_t>(job.number("pid").value_or(0)),
-                                  static_cast<pid_t>(status.number("pid").value_or(0)));
-        std::ignore = second->call("kill", JsonObject().add("jobId", job.string("jobId")).str());
+      for (const JsonValue& job : JsonValue(listed)["jobs"].elements()) {
+        if (job["tenant"].string() != tenant_) continue;
+        facts = WorkerFacts::read(static_cast<pid_t>(job["pid"].number().value_or(0)),
+                                  static_cast<pid_t>(status["pid"].number().value_or(0)));
+        std::ignore = second->call("kill", JsonObject().add("jobId", job["jobId"].string()).str());
       }
     });
     return facts;
   }
 
-  void judge_layers(const Result<WorkerFacts>& facts, const JsonView& status) {
+  void judge_layers(const Result<WorkerFacts>& facts, const JsonValue& status) {
     using Proof = Result<std::string> (WorkerFacts::*)() const;
     const auto judge = [&](const char* layer, Proof proof, Fix fix) {
       if (!facts) return findings_.push_back({layer, Verdict::Untried, facts.error()});
@@ -136,9 +135,9 @@ class Examination {
     const Fix wrong_worker{"pool.worker_program must be the sandboxd-worker that came with this sandboxd"};
     // The daemon is taken at its word only when it says that a layer is missing.
     const auto judge_optional = [&](const char* layer, Proof proof, decltype(fix_cgroups) fix) {
-      if (status.object("confinement").raw(layer) != "false") return judge(layer, proof, wrong_worker);
+      if (!status["confinement"][layer].is_false()) return judge(layer, proof, wrong_worker);
       std::string reason = "the daemon says that it is not in force";
-      for (const std::string& warning : strings_in(status, "warnings")) {
+      for (const std::string& warning : status["warnings"].strings()) {
         if (warning.starts_with(layer)) reason = warning;
       }
       findings_.push_back({layer, Verdict::Missing, reason, fix(host_, reason)});

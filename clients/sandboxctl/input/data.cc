@@ -8,7 +8,7 @@
 #include "clients/sandboxctl/input/json_data.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
-#include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 
 namespace sandboxd::cli {
 namespace {

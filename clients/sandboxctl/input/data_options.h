@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "clients/sandboxctl/command.h"
 #include "clients/sandboxctl/input/data.h"
+#include "clients/sandboxctl/options/command.h"
 
 namespace sandboxd::cli {
 

@@ -1,6 +1,7 @@
 #include "clients/sandboxctl/input/encoding.h"
 
 #include <iconv.h>
+#include <simdutf.h>
 
 #include <algorithm>
 #include <array>
@@ -58,13 +59,11 @@ struct Utf8Survey {
 Utf8Survey survey_utf8(std::string_view bytes) {
   Utf8Survey survey;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (static_cast<unsigned char>(bytes[at]) < 0x80) continue;
-    if (const std::size_t length = utf8_character_length(bytes.substr(at))) {
-      ++survey.wide_characters;
-      at += length - 1;
-    } else if (survey.faults++ == 0) {
-      survey.first_fault = at;
-    }
+    const std::size_t valid = simdutf::validate_utf8_with_errors(&bytes[at], bytes.size() - at).count;
+    survey.wide_characters +=
+        std::ranges::count_if(bytes.substr(at, valid), [](unsigned char byte) { return byte >= 0xC0; });
+    at += valid;
+    if (at < bytes.size() && survey.faults++ == 0) survey.first_fault = at;
   }
   return survey;
 }

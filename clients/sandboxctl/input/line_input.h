@@ -8,7 +8,7 @@
 
 #include "base/result.h"
 #include "base/units.h"
-#include "clients/sandboxctl/line_buffer.h"
+#include "clients/sandboxctl/io/line_buffer.h"
 
 namespace sandboxd::cli {
 

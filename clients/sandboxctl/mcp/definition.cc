@@ -27,24 +27,24 @@ constexpr auto kBuiltInProfiles = std::to_array<std::pair<std::string_view, std:
      "rowsOrCsvText})`"},
 });
 
-std::string describe_sandbox(const JsonView& described, const ToolOptions& options) {
-  if (!described.is_true("ok")) {
+std::string describe_sandbox(const JsonValue& described, const ToolOptions& options) {
+  if (!described["ok"].is_true()) {
     return "The code is JavaScript or TypeScript, with no network. Its input is the global `data`, and its "
            "result is the top-level `return` or the last expression.";
   }
-  const std::string prompt = described.string("prompt");
+  const std::string prompt = described["prompt"].string();
   auto lines = split(prompt, "\n");
   std::erase_if(lines, [](std::string_view line) {
     return std::ranges::any_of(kOmittedLines,
                                [&](std::string_view start) { return line.starts_with(start); });
   });
-  auto globals = strings_in(described, "globals");
+  auto globals = described["globals"].strings();
   std::erase_if(globals, [](std::string_view name) { return !std::ranges::contains(kNotableGlobals, name); });
 
   const std::string chosen = options.terms.limits.str();
   const auto limit = [&](std::string_view name) {
-    const JsonView limits = JsonView(chosen).has(name) ? JsonView(chosen) : described.object("limits");
-    return parse_integer(limits.raw(name)).value_or(0);
+    const JsonValue limits = JsonValue(chosen).has(name) ? JsonValue(chosen) : described["limits"];
+    return limits[name].integer().value_or(0);
   };
   return text("{}\nGlobals include {}.\nA call may take {} and {} of memory.", join(lines, "\n"),
               join(globals, ", "), format_duration_ms(limit("timeoutMs")),
@@ -60,8 +60,8 @@ std::string describe_state(const ToolOptions& options) {
       options.has_workspace ? "variables, and all share the files" : "variables and files");
 }
 
-JsonObject profile_schema(const JsonView& status) {
-  const auto profiles = strings_in(status, "profiles");
+JsonObject profile_schema(const JsonValue& status) {
+  const auto profiles = status["profiles"].strings();
   std::string description = "The set of libraries; leave it out for the default.";
   for (const auto& [name, libraries] : kBuiltInProfiles) {
     if (std::ranges::contains(profiles, name)) description += text(" `{}` {}.", name, libraries);
@@ -74,7 +74,7 @@ JsonObject profile_schema(const JsonView& status) {
 
 }  // namespace
 
-JsonObject define_tool(const JsonView& status, const JsonView& described, const ToolOptions& options) {
+JsonObject define_tool(const JsonValue& status, const JsonValue& described, const ToolOptions& options) {
   JsonObject properties;
   properties.add("code", JsonObject().add("type", "string").add("description", "The code to run."))
       .add("data", JsonObject().add("description", "Any JSON value, which the code gets as `data`."))

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/options/limit_options.h"
 #include "clients/sandboxctl/terminal/excerpt.h"
 
 namespace sandboxd::cli {
@@ -71,19 +71,18 @@ std::string summarise_bytes(std::string_view json, std::vector<std::string>& not
   return summary += json;
 }
 
-std::string log_of(const JsonView& outcome) {
+std::string log_of(const JsonValue& outcome) {
   std::vector<std::string> lines;
-  for (const std::string_view element : outcome.elements("logs")) {
-    const JsonView entry(element);
-    const std::string level = entry.string("level");
-    lines.push_back((level == "log" ? "" : text("[{}] ", level)) + entry.string("message"));
+  for (const JsonValue& entry : outcome["logs"].elements()) {
+    const std::string level = entry["level"].string();
+    lines.push_back((level == "log" ? "" : text("[{}] ", level)) + entry["message"].string());
   }
   return join(lines, "\n");
 }
 
-std::string place_of(const JsonView& error, std::string_view code) {
-  const auto line = static_cast<std::size_t>(parse_integer(error.raw("line")).value_or(0));
-  const auto column = static_cast<std::size_t>(parse_integer(error.raw("column")).value_or(0));
+std::string place_of(const JsonValue& error, std::string_view code) {
+  const auto line = static_cast<std::size_t>(error["line"].integer().value_or(0));
+  const auto column = static_cast<std::size_t>(error["column"].integer().value_or(0));
   if (line == 0) return "";
   std::string place = text("\nAt line {}{}", line, column == 0 ? "" : text(", column {}", column));
   if (const auto excerpt = excerpt_of(error, code)) place += text(": {}", trim(excerpt->text));
@@ -91,32 +90,32 @@ std::string place_of(const JsonView& error, std::string_view code) {
 }
 
 // One frame says no more than the place does.
-std::string frames_of(const JsonView& error) {
-  const std::string stack = error.string("stack");
+std::string frames_of(const JsonValue& error) {
+  const std::string stack = error["stack"].string();
   auto frames = split(stack, "\n");
   std::erase_if(frames, [](std::string_view line) { return !line.starts_with("    at "); });
   frames.resize(std::min(frames.size(), kMostFrames));
   return frames.size() < 2 ? "" : '\n' + shortened(join(frames, "\n"), kLongestNote);
 }
 
-std::string_view blame_for(const JsonView& error) {
-  const bool is_system = error.raw("isSystemError") != "false";
-  if (error.is_true("retryable"))
+std::string_view blame_for(const JsonValue& error) {
+  const bool is_system = !error["isSystemError"].is_false();
+  if (error["retryable"].is_true())
     return "Fault: the sandbox's, not the code's. The same call may succeed later.";
   if (is_system) return "Fault: the sandbox's, not the code's. If it happens again, tell the user.";
-  const std::string code = error.string("code");
+  const std::string code = error["code"].string();
   if (code == "ABORTED") return "Fault: none in the code. Someone stopped the job.";
   if (code == "NOT_FOUND" || code == "FORBIDDEN")
     return "Fault: the call's if it chose the profile. Only the user can change the workspace.";
   return "Fault: the call's. Change the code or the arguments before you call again.";
 }
 
-std::string explain(const JsonView& error, std::string_view code, std::size_t cap) {
-  const std::string name = error.string("name");
-  std::string told = text("{}: {}", error.string("code"),
-                          shortened((name.empty() ? "" : name + ": ") + error.string("message"), cap / 2));
+std::string explain(const JsonValue& error, std::string_view code, std::size_t cap) {
+  const std::string name = error["name"].string();
+  std::string told = text("{}: {}", error["code"].string(),
+                          shortened((name.empty() ? "" : name + ": ") + error["message"].string(), cap / 2));
   told += place_of(error, code) + frames_of(error);
-  if (const std::string hint = error.string("hint"); !hint.empty()) {
+  if (const std::string hint = error["hint"].string(); !hint.empty()) {
     const std::string with_options = with_limit_options(hint);
     told += "\nHint: " + shortened(with_options, kLongestNote);
     if (with_options != hint) told += " Only the user can change a limit, in this server's options.";
@@ -124,15 +123,15 @@ std::string explain(const JsonView& error, std::string_view code, std::size_t ca
   return text("{}\n{}", told, blame_for(error));
 }
 
-Report report_outcome(const JsonView& outcome, std::string_view code, std::size_t cap) {
-  Report report{.is_error = !outcome.is_true("ok"), .log = log_of(outcome)};
+Report report_outcome(const JsonValue& outcome, std::string_view code, std::size_t cap) {
+  Report report{.is_error = !outcome["ok"].is_true(), .log = log_of(outcome)};
   std::size_t used = 0;
   if (report.is_error) {
-    report.body = explain(outcome.object("error"), code, cap);
+    report.body = explain(outcome["error"], code, cap);
     used = std::min(report.body.size(), cap - cap / 4);
   } else {
     const std::string value =
-        summarise_bytes(outcome.has("value") ? outcome.raw("value") : "null", report.notes);
+        summarise_bytes(outcome.has("value") ? outcome.payload() : "null", report.notes);
     report.body = utf8_prefix(value, cap - std::min(report.log.size(), cap / 4));
     used = report.body.size();
     if (used < value.size()) {
@@ -147,7 +146,7 @@ Report report_outcome(const JsonView& outcome, std::string_view code, std::size_
         text("Note: the middle of the log's {} bytes was cut. Log less.", report.log.size()));
     report.log = without_middle(report.log, cap - used);
   }
-  if (outcome.is_true("logsTruncated"))
+  if (outcome["logsTruncated"].is_true())
     report.notes.emplace_back("Note: the log passed the sandbox's limit, so its last entries are lost.");
   return report;
 }
@@ -170,7 +169,8 @@ Report report_fault(const Fault& fault) {
 
 std::string report_answer(const Attempt<std::string>& answer, std::string_view code, Loss loss,
                           std::size_t cap) {
-  Report report = answer ? report_outcome(JsonView(*answer), code, cap) : report_fault(answer.error());
+  Report report =
+      answer ? report_outcome(JsonValue(*answer, "value"), code, cap) : report_fault(answer.error());
   if (loss != Loss::Nothing) report.notes.push_back(text("Note: {}.", describe_loss(loss)));
   return report.str();
 }

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "base/version.h"
 #include "ipc/json/scanner.h"
+#include "ipc/json/text.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -23,6 +24,12 @@ constexpr std::string_view kFirstVersionWithoutNullIds = "2025-11-25";
 // An id as it is sent back: empty unless it is a string or a number.
 std::string id_in(std::string_view json) {
   return json.starts_with('"') || json_number(json) ? std::string(json) : "";
+}
+
+std::map<std::string, std::string_view> members_of(std::string_view json) {
+  const auto members = json_members(json);
+  if (!members) return {};
+  return {members->begin(), members->end()};
 }
 
 std::string_view start_of(std::string_view name) {
@@ -76,41 +83,41 @@ void McpServer::receive_batch(const std::vector<std::string_view>& messages) {
 }
 
 void McpServer::receive_message(std::string_view json, const Route& route) {
-  const JsonView message(json);
+  Members message = members_of(json);
   // A response, though this server asks nothing. To answer it could start an endless exchange.
-  if (!message.has("method") && (message.has("result") || message.has("error"))) return;
-  const std::string id = id_in(message.raw("id"));
+  if (message["method"].empty() && (!message["result"].empty() || !message["error"].empty())) return;
+  const std::string id = id_in(message["id"]);
   const auto reject = [&](int code, std::string_view reason) { (*route)(error_message(id, code, reason)); };
-  const auto method = json_string(message.raw("method"));
-  if (message.string("jsonrpc") != "2.0" || !method)
+  const auto method = json_string(message["method"]);
+  if (json_string(message["jsonrpc"]).value_or("") != "2.0" || !method)
     return reject(kInvalidRequest, R"(a request is an object with "jsonrpc": "2.0" and a method)");
 
-  const JsonView params = message.object("params");
-  if (!message.has("id")) {
-    if (method == "notifications/cancelled") cancel(id_in(params.raw("requestId")));
+  Members params = members_of(message["params"]);
+  if (message["id"].empty()) {
+    if (method == "notifications/cancelled") cancel(id_in(params["requestId"]));
     return;
   }
   if (id.empty()) return reject(kInvalidRequest, "an id is a string or a number");
   if (open_.contains(id)) return reject(kInvalidRequest, "a request with this id is still open");
-  if (message.has("params") && !message.raw("params").starts_with('{') && message.raw("params") != "null")
+  if (!message["params"].empty() && !message["params"].starts_with('{') && message["params"] != "null")
     return reject(kInvalidParams, "params must be an object");
   open_[id].route = route;
   serve(id, *method, params);
 }
 
-void McpServer::serve(const std::string& id, const std::string& method, const JsonView& params) {
+void McpServer::serve(const std::string& id, const std::string& method, Members& params) {
   if (method == "initialize") return initialize(id, params);
   if (method == "ping") return responder(id)("{}");
   if (method == "tools/call") return call_tool(id, params);
   if (method != "tools/list")
     return respond(id, error_message(id, kMethodNotFound, text("there is no method {}", start_of(method))));
-  if (!params.string("cursor").empty())
+  if (!json_string(params["cursor"]).value_or("").empty())
     return respond(id, error_message(id, kInvalidParams, "the list has one page, and no cursor"));
   tool_.list(responder(id));
 }
 
-void McpServer::initialize(const std::string& id, const JsonView& params) {
-  const auto wanted = json_string(params.raw("protocolVersion"));
+void McpServer::initialize(const std::string& id, Members& params) {
+  const auto wanted = json_string(params["protocolVersion"]);
   if (!wanted) return respond(id, error_message(id, kInvalidParams, "protocolVersion must be a string"));
   version_ = std::ranges::contains(kVersions, *wanted) ? *wanted : std::string(kVersions.front());
   responder(id)(JsonObject()
@@ -121,12 +128,12 @@ void McpServer::initialize(const std::string& id, const JsonView& params) {
 }
 
 // A wrong argument is the tool's error, which a model gets to read. Only a malformed call is the protocol's.
-void McpServer::call_tool(const std::string& id, const JsonView& params) {
-  if (const std::string name = params.string("name"); name != kToolName) {
+void McpServer::call_tool(const std::string& id, Members& params) {
+  if (const std::string name = json_string(params["name"]).value_or(""); name != kToolName) {
     return respond(id, error_message(id, kInvalidParams,
                                      text(R"(there is no tool "{}", only {})", start_of(name), kToolName)));
   }
-  const std::string_view arguments = params.has("arguments") ? params.raw("arguments") : "{}";
+  const std::string_view arguments = params["arguments"].empty() ? "{}" : params["arguments"];
   if (!arguments.starts_with('{'))
     return respond(id, error_message(id, kInvalidParams, "arguments must be an object"));
   const auto job = tool_.call(arguments, responder(id));

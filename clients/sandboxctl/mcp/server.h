@@ -22,6 +22,10 @@ class McpServer {
   void stop();
 
  private:
+  // Ids and `data` pass through as they were written, so a message is split and not parsed. A member that is
+  // missing reads as empty.
+  using Members = std::map<std::string, std::string_view>;
+
   // Where a request's response goes.
   using Route = std::shared_ptr<Send>;
 
@@ -32,9 +36,9 @@ class McpServer {
 
   void receive_batch(const std::vector<std::string_view>& messages);
   void receive_message(std::string_view json, const Route& route);
-  void serve(const std::string& id, const std::string& method, const JsonView& params);
-  void initialize(const std::string& id, const JsonView& params);
-  void call_tool(const std::string& id, const JsonView& params);
+  void serve(const std::string& id, const std::string& method, Members& params);
+  void initialize(const std::string& id, Members& params);
+  void call_tool(const std::string& id, Members& params);
   void cancel(const std::string& id);
 
   JavascriptTool::Respond responder(const std::string& id);

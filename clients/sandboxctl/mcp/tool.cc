@@ -2,6 +2,7 @@
 
 #include "clients/sandboxctl/mcp/definition.h"
 #include "clients/sandboxctl/mcp/report.h"
+#include "ipc/json/text.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -42,9 +43,9 @@ Result<Arguments> parse_arguments(std::string_view json) {
 
 void JavascriptTool::list(const Respond& respond) {
   const auto finish = [this, respond](std::string_view status, std::string_view described) {
-    const JsonView description(described);
-    is_list_partial_ = !description.is_true("ok");
-    const JsonObject tool = define_tool(JsonView(status), description, options_);
+    const JsonValue description(described);
+    is_list_partial_ = !description["ok"].is_true();
+    const JsonObject tool = define_tool(JsonValue(status), description, options_);
     respond(JsonObject().add("tools", JsonArray().add(tool)).str());
   };
   client_.request("status", "{}", [this, finish](const Attempt<std::string>& status) {

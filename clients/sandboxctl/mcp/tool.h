@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clients/sandboxctl/daemon/notebook.h"
-#include "clients/sandboxctl/session_options.h"
+#include "clients/sandboxctl/options/session_options.h"
 
 namespace sandboxd::cli {
 

@@ -1,5 +1,7 @@
 #include "clients/sandboxctl/repl/incomplete.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
 
 #include "base/strings.h"
@@ -7,29 +9,21 @@
 namespace sandboxd::cli {
 namespace {
 
-// Errors count columns in UTF-16 units.
-std::int64_t utf16_length(std::string_view line) {
-  std::int64_t units = 0;
-  while (!line.empty()) {
-    const std::size_t length = std::max<std::size_t>(utf8_character_length(line), 1);
-    units += length == 4 ? 2 : 1;
-    line.remove_prefix(length);
-  }
-  return units;
-}
-
-bool lies_at_end(std::string_view code, const JsonView& error) {
+bool lies_at_end(std::string_view code, const JsonValue& error) {
   code = code.substr(0, code.find_last_not_of(" \t\n") + 1);
-  return parse_integer(error.raw("line")) == std::ranges::count(code, '\n') + 1 &&
-         parse_integer(error.raw("column")) > utf16_length(code.substr(code.rfind('\n') + 1));
+  const std::string_view last_line = code.substr(code.rfind('\n') + 1);
+  // Errors count columns in UTF-16 units.
+  return error["line"].integer() == std::ranges::count(code, '\n') + 1 &&
+         error["column"].integer() >
+             std::int64_t(simdutf::utf16_length_from_utf8(last_line.begin(), last_line.size()));
 }
 
 }  // namespace
 
-bool is_incomplete(std::string_view code, const JsonView& error) {
-  if (error.string("code") != "SYNTAX") return false;
+bool is_incomplete(std::string_view code, const JsonValue& error) {
+  if (error["code"].string() != "SYNTAX") return false;
   // These point at the start of what is unfinished.
-  const std::string message = error.string("message");
+  const std::string message = error["message"].string();
   if (message.starts_with("Unterminated template") || message.starts_with("Unterminated comment"))
     return true;
   if (message.starts_with("Unterminated string")) return code.ends_with('\\');

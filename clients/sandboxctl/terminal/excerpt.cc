@@ -61,11 +61,11 @@ std::optional<Excerpt> excerpt_at(std::string_view code, std::size_t line, std::
   return excerpt;
 }
 
-std::optional<Excerpt> excerpt_of(const JsonView& error, std::string_view code) {
+std::optional<Excerpt> excerpt_of(const JsonValue& error, std::string_view code) {
   const auto position = [&](std::string_view key) {
-    return static_cast<std::size_t>(parse_integer(error.raw(key)).value_or(0));
+    return static_cast<std::size_t>(error[key].integer().value_or(0));
   };
-  return error.has("sourceLine") ? excerpt_at(error.string("sourceLine"), 1, position("column"))
+  return error.has("sourceLine") ? excerpt_at(error["sourceLine"].string(), 1, position("column"))
                                  : excerpt_at(code, position("line"), position("column"));
 }
 

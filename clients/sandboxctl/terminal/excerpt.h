@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "clients/sandboxctl/json_view.h"
+#include "ipc/json/value.h"
 
 namespace sandboxd::cli {
 
@@ -20,6 +20,6 @@ std::optional<Excerpt> excerpt_at(std::string_view code, std::size_t line, std::
 
 // The line at which an outcome's `error` lies. In a session that may be in an earlier job's code, so `code`
 // serves only where the daemon left a long line out.
-std::optional<Excerpt> excerpt_of(const JsonView& error, std::string_view code);
+std::optional<Excerpt> excerpt_of(const JsonValue& error, std::string_view code);
 
 }  // namespace sandboxd::cli

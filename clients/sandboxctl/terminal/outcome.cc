@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/options/limit_options.h"
 #include "clients/sandboxctl/terminal/excerpt.h"
 #include "clients/sandboxctl/terminal/messages.h"
 
@@ -11,11 +11,11 @@ namespace sandboxd::cli {
 namespace {
 
 // 0 where the error has none.
-std::size_t position(const JsonView& error, std::string_view key) {
-  return static_cast<std::size_t>(std::max<std::int64_t>(parse_integer(error.raw(key)).value_or(0), 0));
+std::size_t position(const JsonValue& error, std::string_view key) {
+  return static_cast<std::size_t>(std::max<std::int64_t>(error[key].integer().value_or(0), 0));
 }
 
-std::string render_place(const JsonView& error, const Source& source) {
+std::string render_place(const JsonValue& error, const Source& source) {
   const std::size_t line = position(error, "line");
   const std::size_t column = position(error, "column");
   if (line == 0) return "";
@@ -40,9 +40,9 @@ std::string render_frames(std::string_view stack) {
   return shown;
 }
 
-void print_entry(const JsonView& entry) {
-  const std::string level = entry.string("level");
-  const std::string kind = entry.string("kind");
+void print_entry(const JsonValue& entry) {
+  const std::string level = entry["level"].string();
+  const std::string kind = entry["kind"].string();
   std::string label;
   if (level != "log" && level != "info") {
     const Style style = level == "error"            ? Style::Error
@@ -50,39 +50,39 @@ void print_entry(const JsonView& entry) {
                                                     : Style::Dim;
     label = styled(style, text("[{}]", printable(kind.empty() ? level : level + ' ' + kind))) + ' ';
   }
-  write_stderr(label + printable_lines(entry.string("message")) + '\n');
+  write_stderr(label + printable_lines(entry["message"].string()) + '\n');
 }
 
 }  // namespace
 
-ExitStatus exit_status_of(const JsonView& outcome) {
-  if (outcome.is_true("ok")) return ExitStatus::Success;
-  return outcome.object("error").raw("isSystemError") == "false" ? ExitStatus::UserError
-                                                                 : ExitStatus::SystemError;
+ExitStatus exit_status_of(const JsonValue& outcome) {
+  if (outcome["ok"].is_true()) return ExitStatus::Success;
+  return outcome["error"]["isSystemError"].is_false() ? ExitStatus::UserError : ExitStatus::SystemError;
 }
 
-std::string render_error(const JsonView& error, const Source& source) {
-  const std::string name = error.string("name");
+std::string render_error(const JsonValue& error, const Source& source) {
+  const std::string name = error["name"].string();
   std::string shown =
-      text("{} {}{}\n", styled(Style::Error, printable(error.string("code")) + ':'),
-           name.empty() ? "" : printable(name) + ": ", printable_lines(error.string("message")));
+      text("{} {}{}\n", styled(Style::Error, printable(error["code"].string()) + ':'),
+           name.empty() ? "" : printable(name) + ": ", printable_lines(error["message"].string()));
   shown += render_place(error, source);
-  shown += render_frames(error.string("stack"));
-  if (const std::string hint = error.string("hint"); !hint.empty()) {
+  shown += render_frames(error["stack"].string());
+  if (const std::string hint = error["hint"].string(); !hint.empty()) {
     shown += text("{} {}\n", styled(Style::Hint, "hint:"), printable_lines(with_limit_options(hint)));
   }
   return shown;
 }
 
-void LogPrinter::print_event(const JsonView& entry) {
+void LogPrinter::print_event(const JsonValue& entry) {
   print_entry(entry);
   ++printed_;
 }
 
-void LogPrinter::print_rest(const JsonView& outcome) const {
-  const auto entries = outcome.elements("logs");
-  for (std::size_t at = printed_; at < entries.size(); ++at) print_entry(JsonView(entries[at]));
-  if (outcome.is_true("logsTruncated")) print_warning("the log was cut at its limit, which --max-log raises");
+void LogPrinter::print_rest(const JsonValue& outcome) const {
+  const auto entries = outcome["logs"].elements();
+  for (std::size_t at = printed_; at < entries.size(); ++at) print_entry(entries[at]);
+  if (outcome["logsTruncated"].is_true())
+    print_warning("the log was cut at its limit, which --max-log raises");
 }
 
 }  // namespace sandboxd::cli

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "clients/sandboxctl/exit_status.h"
-#include "clients/sandboxctl/json_view.h"
+#include "clients/sandboxctl/options/exit_status.h"
+#include "ipc/json/value.h"
 
 namespace sandboxd::cli {
 
@@ -15,19 +15,19 @@ struct Source {
 };
 
 // For any result with `ok` and `error`.
-ExitStatus exit_status_of(const JsonView& outcome);
+ExitStatus exit_status_of(const JsonValue& outcome);
 
 // An outcome's `error` for stderr: its message, source line with a caret, stack and hint.
-std::string render_error(const JsonView& error, const Source& source = {});
+std::string render_error(const JsonValue& error, const Source& source = {});
 
 // Prints one job's log on stderr, each entry once.
 class LogPrinter {
  public:
   // For the params of an `event` notification.
-  void print_event(const JsonView& entry);
+  void print_event(const JsonValue& entry);
 
   // Prints the entries of the outcome that no event brought.
-  void print_rest(const JsonView& outcome) const;
+  void print_rest(const JsonValue& outcome) const;
 
  private:
   std::size_t printed_ = 0;

@@ -68,14 +68,14 @@ std::variant<Request, Response, Malformed> parse_message(Document line, std::int
 }
 
 std::string error_line(const RequestId* id, RpcCode code, std::string_view message) {
-  JsonObject line;
-  line.add("jsonrpc", "2.0").add("id", RawJson{id != nullptr ? std::string_view(id->json) : "null"});
+  JsonObject line = rpc_message();
+  line.add("id", RawJson{id != nullptr ? std::string_view(id->json) : "null"});
   return line.add("error", JsonObject().add("code", std::to_underlying(code)).add("message", message)).str() +
          '\n';
 }
 
-std::string result_prefix(const RequestId& id) {
-  return R"({"jsonrpc":"2.0","id":)" + id.json + R"(,"result":)";
+JsonObject rpc_message() {
+  return JsonObject().add("jsonrpc", "2.0");
 }
 
 }  // namespace sandboxd

@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "ipc/json/writer.h"
 #include "supervisor/api/document.h"
 #include "supervisor/api/request_id.h"
 
@@ -46,7 +47,7 @@ std::variant<Request, Response, Malformed> parse_message(Document line, std::int
 // A whole line. A null `id` is written as null.
 std::string error_line(const RequestId* id, RpcCode code, std::string_view message);
 
-// What comes before the result in a line. "}\n" comes after it.
-std::string result_prefix(const RequestId& id);
+// What every message starts with.
+JsonObject rpc_message();
 
 }  // namespace sandboxd

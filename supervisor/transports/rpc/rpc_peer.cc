@@ -7,8 +7,8 @@
 namespace sandboxd {
 
 void RpcPeer::notify(std::string_view method, std::string_view params) {
-  send({SharedText::borrow(text(R"({{"jsonrpc":"2.0","method":"{}","params":)", method)),
-        SharedText::borrow(params), SharedText::borrow("}\n")});
+  send({SharedText::borrow(rpc_message().add("method", method).up_to("params")), SharedText::borrow(params),
+        SharedText::borrow("}\n")});
 }
 
 std::optional<std::string> RpcPeer::request(std::string_view method, const SplitText& params,
@@ -16,15 +16,14 @@ std::optional<std::string> RpcPeer::request(std::string_view method, const Split
   if (has_input_ended_ || !is_open()) return std::nullopt;
   std::string id = text("c{}", ++requests_made_);
   awaited_.emplace(id, on_answer);
-  send({SharedText::borrow(
-            text(R"({{"jsonrpc":"2.0","id":"{}","method":"{}","params":{})", id, method, params.before)),
+  send({SharedText::borrow(rpc_message().add("id", id).add("method", method).up_to("params") + params.before),
         params.value, SharedText::borrow(params.after + "}\n")});
   return id;
 }
 
 void RpcPeer::send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> /*error*/) {
-  complete(id, {SharedText::borrow(result_prefix(id) + result.before), result.value,
-                SharedText(std::move(result.after) + "}\n")});
+  complete(id, {SharedText::borrow(rpc_message().add("id", RawJson{id.json}).up_to("result") + result.before),
+                result.value, SharedText(std::move(result.after) + "}\n")});
 }
 
 void RpcPeer::send_rejection(const RequestId& id, std::string_view message) {

@@ -9,7 +9,7 @@
 
 namespace sandboxd {
 
-// The daemon's claim on its socket's path, given up when this is destroyed. A lock on PATH.lock settles which
+// The daemon's hold on its socket's path, given up when this is destroyed. A lock on PATH.lock settles which
 // of two daemons that start together gets it.
 class SocketFile {
  public:

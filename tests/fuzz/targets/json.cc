@@ -6,6 +6,7 @@
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 

@@ -51,7 +51,7 @@ void check_job(const Members& params) {
 
 void check_request(const Request& request, std::string_view line) {
   check_job(request.params);
-  if (request.id) require(is_json_on_one_line(result_prefix(*request.id) + "0}"));
+  if (request.id) require(is_json_on_one_line(rpc_message().add("id", RawJson{request.id->json}).str()));
   const auto reference = reference_value(line);
   if (!reference) return;
   const boost::json::object& sent = reference->as_object();

@@ -24,7 +24,7 @@ TEST_CASE("a long line is cut around the caret") {
 
 TEST_CASE("a script's text keeps its lines and tabs, and no other control character") {
   CHECK(printable_lines("a\tb\r\nc\rd\x1b[2J\u009b") == "a\tb\nc\\x0dd\\x1b[2J\\u009b");
-  const std::string shown = render_error(JsonView(
+  const std::string shown = render_error(JsonValue(
       R"({"code":"RUNTIME","name":"\u001b[1A","message":"\u001b[2J","stack":"x\n    at \u001b[3J","hint":"\u0007"})"));
   for (const char* escaped : {"\\x1b[1A", "\\x1b[2J", "\\x1b[3J", "\\x07"}) CHECK(shown.contains(escaped));
 }
@@ -37,9 +37,9 @@ TEST_CASE("JSON for a terminal is indented where it is long, and is still the sa
 }
 
 TEST_CASE("an unknown error code is judged by isSystemError") {
-  CHECK(exit_status_of(JsonView(R"({"ok":false,"error":{"code":"NEW","isSystemError":false}})")) ==
+  CHECK(exit_status_of(JsonValue(R"({"ok":false,"error":{"code":"NEW","isSystemError":false}})")) ==
         ExitStatus::UserError);
-  CHECK(exit_status_of(JsonView(R"({"ok":false,"error":{"code":"NEW","isSystemError":true}})")) ==
+  CHECK(exit_status_of(JsonValue(R"({"ok":false,"error":{"code":"NEW","isSystemError":true}})")) ==
         ExitStatus::SystemError);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "ipc/json/text.h"
+#include "ipc/json/value.h"
 #include "ipc/json/writer.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -46,6 +47,18 @@ TEST_CASE("elements and members are found whatever their strings hold") {
   CHECK(members[0].first == "a:b");
   CHECK(members[0].second == R"({"c":1})");
   CHECK(members[1].second == R"(":")");
+}
+
+TEST_CASE("a message's payload stays as it was written, and the rest is read") {
+  const std::string deep =
+      std::string(5000, '[') + R"(12345678901234567890123, "\ud800", 1.0)" + std::string(5000, ']');
+  const std::string message = R"({"ok":true,"value":)" + deep + R"(,"error":{"line":3,"message":"a\ud800"}})";
+  const JsonValue outcome(message, "value");
+  CHECK(outcome.payload() == deep);
+  CHECK(outcome["ok"].is_true());
+  CHECK(outcome["error"]["line"].integer() == 3);
+  CHECK(outcome["error"]["message"].string() == "a\uFFFD");
+  CHECK_FALSE(outcome["ok"]["missing"].number());
 }
 
 TEST_CASE("the writer nests values, keeps raw text and writes only valid numbers") {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <deque>
+
 #include "policy/config/load.h"
 #include "supervisor/jobs/scheduler.h"
 #include "supervisor/records/metrics/recent.h"
@@ -23,7 +24,9 @@ class FakeWorker final : public Worker {
   }
   void give_value(const std::string& json) { say(FrameKind::Value, Usage{}, json); }
   void call_tool(std::uint32_t number) { say(FrameKind::Call, CallPart{ServiceKind::Tools, number}, "[]"); }
-  void die(const Death& death = {.exit = {.signal = SIGKILL}}) { std::exchange(listener, nullptr)->on_death(death); }
+  void die(const Death& death = {.exit = {.signal = SIGKILL}}) {
+    std::exchange(listener, nullptr)->on_death(death);
+  }
 
   std::uint32_t begin_job() override { return ++job_; }
   void send(std::initializer_list<SharedText> pieces) override {
@@ -59,7 +62,9 @@ class FakeSource final : public WorkerSource {
   Supply supply(std::string_view /*profile*/) const override { return state; }
   bool is_any_down() const override { return state == Supply::Down; }
   Error trouble(std::string_view /*profile*/) const override { return {ErrorCode::Unavailable, "down"}; }
-  Lease take(std::string_view /*profile*/) override { return Lease(taken.emplace_back(std::make_shared<FakeWorker>())); }
+  Lease take(std::string_view /*profile*/) override {
+    return Lease(taken.emplace_back(std::make_shared<FakeWorker>()));
+  }
   void set_demand(const Demand& wanted) override { demand = wanted; }
 
   Supply state = Supply::Warm;
@@ -76,7 +81,9 @@ struct Heard {
   bool is_congested = false;
 
   std::string_view code() const { return outcomes.empty() ? "none yet" : code_of(outcomes.back()); }
-  void answer(std::size_t call) const { tool_calls.at(call)({ToolClient::Answer::Kind::Value, {SharedText("1")}}); }
+  void answer(std::size_t call) const {
+    tool_calls.at(call)({ToolClient::Answer::Kind::Value, {SharedText("1")}});
+  }
 };
 
 class FakeClient final : public JobClient {
@@ -85,8 +92,9 @@ class FakeClient final : public JobClient {
 
   void on_outcome(const Outcome& outcome) override { heard_.outcomes.push_back(outcome); }
   bool is_congested() const override { return heard_.is_congested; }
-  void on_event(std::string_view /*entry*/) override {}
-  Callback call_tool(std::string_view /*name*/, const SharedText& /*arguments*/, std::function<void(Answer)> on_answer) override {
+  void on_event(const JsonObject& /*entry*/) override {}
+  Callback call_tool(std::string_view /*name*/, const SharedText& /*arguments*/,
+                     std::function<void(Answer)> on_answer) override {
     heard_.tool_calls.push_back(std::move(on_answer));
     return [this] { ++heard_.cancelled_calls; };
   }

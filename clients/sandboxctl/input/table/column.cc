@@ -6,7 +6,7 @@
 #include "base/strings.h"
 #include "clients/sandboxctl/input/table/numbers.h"
 #include "clients/sandboxctl/input/table/records.h"
-#include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/strings.h"
 #include "clients/sandboxctl/input/table/column.h"
 #include "clients/sandboxctl/input/table/layout.h"
-#include "ipc/json/text.h"
+#include "ipc/json/writer.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "clients/sandboxctl/interrupts.h"
+#include "clients/sandboxctl/io/interrupts.h"
 
 #include <array>
 #include <cerrno>

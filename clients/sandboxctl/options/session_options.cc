@@ -1,4 +1,4 @@
-#include "clients/sandboxctl/session_options.h"
+#include "clients/sandboxctl/options/session_options.h"
 
 #include "base/units.h"
 

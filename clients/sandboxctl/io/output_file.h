@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "clients/sandboxctl/exit_status.h"
+#include "clients/sandboxctl/options/exit_status.h"
 
 // Where `--output` puts a job's value. The path "-" is stdout.
 namespace sandboxd::cli {

@@ -1,4 +1,4 @@
-#include "clients/sandboxctl/output_file.h"
+#include "clients/sandboxctl/io/output_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "clients/sandboxctl/exit_status.h"
+#include "clients/sandboxctl/options/exit_status.h"
 
 namespace sandboxd::cli {
 

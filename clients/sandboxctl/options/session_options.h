@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/options/limit_options.h"
 
 namespace sandboxd::cli {
 

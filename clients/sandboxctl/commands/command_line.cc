@@ -1,4 +1,4 @@
-#include "clients/sandboxctl/command_line.h"
+#include "clients/sandboxctl/commands/command_line.h"
 
 #include <CLI/CLI.hpp>
 

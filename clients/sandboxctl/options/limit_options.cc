@@ -1,4 +1,4 @@
-#include "clients/sandboxctl/limit_options.h"
+#include "clients/sandboxctl/options/limit_options.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/sandboxctl/command.h"
+#include "clients/sandboxctl/options/command.h"
 
 namespace sandboxd::cli {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clients/sandboxctl/command.h"
+#include "clients/sandboxctl/options/command.h"
 #include "ipc/json/writer.h"
 
 namespace sandboxd::cli {
