@@ -22,14 +22,14 @@ enum class FrameKind : std::uint32_t {
   SetupFailed,  // Text: the step and its errno.
   Log,          // LogPart, then the text of the entry's kind and message.
   Call,         // CallPart, then what its service takes.
-  Waiting,      // WaitingPart. It has nothing to do until a timer fires or a reply comes.
-  Resumed,      // A timer ended the wait.
+  Waiting,      // WaitingPart. It does nothing until it is sent a Reply or a Wake.
   Value,        // Usage, then the job's value as JSON.
   Failure,      // FailurePart, then a JSON object with the error's details.
 
   // From the supervisor.
   Job,    // JobPart, then the texts whose sizes it gives, in that order.
   Reply,  // ReplyPart, then what the service gives.
+  Wake,   // WakePart.
 };
 
 struct FrameHeader {
@@ -84,9 +84,20 @@ struct CallPart {
   std::int64_t argument;
 };
 
+// The supervisor times every wait, so that a job goes on only when it has a core and its memory again.
 struct WaitingPart {
-  // How many replies it has read. With fewer than were sent, the wait is already over.
-  std::uint32_t replies_read;
+  // Until its first timer. Negative if it has none.
+  std::int64_t sleep_us = -1;
+  // How many replies it has read. With fewer than were sent, a wait that is not blocked is already over.
+  std::uint32_t replies_read = 0;
+  // In Atomics.wait, which only a Wake ends.
+  std::uint16_t is_blocked = 0;
+  // The script has no value, and would end well at its time limit.
+  std::uint16_t may_end_at_limit = 0;
+};
+
+struct WakePart {
+  bool is_at_limit;
 };
 
 // All that a worker may claim. None is a system error.

@@ -59,29 +59,51 @@ Result<> CgroupSlot::set_up(std::int64_t cpu_quota_us) {
   const bool legacy = version_ == CgroupVersion::V1;
   for (const std::string& folder : folders_.distinct()) {
     if (::mkdir(folder.c_str(), 0755) != 0) return system_failure("cannot create", folder);
-    // `tasks` moves one thread, and so avoids the host-wide lock that `cgroup.procs` takes.
-    RETURN_IF_FAILED(
-        open_into(procs_files_.emplace_back(), folder + (legacy ? "/tasks" : "/cgroup.procs"), O_WRONLY));
   }
   RETURN_IF_FAILED(write_control_file(folders_.pids + "/pids.max", "1"));
   RETURN_IF_FAILED(turn_swap_off(folders_.memory + (legacy ? "/memory.swappiness" : "/memory.swap.max")));
   if (!legacy) {
     RETURN_IF_FAILED(
         write_control_file(folders_.cpu + "/cpu.max", text("{} {}", cpu_quota_us, kCpuPeriodUs)));
-    return open_into(oom_counters_, folders_.memory + "/memory.events", O_RDONLY);
+    return open_files();
   }
   RETURN_IF_FAILED(write_control_file(folders_.cpu + "/cpu.cfs_period_us", std::to_string(kCpuPeriodUs)));
   RETURN_IF_FAILED(write_control_file(folders_.cpu + "/cpu.cfs_quota_us", std::to_string(cpu_quota_us)));
   // Inherited from the parent, where it may be set: the worker would then hang at its cap.
   RETURN_IF_FAILED(write_control_file(folders_.memory + "/memory.oom_control", "0"));
-  RETURN_IF_FAILED(open_into(cap_hit_counter_, folders_.memory + "/memory.failcnt", O_RDONLY));
-  return open_into(oom_counters_, folders_.memory + "/memory.oom_control", O_RDONLY);
+  return open_files();
 }
 
-std::vector<int> CgroupSlot::procs_files() const {
+Result<> CgroupSlot::open_files() {
+  if (oom_counters_) return {};
+  const bool legacy = version_ == CgroupVersion::V1;
+  procs_files_.clear();
+  for (const std::string& folder : folders_.distinct()) {
+    // `tasks` moves one thread, and so avoids the host-wide lock that `cgroup.procs` takes.
+    RETURN_IF_FAILED(
+        open_into(procs_files_.emplace_back(), folder + (legacy ? "/tasks" : "/cgroup.procs"), O_WRONLY));
+  }
+  if (legacy) RETURN_IF_FAILED(open_into(cap_hit_counter_, folders_.memory + "/memory.failcnt", O_RDONLY));
+  return open_into(oom_counters_, folders_.memory + (legacy ? "/memory.oom_control" : "/memory.events"),
+                   O_RDONLY);
+}
+
+void CgroupSlot::close_files() {
+  procs_files_.clear();
+  oom_counters_.reset();
+  cap_hit_counter_.reset();
+}
+
+Result<std::vector<int>> CgroupSlot::procs_files() {
+  RETURN_IF_FAILED(open_files());
   std::vector<int> numbers(procs_files_.size());
   std::ranges::transform(procs_files_, numbers.begin(), &Descriptor::get);
   return numbers;
+}
+
+std::optional<std::int64_t> CgroupSlot::used_bytes() const {
+  const char* file = version_ == CgroupVersion::V1 ? "/memory.usage_in_bytes" : "/memory.current";
+  return parse_integer(trim(read_file(folders_.memory + file).value_or("")));
 }
 
 Result<> CgroupSlot::cap_memory(std::int64_t bytes) {
@@ -94,7 +116,7 @@ Result<> CgroupSlot::cap_memory(std::int64_t bytes) {
 
 OomEvidence CgroupSlot::take_oom_evidence() {
   const auto has_risen = [](std::int64_t& seen, std::int64_t now) { return now > std::exchange(seen, now); };
-  if (!has_risen(oom_kills_, read_counter(oom_counters_, "oom_kill"))) return {};
+  if (!open_files() || !has_risen(oom_kills_, read_counter(oom_counters_, "oom_kill"))) return {};
   // A worker has nothing to reclaim, so its cap is not hit without a kill, and this baseline stays true.
   const std::int64_t cap_hits =
       cap_hit_counter_ ? read_counter(cap_hit_counter_, "") : read_counter(oom_counters_, "oom");

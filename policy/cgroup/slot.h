@@ -42,7 +42,13 @@ class CgroupSlot {
   static constexpr std::int64_t kCpuPeriodUs = 100'000;
 
   // A process enters the slot by writing "0" to each of these.
-  std::vector<int> procs_files() const;
+  Result<std::vector<int>> procs_files();
+  // Thousands of workers that wait would otherwise use up the daemon's descriptors. Each is opened again when
+  // it is needed.
+  void close_files();
+
+  // The memory that is charged to it.
+  std::optional<std::int64_t> used_bytes() const;
 
   Result<> cap_memory(std::int64_t bytes);
 
@@ -51,6 +57,7 @@ class CgroupSlot {
 
  private:
   Result<> set_up(std::int64_t cpu_quota_us);
+  Result<> open_files();
 
   CgroupVersion version_;
   CgroupFolders folders_;

@@ -43,6 +43,7 @@ struct Config {
     std::int64_t warm = 0;
     std::int64_t max_active = 0;
     std::int64_t max_busy = 0;
+    std::int64_t memory_total_bytes = 0;
     std::int64_t memory_budget_bytes = 0;
     std::int64_t queue_limit = 4096;
     std::int64_t queue_bytes = 0;
@@ -51,6 +52,13 @@ struct Config {
     std::int64_t template_lifetime_ms = kHourMs;
     std::int64_t drain_timeout_ms = 30 * kSecondMs;
     std::string worker_program;
+
+    // Idle sessions keep an allowance beside the budget, or one job that asks for all of it would wipe them
+    // all.
+    static constexpr std::int64_t kIdleDivisor = 8;
+    std::int64_t memory_with_idle_bytes() const {
+      return memory_budget_bytes + memory_budget_bytes / kIdleDivisor;
+    }
   } pool;
 
   Fairness fairness;

@@ -21,6 +21,10 @@ using codecs::Field;
 using codecs::string;
 
 constexpr std::int64_t kMostWorkers = 4096;
+constexpr std::int64_t kMostJobs = 65'536;
+constexpr std::string_view kBufferDefault =
+    "a sixteenth of `pool.memory_total`, up to 2GB; on a small host an eighth, up to twice "
+    "`input.max_request`";
 constexpr std::int64_t kLargestSize = 1024 * kKiB * kGiB;
 
 template <typename Map>
@@ -157,7 +161,7 @@ std::vector<ConfigKey> make_keys() {
       {"socket.max_buffered", size(FIELD(socket.max_buffered_bytes), 64 * kKiB),
        "The most bytes held for all clients: unfinished requests and unread answers. Past it, the connection "
        "that holds the most is closed.",
-       "an eighth of the memory, from 128MB to 2GB"},
+       kBufferDefault},
       {"http.listen",
        codecs::address(FIELD(http.listen)),
        "HOST:PORT to serve HTTP on, such as `127.0.0.1:8080` or `[::]:8080`; port 0 takes a free one. Empty "
@@ -173,7 +177,7 @@ std::vector<ConfigKey> make_keys() {
       {"http.max_headers", size(FIELD(http.max_header_bytes), kKiB, kMiB),
        "The largest request line and headers. `input.max_request` limits the body."},
       {"http.max_buffered", size(FIELD(http.max_buffered_bytes), 64 * kKiB),
-       "As `socket.max_buffered`, for all HTTP connections.", "an eighth of the memory, from 128MB to 2GB"},
+       "As `socket.max_buffered`, for all HTTP connections.", kBufferDefault},
       {"http.header_timeout", duration(FIELD(http.header_timeout_ms), 1),
        "How long a new connection may stay silent, and how long a request's headers may take."},
       {"http.transfer_timeout", duration(FIELD(http.transfer_timeout_ms), 1),
@@ -182,20 +186,26 @@ std::vector<ConfigKey> make_keys() {
        "How long a connection is kept between requests."},
       {"pool.warm", count(FIELD(pool.warm), 0, kMostWorkers), "Workers kept ready.",
        "4 a core, from 8 to 64"},
-      {"pool.max_active", count(FIELD(pool.max_active), 1, kMostWorkers), "The most jobs that run at once.",
-       "as many as `pool.memory_budget` holds at the default memory limit, up to 1024"},
-      {"pool.max_busy", count(FIELD(pool.max_busy), 1, kMostWorkers),
-       "No job starts while this many compute. A job that waits on a timer or a tool does not count.",
-       "`pool.max_active` where that is set; else 4 a core, and at least 8"},
+      {"pool.max_active", count(FIELD(pool.max_active), 1, kMostJobs),
+       "The most jobs that have a worker at once, waiting or not.",
+       "one for each 4MB of `pool.memory_budget`, from 64 to 2048"},
+      {"pool.max_busy", count(FIELD(pool.max_busy), 1, kMostJobs),
+       "The most jobs that compute at once. A job that waits on a timer or a tool does not count, and needs "
+       "a turn to go on.",
+       "4 a core, and at least 8; `pool.max_active` where that is set to 1024 or less"},
+      {"pool.memory_total", size(FIELD(pool.memory_total_bytes), 64 * kMiB),
+       "The memory that the defaults of the other caps share out: workers, idle sessions, the queue and "
+       "buffers.",
+       "the host's memory, or the limit of the daemon's cgroup"},
       {"pool.memory_budget", size(FIELD(pool.memory_budget_bytes), 64 * kMiB),
-       "The most memory reserved for workers at once: each one's `memoryMb` and headroom.",
-       "three quarters of the memory"},
+       "The most memory reserved for jobs at once: `memoryMb` and headroom for one that computes, and what "
+       "it really holds for one that waits.",
+       "what the other caps leave of `pool.memory_total`: about two thirds"},
       {"pool.queue_limit", count(FIELD(pool.queue_limit), 0), "The most jobs that wait for a free slot."},
       {"pool.queue_size", size(FIELD(pool.queue_bytes), kKiB),
-       "The most code and data that queued jobs hold between them.",
-       "an eighth of the memory, from 128MB to 2GB"},
+       "The most code and data that queued jobs hold between them.", kBufferDefault},
       {"pool.queue_timeout", duration(FIELD(pool.queue_timeout_ms), 1),
-       "How long a job may wait in the queue."},
+       "How long the host may keep a job waiting: in the queue, and later for a core, memory or the disk."},
       {"pool.start_timeout", duration(FIELD(pool.start_timeout_ms), 1),
        "A template or worker that is not ready by then is replaced."},
       {"pool.template_lifetime", duration(FIELD(pool.template_lifetime_ms), 0),

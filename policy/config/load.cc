@@ -44,6 +44,32 @@ Result<> apply(const Setting& setting, Config& config) {
   return {};
 }
 
+// The caps that are not set share one total, so that all of them can be full at once.
+void share_out_memory(Config& config, const Origins& origins, const HostResources& host) {
+  const auto derive = [&](const char* key, std::int64_t& field, std::int64_t bytes) {
+    if (!origins.contains(key)) field = bytes / kMiB * kMiB;
+    return field;
+  };
+  const std::int64_t total = derive("pool.memory_total", config.pool.memory_total_bytes, host.memory_bytes);
+  const std::int64_t for_requests = 2 * config.input.max_request_bytes;
+  const std::int64_t buffer = std::max(
+      {std::min(total / 16, 2 * kGiB), kMiB,
+       origins.contains("input.max_request") ? for_requests + kMiB - 1 : std::min(for_requests, total / 8)});
+  // A sixteenth is for the supervisor itself, the templates and the warm workers.
+  std::int64_t left = total - total / 16;
+  left -= derive("socket.max_buffered", config.socket.max_buffered_bytes, buffer);
+  left -= derive("pool.queue_size", config.pool.queue_bytes, buffer);
+  const std::int64_t for_http = derive("http.max_buffered", config.http.max_buffered_bytes, buffer);
+  if (!config.http.listen.empty()) left -= for_http;
+
+  constexpr std::int64_t kDivisor = Config::Pool::kIdleDivisor;
+  // One job with the default limit must fit, unless it would leave the daemon nothing.
+  const std::int64_t for_one_job =
+      std::min((config.limits.memory_mb + kMemoryHeadroomMb) * kMiB, total / 4 * 3);
+  derive("pool.memory_budget", config.pool.memory_budget_bytes,
+         std::max({left / (kDivisor + 1) * kDivisor, for_one_job, 64 * kMiB}));
+}
+
 // A default gives way to the value that was set; two that were both set must agree.
 Result<> fit_limits_under_ceilings(Config& config, const Origins& origins) {
   const std::int64_t affordable_mb = config.pool.memory_budget_bytes / kMiB - kMemoryHeadroomMb;
@@ -150,26 +176,23 @@ Result<> derive_the_rest(Config& config, const Origins& origins, const HostResou
   const auto derive = [&](std::string_view key, auto& field, const auto& value) {
     if (!origins.contains(key)) field = value;
   };
-  const std::int64_t memory_mb = host.memory_bytes / kMiB;
   derive("state_dir", config.state_dir, default_state_dir());
   derive("socket.path", config.socket.path, default_socket_path());
-  const std::int64_t buffer_bytes =
-      std::max(std::clamp<std::int64_t>(memory_mb / 8, 128, 2048) * kMiB, 2 * config.input.max_request_bytes);
-  derive("socket.max_buffered", config.socket.max_buffered_bytes, buffer_bytes);
-  derive("http.max_buffered", config.http.max_buffered_bytes, buffer_bytes);
-  derive("pool.queue_size", config.pool.queue_bytes, buffer_bytes);
   derive("pool.worker_program", config.pool.worker_program, program_folder() + "/sandboxd-worker");
   derive("pool.warm", config.pool.warm, std::clamp<std::int64_t>(4 * host.cores, 8, 64));
-  derive("pool.memory_budget", config.pool.memory_budget_bytes,
-         std::max<std::int64_t>(memory_mb * 3 / 4, 64) * kMiB);
+  share_out_memory(config, origins, host);
   RETURN_IF_FAILED(fit_limits_under_ceilings(config, origins));
 
-  const std::int64_t job_bytes = (config.limits.memory_mb + kMemoryHeadroomMb) * kMiB;
+  // What a worker that waits holds, with room to spare.
+  constexpr std::int64_t kWaitingJobBytes = 4 * kMiB;
   derive("pool.max_active", config.pool.max_active,
-         std::clamp<std::int64_t>(config.pool.memory_budget_bytes / job_bytes, 1, 1024));
+         std::clamp<std::int64_t>(config.pool.memory_budget_bytes / kWaitingJobBytes, 64, 2048));
+  // So many can only be meant to wait.
+  constexpr std::int64_t kMostMeantToCompute = 1024;
+  const bool follows_slots =
+      origins.contains("pool.max_active") && config.pool.max_active <= kMostMeantToCompute;
   derive("pool.max_busy", config.pool.max_busy,
-         origins.contains("pool.max_active") ? config.pool.max_active
-                                             : std::max<std::int64_t>(4 * host.cores, 8));
+         follows_slots ? config.pool.max_active : std::max<std::int64_t>(4 * host.cores, 8));
   return {};
 }
 

@@ -35,7 +35,7 @@ constexpr SyscallRule advice(int kind, std::string_view reason) {
 }
 
 constexpr SyscallRule futex(int operation) {
-  return {"futex", Everyone, "locks and Atomics.wait, within the process",
+  return {"futex", Everyone, "locks, within the process",
           ArgumentCheck{1, 0xFFFF'FFFF & ~std::uint64_t{FUTEX_CLOCK_REALTIME},
                         static_cast<std::uint64_t>(operation)}};
 }
@@ -48,7 +48,7 @@ constexpr auto kRules = std::to_array<SyscallRule>({
     {"read", Everyone, "frames from the supervisor, on the only descriptor"},
     {"write", Everyone, "frames to the supervisor; the template's diagnostics"},
     {"writev", Everyone, "a frame in one call"},
-    {"ppoll", Everyone, "waiting for a frame or a timer"},
+    {"ppoll", Everyone, "looking for a frame; a library's timers, in the template"},
     {"mmap", Everyone, "the heap, buffers and code", kPrivateMemory},
     {"munmap", Everyone, "giving memory back"},
     {"mremap", Everyone, "realloc"},

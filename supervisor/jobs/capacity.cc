@@ -3,30 +3,66 @@
 #include <algorithm>
 
 namespace sandboxd {
+namespace {
+
+// Each reserve is this part of the slots and of the memory. A pool with fewer slots keeps none back.
+constexpr std::int64_t kReserveDivisor = 64;
+// A budget that holds fewer ordinary jobs keeps no memory back, or too little would be left to work with.
+constexpr std::int64_t kFewestJobsForReserves = 4;
+
+std::int64_t needed_by(const Job& job) {
+  return std::max(Capacity::reservation_for(job.limits.memory_mb), job.holding.bytes);
+}
+
+}  // namespace
+
+std::int64_t Capacity::free_turns() const {
+  return std::max<std::int64_t>(config_.pool.max_busy - computing_, 0);
+}
 
 std::int64_t Capacity::free_slots() const {
-  return std::max<std::int64_t>(
-      std::min(limits_.max_active - active_, limits_.max_busy - (active_ - waiting_)), 0);
+  return std::clamp<std::int64_t>(config_.pool.max_active - active_, 0, free_turns());
 }
 
-bool Capacity::will_have_room_for(std::int64_t reservation) const {
-  return reserved_for_waiting_ + reservation <= limits_.memory_budget_bytes;
+bool Capacity::has_slot_for(Presence presence) const {
+  const std::int64_t slots = config_.pool.max_active;
+  return active_ + std::to_underlying(presence) * (slots / kReserveDivisor) < slots;
 }
 
-void Capacity::start(std::int64_t reservation) {
-  ++active_;
-  reserved_ += reservation;
+std::int64_t Capacity::spare_bytes_after(const Job& job, Presence presence) const {
+  const std::int64_t budget = config_.pool.memory_budget_bytes;
+  const std::int64_t ordinary = reservation_for(config_.limits.memory_mb);
+  const std::int64_t reserve =
+      budget < kFewestJobsForReserves * ordinary ? 0 : std::max(ordinary, budget / kReserveDivisor);
+  return budget - std::to_underlying(presence) * reserve - (reserved_ - job.holding.bytes) - needed_by(job);
 }
 
-void Capacity::set_waiting(std::int64_t reservation, bool is_waiting) {
-  waiting_ += is_waiting ? 1 : -1;
-  reserved_for_waiting_ += is_waiting ? reservation : -reservation;
+// A job that needs nothing more can always go on, even after a reload has lowered the budget.
+bool Capacity::has_room_for(const Job& job, Presence presence) const {
+  return needed_by(job) == job.holding.bytes || spare_bytes_after(job, presence) >= 0;
 }
 
-void Capacity::end(std::int64_t reservation, bool was_waiting) {
-  if (was_waiting) set_waiting(reservation, false);
-  --active_;
-  reserved_ -= reservation;
+bool Capacity::will_have_room_for(const Job& job, Presence presence) const {
+  return has_room_for(job, presence) || spare_bytes_after(job, presence) + reserved_for_computing_ >= 0;
+}
+
+void Capacity::start_turn(Job& job) {
+  replace(job.holding, {JobPhase::Computing, needed_by(job)});
+}
+
+void Capacity::replace(Holding& holding, Holding next) {
+  count(holding, -1);
+  holding = next;
+  count(holding, +1);
+}
+
+void Capacity::count(const Holding& holding, std::int64_t sign) {
+  if (holding.phase == JobPhase::Queued) return;
+  active_ += sign;
+  reserved_ += sign * holding.bytes;
+  if (holding.phase != JobPhase::Computing) return;
+  computing_ += sign;
+  reserved_for_computing_ += sign * holding.bytes;
 }
 
 }  // namespace sandboxd

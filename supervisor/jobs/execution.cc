@@ -12,12 +12,17 @@ namespace {
 // A killed worker is gone in milliseconds, unless it is frozen or stuck in the kernel.
 constexpr auto kLongestWaitForDeath = std::chrono::seconds(2);
 
+// For a script without a value to finish the callback that it is in, and end well.
+constexpr auto kGraceAtLimit = std::chrono::milliseconds(100);
+
 std::uint32_t size_of(std::string_view text) {
   return static_cast<std::uint32_t>(text.size());
 }
 
-double to_megabytes(std::int64_t bytes) {
-  return static_cast<double>(bytes) / kMiB;
+// The wait in the queue counts too. But a job that has begun is not given up at the first hiccup.
+Clock::duration longest_delay_for(const Job& job, const Config::Pool& pool) {
+  const auto left = std::chrono::milliseconds(pool.queue_timeout_ms) - (Clock::now() - job.eligible_at);
+  return std::max<Clock::duration>(left, std::chrono::seconds(1));
 }
 
 DeathCause cause_for(ErrorCode verdict) {
@@ -31,25 +36,25 @@ DeathCause cause_for(ErrorCode verdict) {
 
 }  // namespace
 
-Execution::Execution(EventLoop& loop, Job& job, Lease worker, const Config::Input& input, Handlers handlers)
+Execution::Execution(const Context& context, Job& job, Lease worker, Handlers handlers)
     : job_(job),
       worker_(std::move(worker)),
-      input_(input),
-      handlers_(std::move(handlers)),
-      clock_(job.limits, Clock::now()),
+      input_(context.config.input),
+      on_end_(std::move(handlers.on_end)),
+      number_(worker_->begin_job()),
+      clock_(job.limits, Clock::now(), longest_delay_for(job, context.config.pool)),
+      usage_(worker_),
+      waits_(context.loop, worker_, number_, clock_, std::move(handlers.waits)),
       log_(job.limits.max_log_bytes),
       calls_(
-          {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input),
+          {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input_),
            std::make_unique<FileService>(job.session ? job.session->terms().workspace : nullptr)},
           {std::bind_front(&Execution::send_reply, this), [this](Error error) { stop(std::move(error)); }}),
-      timer_(loop, [this] { on_timer(); }) {}
+      timer_(context.loop, [this] { on_timer(); }) {}
 
 void Execution::start() {
   const JobRequest& request = job_.request;
   worker_.listen(*this, WorkerState::Active);
-  number_ = worker_->begin_job();
-  cpu_before_us_ = worker_->cpu_us().value_or(0);
-  stats_.queue_ms = to_milliseconds(Clock::now() - job_.accepted_at);
   if (const Result<> capped = worker_->cap_memory(job_.limits.memory_mb, job_.session ? 0 : request.bytes());
       !capped) {
     stop({ErrorCode::Internal, text("The worker's memory could not be capped: {}.", capped.error())});
@@ -77,12 +82,14 @@ bool Execution::stop(Error error) {
   if (verdict_ || has_ended_) return false;
   worker_->kill(cause_for(error.code));
   verdict_ = std::move(error);
+  waits_.stop();
   timer_.set(kLongestWaitForDeath);
   return true;
 }
 
-Clock::duration Execution::cpu() const {
-  return std::chrono::microseconds(worker_->cpu_us().value_or(cpu_before_us_) - cpu_before_us_);
+double Execution::take_turn_cpu_ms() {
+  const Clock::duration used = cpu();
+  return to_milliseconds(std::max(used - std::exchange(cpu_of_past_turns_, used), Clock::duration()));
 }
 
 void Execution::on_timer() {
@@ -90,20 +97,24 @@ void Execution::on_timer() {
   const auto now = Clock::now();
   const auto used = cpu();
   if (const auto limit = clock_.exceeded(now, used)) {
-    stop(timeout_error(*limit, job_.limits));
-  } else {
-    timer_.set(clock_.next_check(now, used));
+    const bool is_for_waiting = limit == TimeLimit::Wall || limit == TimeLimit::ToolWait;
+    if (!is_for_waiting || !waits_.offer_to_end()) {
+      stop(timeout_error(*limit, job_.limits));
+      return;
+    }
+    clock_.extend(now, used, kGraceAtLimit);
   }
+  timer_.set(clock_.next_check(now, used));
 }
 
 std::optional<std::int64_t> Execution::permit(const Frame& frame) const {
+  if (waits_.is_asleep()) return std::nullopt;
   switch (frame.kind) {
     case FrameKind::Log:
       return log_.is_truncated() ? std::nullopt
                                  : std::optional(job_.limits.max_log_bytes + kLogOvershootBytes);
     case FrameKind::Call: return calls_.permit(from_bytes<CallPart>(frame.part));
-    case FrameKind::Waiting:
-    case FrameKind::Resumed: return 0;
+    case FrameKind::Waiting: return 0;
     case FrameKind::Value: return job_.limits.max_result_bytes;
     case FrameKind::Failure: return kLargestFailureText;
     default: return std::nullopt;
@@ -117,10 +128,9 @@ void Execution::on_frame(Frame frame) {
   switch (frame.kind) {
     case FrameKind::Call: return on_call(std::move(frame));
     case FrameKind::Waiting:
-      return set_waiting(from_bytes<WaitingPart>(frame.part).replies_read == replies_sent_);
+      return waits_.begin(from_bytes<WaitingPart>(frame.part), calls_.has_open(ServiceKind::Tools));
     case FrameKind::Value: return on_value(std::move(frame));
-    case FrameKind::Failure: return on_failure(frame);
-    default: return set_waiting(false);
+    default: return on_failure(frame);
   }
 }
 
@@ -133,7 +143,7 @@ void Execution::on_death(const Death& death) {
   const bool is_undelivered =
       !verdict_ && death.left_input_unread && !has_heard_from_worker_ && !was_oom_killed;
   if (!verdict_) verdict_ = verdict_on_death(death);
-  record_usage({death.exit.cpu_us, death.exit.peak_rss_kb, -1});
+  usage_.settle({death.exit.cpu_us, death.exit.peak_rss_kb, -1}, elapsed(), stats_);
   finish({.is_undelivered = is_undelivered});
 }
 
@@ -154,6 +164,7 @@ void Execution::add_log_entry(EntryLevel level, std::string_view kind, std::stri
 
 void Execution::on_call(Frame frame) {
   const auto part = from_bytes<CallPart>(frame.part);
+  called_at_ = Clock::now();
   if (const Result<> started = calls_.start(part, SharedText(std::move(frame.text)), frame.facts); !started) {
     stop(violation_error(started.error()));
   } else if (part.service == ServiceKind::Tools && job_.client->is_congested()) {
@@ -161,29 +172,23 @@ void Execution::on_call(Frame frame) {
   }
 }
 
-void Execution::send_reply(const ReplyPart& part, const SharedText& content) {
+void Execution::send_reply(const ReplyPart& part, const ServiceReply& reply) {
   // Replies that a busy script has not taken yet lie here, and are its memory all the same.
-  if (std::cmp_greater(worker_->unsent_bytes(), job_.limits.memory_mb * kMiB))
+  if (std::cmp_greater(worker_->unsent_bytes() + waits_.held_bytes(), job_.limits.memory_mb * kMiB))
     stop(memory_error(job_.limits));
   if (verdict_) return;
-  worker_->send({SharedText::borrow(frame_head(FrameKind::Reply, number_, part, content.size())), content});
-  if (calls_.blocks(part.service)) return;
-  ++replies_sent_;
-  set_waiting(false);
+  const bool is_blocking = calls_.blocks(part.service);
+  usage_.add_cpu(reply.cpu);
+  if (is_blocking) clock_.charge_call(Clock::now() - called_at_, reply.work, reply.cpu);
+  waits_.send_reply(part, reply.text, is_blocking);
 }
 
 void Execution::resume() {
   if (!has_ended_) worker_->set_reading(true);
 }
 
-void Execution::set_waiting(bool is_waiting) {
-  if (std::exchange(is_waiting_, is_waiting) == is_waiting) return;
-  clock_.set_waiting_on_tools(is_waiting && calls_.has_open(ServiceKind::Tools), Clock::now());
-  handlers_.on_activity();
-}
-
 void Execution::on_value(Frame frame) {
-  record_usage(from_bytes<Usage>(frame.part));
+  usage_.settle(from_bytes<Usage>(frame.part), elapsed(), stats_);
   if (frame.facts.depth > input_.max_depth) {
     verdict_ = too_deep_error(input_.max_depth);
     frame.text.clear();
@@ -193,36 +198,27 @@ void Execution::on_value(Frame frame) {
 
 void Execution::on_failure(const Frame& frame) {
   const auto part = from_bytes<FailurePart>(frame.part);
-  record_usage(part.usage);
+  usage_.settle(part.usage, elapsed(), stats_);
   verdict_ =
       verdict_on_fault(part.fault, frame.text, job_.limits).value_or(violation_error("an unknown fault"));
   finish({.is_worker_sound = part.is_fatal == 0 && !verdict_->is_system_error()});
 }
 
-// The kernel's clock for another process lags by up to a tick while it runs, so the worker's own figure is
-// used too. It is held between what the kernel has seen and what the time allows.
-void Execution::record_usage(const Usage& usage) {
-  static constexpr std::int64_t kLargestFigure = std::int64_t{1} << 48;
-  const auto bounded = [](std::int64_t figure) {
-    return std::clamp<std::int64_t>(figure, 0, kLargestFigure);
-  };
-  const Clock::duration claimed = std::chrono::microseconds(bounded(usage.cpu_us) - cpu_before_us_);
-  stats_.cpu_ms = to_milliseconds(std::max(cpu(), std::min(claimed, elapsed())));
-  stats_.peak_memory_mb =
-      to_megabytes(bounded(bounded(usage.peak_rss_kb) - bounded(worker_->ready_rss_kb())) * kKiB);
-  if (usage.heap_bytes >= 0) stats_.heap_mb = to_megabytes(usage.heap_bytes);
-}
-
 void Execution::finish(Ending ending) {
   has_ended_ = true;
   timer_.cancel();
+  waits_.stop();
+  const auto now = Clock::now();
+  const Clock::duration own = clock_.own(now, cpu());
+  // A job that was preempted as it ended may hand its worker on.
+  worker_->set_suspended(false);
   ending.worker = std::move(worker_);
   for (const std::string& warning : calls_.cancel_all()) {
     if (!log_.is_truncated()) add_log_entry(EntryLevel::Warn, "", warning);
   }
 
-  const auto now = Clock::now();
-  stats_.wall_ms = to_milliseconds(clock_.elapsed(now));
+  stats_.wall_ms = to_milliseconds(own);
+  stats_.queue_ms = to_milliseconds(now - job_.accepted_at - own);
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
   stats_.tool_calls = calls_.count(ServiceKind::Tools);
   // A second run would repeat its calls, or find the session's variables changed.
@@ -233,7 +229,7 @@ void Execution::finish(Ending ending) {
   outcome.logs_truncated = log_.is_truncated();
   outcome.logs = log_.take_json();
   outcome.stats = stats_;
-  handlers_.on_end(std::move(ending));
+  on_end_(std::move(ending));
 }
 
 }  // namespace sandboxd

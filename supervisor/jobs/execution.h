@@ -7,6 +7,9 @@
 #include "supervisor/jobs/job.h"
 #include "supervisor/jobs/job_clock.h"
 #include "supervisor/jobs/job_log.h"
+#include "supervisor/jobs/job_usage.h"
+#include "supervisor/jobs/waits.h"
+#include "supervisor/model/context.h"
 #include "supervisor/pool/worker.h"
 #include "supervisor/services/calls.h"
 
@@ -28,13 +31,12 @@ class Execution final : private WorkerListener {
   };
 
   struct Handlers {
-    // is_waiting() has changed.
-    Callback on_activity;
+    Waits::Handlers waits;
     // The last call, and never from inside start().
     std::function<void(Ending)> on_end;
   };
 
-  Execution(EventLoop& loop, Job& job, Lease worker, const Config::Input& input, Handlers handlers);
+  Execution(const Context& context, Job& job, Lease worker, Handlers handlers);
 
   void start();
 
@@ -44,10 +46,15 @@ class Execution final : private WorkerListener {
   // The client is no longer congested.
   void resume();
 
-  bool is_waiting() const { return is_waiting_; }
+  void take_turn() { waits_.take_turn(); }
+  std::optional<std::int64_t> preempt() { return waits_.preempt(); }
+  // What it has used since the last call.
+  double take_turn_cpu_ms();
+
+  bool is_waiting() const { return job_.holding.phase != JobPhase::Computing; }
   pid_t worker_pid() const { return worker_->pid(); }
   Clock::duration elapsed() const { return clock_.elapsed(Clock::now()); }
-  Clock::duration cpu() const;
+  Clock::duration cpu() const { return usage_.cpu(); }
 
  private:
   std::optional<std::int64_t> permit(const Frame& frame) const override;
@@ -57,31 +64,30 @@ class Execution final : private WorkerListener {
 
   void on_log(const Frame& frame);
   void on_call(Frame frame);
-  void send_reply(const ReplyPart& part, const SharedText& content);
+  void send_reply(const ReplyPart& part, const ServiceReply& reply);
   void on_value(Frame frame);
   void on_failure(const Frame& frame);
   void on_timer();
 
   void add_log_entry(EntryLevel level, std::string_view kind, std::string_view message);
-  void set_waiting(bool is_waiting);
-  void record_usage(const Usage& usage);
   void finish(Ending ending);
 
   Job& job_;
   Lease worker_;
   const Config::Input input_;
-  Handlers handlers_;
+  std::function<void(Ending)> on_end_;
+  std::uint32_t number_;
   JobClock clock_;
+  JobUsage usage_;
+  Waits waits_;
   JobLog log_;
   Calls calls_;
   Timer timer_;
   std::optional<Error> verdict_;
   Stats stats_;
-  std::int64_t cpu_before_us_ = 0;
-  std::uint32_t number_ = 0;
-  std::uint32_t replies_sent_ = 0;
+  Clock::duration cpu_of_past_turns_{};
+  Clock::time_point called_at_;
   bool has_heard_from_worker_ = false;
-  bool is_waiting_ = false;
   bool has_ended_ = false;
 };
 

@@ -14,21 +14,26 @@ namespace sandboxd {
 // One party's share of the pool: a caller's, or one of its tenants'.
 struct Share {
   ShareRules rules;
+  // Jobs that wait for a worker, and those that have one.
   std::int64_t queued = 0;
   std::int64_t queued_bytes = 0;
+  std::int64_t active = 0;
+  // Of the active: those that wait for a turn, and those that have one.
+  std::int64_t runnable = 0;
   std::int64_t running = 0;
 
   // The rest is its FairGroup's.
   // CPU milliseconds used, over its weight, on the group's clock.
   double used = 0;
-  // The part of `used` that was charged in advance, for jobs that still run.
+  // The part of `used` that was charged in advance, for turns that are not over.
   double advanced = 0;
-  // What its next job is expected to cost.
+  // What its next turn is expected to cost.
   double estimate = 1;
   bool was_served = false;
   std::uint64_t turn = 0;
 
-  bool may_start_another() const { return rules.max_active == 0 || running < rules.max_active; }
+  bool may_start_another() const { return rules.max_active == 0 || active < rules.max_active; }
+  bool is_backlogged() const { return queued + runnable > 0; }
 };
 
 // Orders sibling shares by the CPU time that they have used, as weighted fair queueing orders flows by bytes.
@@ -49,13 +54,20 @@ class FairGroup {
 
   void add_queued(Member& share, std::int64_t jobs, std::int64_t bytes) {
     change(share, [&] {
-      if (share.queued == 0) join(share);
+      if (!share.is_backlogged()) join(share);
       share.queued += jobs;
       share.queued_bytes += bytes;
     });
   }
 
-  // The job is charged in advance, or one share would take every slot that frees before its first job ends.
+  void add_runnable(Member& share, std::int64_t jobs) {
+    change(share, [&] {
+      if (!share.is_backlogged()) join(share);
+      share.runnable += jobs;
+    });
+  }
+
+  // A turn is charged in advance, or one share would take every core that frees before its first turn ends.
   // Gives the advance, for end().
   double start(Member& share) {
     change(share, [&] {
@@ -97,12 +109,12 @@ class FairGroup {
 
   // The order must not change under the set.
   void change(Member& share, const auto& edit) {
-    if (share.queued > 0) {
+    if (share.is_backlogged()) {
       backlog_.erase(&share);
       backlog_weight_ -= share.rules.weight;
     }
     edit();
-    if (share.queued > 0) {
+    if (share.is_backlogged()) {
       backlog_.insert(&share);
       backlog_weight_ += share.rules.weight;
     }
@@ -124,7 +136,7 @@ class FairGroup {
     const bool forgives = members_.size() > kMostIdleDebtors + backlog_.size();
     std::erase_if(members_, [&](const auto& entry) {
       const Share& share = entry.second;
-      return share.queued == 0 && share.running == 0 && (forgives || share.used <= clock_);
+      return share.queued == 0 && share.active == 0 && (forgives || share.used <= clock_);
     });
     sweep_at_ = 2 * members_.size() + 64;
   }

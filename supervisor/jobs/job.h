@@ -29,6 +29,27 @@ class JobClient : public ToolClient {
   virtual void on_event(const JsonObject& entry) = 0;
 };
 
+enum class JobPhase : std::uint8_t {
+  // It has no worker.
+  Queued,
+  // It has a turn, which is the right to use a core.
+  Computing,
+  // On a timer or a tool.
+  Waiting,
+  // Its wait is over or its turn was taken, and it is queued for another.
+  Runnable,
+};
+
+// What a job holds of the pool. Only Capacity changes it.
+struct Holding {
+  JobPhase phase = JobPhase::Queued;
+  std::int64_t bytes = 0;
+};
+
+// Who else among a job's relatives has a worker. Its value is the number of reserves that the job must leave
+// alone: one is for a tenant's only job, and one more for a caller's, so that labels cannot use up both.
+enum class Presence : std::uint8_t { Nobody, Caller, Tenant };
+
 class Execution;
 class Session;
 
@@ -45,10 +66,14 @@ struct Job {
   int redeliveries = 0;
   // Null outside a session.
   std::shared_ptr<Session> session;
-  // The queue's deadline counts from here: in a session, from when the job before it ended.
+  // Since when it has wanted a turn. In a session that is not before the job ahead of it has ended.
   Clock::time_point eligible_at;
+  Holding holding;
 
   std::string_view profile() const { return profile_or_default(request.profile); }
+  // It has no worker, and its session has none for it.
+  bool needs_pool() const;
+  bool is_next_in_line() const;
 };
 
 }  // namespace sandboxd

@@ -6,31 +6,62 @@
 namespace sandboxd {
 namespace {
 
+using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
-constexpr std::array kLimits{TimeLimit::Wall, TimeLimit::Cpu, TimeLimit::ToolWait};
+constexpr std::array kLimits{TimeLimit::Wall, TimeLimit::Cpu, TimeLimit::ToolWait, TimeLimit::Delay};
+
+// Even a quiet host takes this long to pass a frame there and back, and up to the second to wake a thread or
+// fire a timer. Were that delay, an endless loop of short waits would end late, and as the host's fault.
+constexpr auto kRoundTrip = microseconds(25);
+constexpr auto kUsualLateness = microseconds(100);
 
 }  // namespace
 
-void JobClock::set_waiting_on_tools(bool is_waiting, Clock::time_point now) {
-  past_waits_ = tool_wait(now);
-  waiting_since_ = is_waiting ? std::optional(now) : std::nullopt;
+void JobClock::begin_wait(Clock::time_point now, Clock::time_point due, bool is_on_tools) {
+  wait_ = {now, due, is_on_tools};
+}
+
+void JobClock::end_wait(Clock::time_point now) {
+  if (!wait_) return;
+  past_tool_waits_ = tool_wait(now);
+  off_cpu_ += present_wait(now) + kRoundTrip;
+  wait_.reset();
+}
+
+void JobClock::charge_call(Clock::duration latency, Clock::duration work, Clock::duration cpu) {
+  off_cpu_ += std::max(std::min(latency, work + kUsualLateness) - cpu, Clock::duration()) + kRoundTrip;
+}
+
+void JobClock::extend(Clock::time_point now, Clock::duration cpu, Clock::duration grace) {
+  grace_ += grace - std::min(remaining(TimeLimit::Wall, now, cpu), remaining(TimeLimit::ToolWait, now, cpu));
+}
+
+Clock::duration JobClock::present_wait(Clock::time_point now) const {
+  if (!wait_) return {};
+  return now - wait_->since - std::max(now - kUsualLateness - wait_->due, Clock::duration());
+}
+
+Clock::duration JobClock::own(Clock::time_point now, Clock::duration cpu) const {
+  return std::min(elapsed(now), cpu + off_cpu_ + present_wait(now));
 }
 
 Clock::duration JobClock::tool_wait(Clock::time_point now) const {
-  return past_waits_ + (now - waiting_since_.value_or(now));
+  return past_tool_waits_ + (wait_ && wait_->is_on_tools ? present_wait(now) : Clock::duration());
 }
 
 Clock::duration JobClock::remaining(TimeLimit limit, Clock::time_point now, Clock::duration cpu) const {
   const bool waits_are_apart = limits_.tool_wait_ms > 0;
   switch (limit) {
     case TimeLimit::Wall:
-      return milliseconds(limits_.timeout_ms) - elapsed(now) +
+      return milliseconds(limits_.timeout_ms) + grace_ - own(now, cpu) +
              (waits_are_apart ? tool_wait(now) : Clock::duration());
     case TimeLimit::Cpu: return milliseconds(limits_.cpu_ms) - cpu;
+    case TimeLimit::Delay: return longest_delay_ - (elapsed(now) - own(now, cpu));
     case TimeLimit::ToolWait: break;
   }
-  return waits_are_apart ? milliseconds(limits_.tool_wait_ms) - tool_wait(now) : Clock::duration::max();
+  return waits_are_apart ? milliseconds(limits_.tool_wait_ms) + grace_ - tool_wait(now)
+                         : Clock::duration::max();
 }
 
 std::optional<TimeLimit> JobClock::exceeded(Clock::time_point now, Clock::duration cpu) const {
@@ -42,11 +73,12 @@ std::optional<TimeLimit> JobClock::exceeded(Clock::time_point now, Clock::durati
 
 Clock::time_point JobClock::next_check(Clock::time_point now, Clock::duration cpu) const {
   // A budget that is nearly spent and not being drawn on must not make the loop spin.
-  constexpr Clock::duration kShortestGap = milliseconds(1);
+  const Clock::duration shortest_gap =
+      std::clamp<Clock::duration>((elapsed(now) - own(now, cpu)) / 100, milliseconds(1), milliseconds(20));
   // A worker has one thread, so no budget shrinks faster than time passes.
   Clock::duration gap = Clock::duration::max();
   for (const TimeLimit limit : kLimits) gap = std::min(gap, remaining(limit, now, cpu));
-  return now + std::max(gap, kShortestGap);
+  return now + std::max(gap, shortest_gap);
 }
 
 }  // namespace sandboxd

@@ -8,17 +8,29 @@
 
 namespace sandboxd {
 
-enum class TimeLimit : std::uint8_t { Wall, Cpu, ToolWait };
+// Delay is the host's fault, and the others the script's.
+enum class TimeLimit : std::uint8_t { Wall, Cpu, ToolWait, Delay };
 
-// Works out when a job has used up its time. It reads no clock itself.
+// Splits a job's time in two. The script's own is what there is evidence for: CPU time, the waits that it
+// asked for, and the work that its calls took. All the rest is delay, whatever caused it: a busy core, a
+// stopped process, a late supervisor. It reads no clock itself.
 class JobClock {
  public:
-  JobClock(const Limits& limits, Clock::time_point start) : limits_(limits), start_(start) {}
+  JobClock(const Limits& limits, Clock::time_point start, Clock::duration longest_delay)
+      : limits_(limits), start_(start), longest_delay_(longest_delay) {}
 
-  // Says whether the script now has nothing to do but wait on a tool.
-  void set_waiting_on_tools(bool is_waiting, Clock::time_point now);
+  // A wait stops being the script's own at `due`, even if it is ended later.
+  void begin_wait(Clock::time_point now, Clock::time_point due, bool is_on_tools);
+  // Does nothing if there is no wait.
+  void end_wait(Clock::time_point now);
+  // For a blocking call that was answered after `latency`, of which `work` was spent on it, `cpu` on a core.
+  void charge_call(Clock::duration latency, Clock::duration work, Clock::duration cpu);
+  // For a script that is to end well: leaves it `grace` on the wall clock and for tools.
+  void extend(Clock::time_point now, Clock::duration cpu, Clock::duration grace);
 
   Clock::duration elapsed(Clock::time_point now) const { return now - start_; }
+  // `cpu` includes that of the job's calls.
+  Clock::duration own(Clock::time_point now, Clock::duration cpu) const;
   Clock::duration tool_wait(Clock::time_point now) const;
 
   std::optional<TimeLimit> exceeded(Clock::time_point now, Clock::duration cpu) const;
@@ -27,12 +39,22 @@ class JobClock {
   Clock::time_point next_check(Clock::time_point now, Clock::duration cpu) const;
 
  private:
+  struct Wait {
+    Clock::time_point since;
+    Clock::time_point due;
+    bool is_on_tools;
+  };
+
+  Clock::duration present_wait(Clock::time_point now) const;
   Clock::duration remaining(TimeLimit limit, Clock::time_point now, Clock::duration cpu) const;
 
   Limits limits_;
   Clock::time_point start_;
-  std::optional<Clock::time_point> waiting_since_;
-  Clock::duration past_waits_{};
+  Clock::duration longest_delay_;
+  std::optional<Wait> wait_;
+  Clock::duration off_cpu_{};
+  Clock::duration past_tool_waits_{};
+  Clock::duration grace_{};
 };
 
 }  // namespace sandboxd

@@ -11,8 +11,9 @@
 
 namespace sandboxd {
 
-// The jobs that wait for a worker, and the order in which they get one: fair by CPU time between callers,
-// then between a caller's tenant labels, and first come first served within a label.
+// The jobs that wait for a turn, and the order in which they get one: fair by CPU time between callers, then
+// between a caller's tenant labels. Within a label, those that have begun go first, and otherwise the
+// earliest.
 class JobQueue {
  public:
   enum class Choice : std::uint8_t {
@@ -37,18 +38,32 @@ class JobQueue {
   Job* job_to_displace(const Job& job, std::int64_t Share::* measure);
 
   void push(Job& job);
-  void remove(const Job& job);
+  // For a job that has begun, and whose turn is over.
+  void push_runnable(Job& job);
+  // In any phase. `cpu_ms` is what its turn has cost, if it has one.
+  void remove(const Job& job, double cpu_ms = 0);
 
-  // Offers the jobs in order, and gives the one that is taken, which then counts as running. Null if none is.
-  Job* take(const std::function<Choice(const Job&)>& choose);
-  void finish(const Job& job, double cpu_ms);
+  // Offers the jobs in order, and gives the one that is taken; null if none is. A job that has no worker is
+  // offered only if the caps allow its tenant another, and `admits` does.
+  Job* find(const std::function<Choice(const Job&, Presence)>& choose,
+            const std::function<bool(Presence)>& admits) const;
+  void start_turn(const Job& job);
+  void end_turn(const Job& job, double cpu_ms);
 
+  Presence presence_beside(const Job& job) const;
+  // How many more turns the owner of `holder` has than that of `other`, for their weights: their callers', or
+  // within one caller their tenants'.
+  double lead_in_turns(const Job& holder, const Job& other) const;
+
+  bool is_empty() const { return users_.backlog().empty(); }
+  // Of the jobs that have no worker.
   std::int64_t size() const { return size_; }
   std::int64_t bytes() const { return bytes_; }
 
  private:
   struct Tenant : Share {
     std::list<Job*> jobs;
+    std::list<Job*> runnable_jobs;
   };
   struct User : Share {
     FairGroup<std::string, Tenant> tenants;
@@ -56,6 +71,7 @@ class JobQueue {
   struct Place {
     User* user;
     Tenant* tenant;
+    JobPhase phase = JobPhase::Queued;
     std::list<Job*>::iterator position;
     double user_advance_ms = 0;
     double tenant_advance_ms = 0;
@@ -63,12 +79,12 @@ class JobQueue {
 
   Place shares_of(const Job& job);
   void count(const Place& place, std::int64_t jobs, std::int64_t bytes);
+  void count_runnable(const Place& place, std::int64_t jobs);
   void unlink(const Place& place);
-  void start(const Job& job);
 
   const Fairness& rules_;
   FairGroup<std::string, User> users_;
-  // For jobs that are queued or running.
+  // For jobs in every phase.
   std::unordered_map<const Job*, Place> places_;
   std::int64_t size_ = 0;
   std::int64_t bytes_ = 0;

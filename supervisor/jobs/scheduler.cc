@@ -11,18 +11,6 @@ namespace {
 // Every warm worker may have been killed at once, but a job must not go round for ever.
 constexpr int kMostRedeliveries = 8;
 
-std::int64_t reservation_of(const Job& job) {
-  return Capacity::reservation_for(job.limits.memory_mb);
-}
-
-bool needs_pool(const Job& job) {
-  return !job.session || !job.session->has_worker();
-}
-
-bool is_next_in_line(const Job& job) {
-  return !job.session || job.session->jobs().front() == &job;
-}
-
 }  // namespace
 
 Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer)
@@ -30,10 +18,9 @@ Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& se
       workers_(workers),
       sessions_(sessions),
       observer_(std::move(observer)),
-      queue_(context.config.fairness),
-      capacity_(context.config.pool),
+      dispatcher_(context, workers,
+                  {std::bind_front(&Scheduler::on_turn, this), std::bind_front(&Scheduler::on_round, this)}),
       queue_deadline_(context.loop, [this] { expire_queue(); }),
-      deferred_dispatch_(context.loop, [this] { dispatch(); }),
       id_prefix_(random_hex(4)) {}
 
 std::string Scheduler::new_job_id() {
@@ -53,10 +40,10 @@ std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;
-  if (is_next_in_line(job) && needs_pool(job) && workers_.supply(job.profile()) == Supply::NoSuchProfile)
+  if (job.is_next_in_line() && job.needs_pool() && workers_.supply(job.profile()) == Supply::NoSuchProfile)
     return workers_.trouble(job.profile());
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
-  if (auto cap = queue_.cap_passed_by(job, capacity_.free_slots()))
+  if (auto cap = dispatcher_.queue().cap_passed_by(job, capacity().free_slots()))
     return Error{ErrorCode::TenantLimit, std::move(*cap)};
   return make_room_for(job);
 }
@@ -78,24 +65,25 @@ std::optional<Error> Scheduler::join_session(Job& job) {
 
 std::optional<Error> Scheduler::make_room_for(const Job& job) {
   const Config::Pool& limits = context_.config.pool;
+  JobQueue& queue = dispatcher_.queue();
   for (;;) {
     // A job that has a free slot and only waits for its worker to be forked takes no place in the queue.
-    const bool has_too_many = queue_.size() >= limits.queue_limit + capacity_.free_slots();
-    const bool is_too_large = queue_.size() > 0 && queue_.bytes() + job.request.bytes() > limits.queue_bytes;
+    const bool has_too_many = queue.size() >= limits.queue_limit + capacity().free_slots();
+    const bool is_too_large = queue.size() > 0 && queue.bytes() + job.request.bytes() > limits.queue_bytes;
     if (!has_too_many && !is_too_large) return std::nullopt;
     Error full{ErrorCode::QueueFull,
                has_too_many
                    ? text("The queue is full: pool.queue_limit is {}.", limits.queue_limit)
                    : text("The queue is full: pool.queue_size is {}.", format_size(limits.queue_bytes))};
-    Job* displaced = queue_.job_to_displace(job, has_too_many ? &Share::queued : &Share::queued_bytes);
+    Job* displaced = queue.job_to_displace(job, has_too_many ? &Share::queued : &Share::queued_bytes);
     if (displaced == nullptr) return full;
     fail_queued(*displaced, std::move(full));
   }
 }
 
 void Scheduler::enqueue(Job& job) {
-  queue_.push(job);
-  if (is_next_in_line(job)) start_deadline(job, job.accepted_at);
+  dispatcher_.queue().push(job);
+  if (job.is_next_in_line()) start_deadline(job, job.accepted_at);
 }
 
 void Scheduler::start_deadline(Job& job, Clock::time_point from) {
@@ -121,88 +109,50 @@ void Scheduler::stop_all(const Error& error) {
   for (const std::string& id : std::vector(ids.begin(), ids.end())) stop(id, error);
 }
 
-// An outcome or a refill can lead back here, and that call is put off until this one has finished.
-void Scheduler::dispatch() {
-  must_dispatch_again_ = true;
-  if (std::exchange(is_dispatching_, true)) return;
-  while (std::exchange(must_dispatch_again_, false)) start_what_can_start();
-  is_dispatching_ = false;
-  if (!queued_since_.empty() && !queue_deadline_.is_set()) expire_queue();
-}
-
 void Scheduler::resume(const std::string& id) {
   if (const Job* job = find(id); job != nullptr && job->execution) return job->execution->resume();
-  if (!deferred_dispatch_.is_set()) deferred_dispatch_.set(Clock::duration());
+  dispatcher_.dispatch_soon();
 }
 
-void Scheduler::start_what_can_start() {
-  Demand demand;
-  while (capacity_.free_slots() > 0) {
-    demand.clear();
-    Job* job = queue_.take([&](const Job& candidate) { return consider(candidate, demand); });
-    if (job == nullptr) break;
-    start(*job);
-  }
+void Scheduler::on_round(const Demand& demand) {
   workers_.set_demand(demand);
   // A reload may have removed a profile.
   const auto is_gone = [this](const auto& entry) {
     return workers_.supply(entry.first) == Supply::NoSuchProfile;
   };
   if (workers_.is_any_down() || std::ranges::any_of(demand, is_gone)) turn_away_hopeless_jobs();
-}
-
-JobQueue::Choice Scheduler::consider(const Job& job, Demand& demand) const {
-  using enum JobQueue::Choice;
-  if (!is_next_in_line(job) || job.client->is_congested()) return Skip;
-
-  if (!capacity_.has_room_for(reservation_of(job)))
-    return capacity_.will_have_room_for(reservation_of(job)) ? Reserve : Skip;
-  if (!needs_pool(job)) return Take;
-  const Supply supply = workers_.supply(job.profile());
-  if (supply == Supply::Warm) return Take;
-  std::int64_t& wanted = demand[std::string(job.profile())];
-  wanted = std::min(wanted + 1, capacity_.free_slots());
-  // The default profile's workers are a fork away, and will fill every slot. Any other profile may be slow,
-  // and must hold nobody up.
-  const bool fills_every_slot = wanted == capacity_.free_slots() && job.profile() == kDefaultProfile;
-  return fills_every_slot && supply == Supply::Forking ? Stop : Skip;
+  if (!queued_since_.empty() && !queue_deadline_.is_set()) expire_queue();
 }
 
 void Scheduler::turn_away_hopeless_jobs() {
   std::vector<std::pair<std::string, Error>> hopeless;
   for (const Job* job : std::views::values(queued_since_)) {
-    if (needs_pool(*job) && workers_.supply(job->profile()) <= Supply::Down)
+    if (job->needs_pool() && workers_.supply(job->profile()) <= Supply::Down)
       hopeless.emplace_back(job->id, workers_.trouble(job->profile()));
   }
   for (auto& [id, error] : hopeless) stop(id, std::move(error));
 }
 
-Lease Scheduler::worker_for(const Job& job) {
-  Lease kept = job.session ? job.session->lend_worker() : Lease();
-  // Idle sessions keep an allowance beside the budget, or one job that asks for all of it would wipe them
-  // all.
-  const std::int64_t budget = context_.config.pool.memory_budget_bytes;
-  sessions_.hold_at_most(budget + budget / 8 - capacity_.reserved_bytes());
-  return kept ? std::move(kept) : workers_.take(job.profile());
+void Scheduler::on_turn(Job& job) {
+  Lease kept = job.session && !job.execution ? job.session->lend_worker() : Lease();
+  sessions_.hold_at_most(context_.config.pool.memory_with_idle_bytes() - capacity().reserved_bytes());
+  if (job.execution) return job.execution->take_turn();
+  start(job, kept ? std::move(kept) : workers_.take(job.profile()));
 }
 
-void Scheduler::start(Job& job) {
-  const auto on_activity = [this, &job] {
-    capacity_.set_waiting(reservation_of(job), job.execution->is_waiting());
-    if (queue_.size() > 0) dispatch();
-  };
+void Scheduler::start(Job& job, Lease worker) {
   queued_since_.erase({job.eligible_at, &job});
-  capacity_.start(reservation_of(job));
   job.execution = std::make_shared<Execution>(
-      context_.loop, job, worker_for(job), context_.config.input,
-      Execution::Handlers{on_activity,
-                          [this, &job](Execution::Ending ending) { on_end(job, std::move(ending)); }});
+      context_, job, std::move(worker),
+      Execution::Handlers{
+          {[this, &job] { dispatcher_.on_waiting(job); }, [this, &job] { dispatcher_.on_runnable(job); },
+           [this, &job](std::int64_t bytes) { dispatcher_.on_parked(job, bytes); }},
+          [this, &job](Execution::Ending ending) { on_end(job, std::move(ending)); }});
   job.execution->start();
 }
 
 void Scheduler::on_end(Job& job, Execution::Ending ending) {
-  capacity_.end(reservation_of(job), job.execution->is_waiting());
-  queue_.finish(job, ending.outcome.stats.cpu_ms.value_or(0));
+  dispatcher_.remove(job);
   context_.loop.destroy_later(std::move(job.execution));
   if (job.session) {
     job.session->take_back(ending.is_worker_sound ? std::move(ending.worker) : Lease(),
@@ -229,19 +179,19 @@ void Scheduler::expire_queue() {
 }
 
 void Scheduler::fail_queued(Job& job, Error error) {
-  queue_.remove(job);
+  dispatcher_.remove(job);
   queued_since_.erase({job.eligible_at, &job});
   conclude(job, {.error = std::move(error),
                  .stats = {.queue_ms = to_milliseconds(Clock::now() - job.accepted_at)}});
   // It may have been holding others back.
-  if (queue_.size() > 0 && (capacity_.free_slots() > 0 || !queue_deadline_.is_set()))
-    deferred_dispatch_.set(Clock::duration());
+  if (queued_count() > 0 && (capacity().free_slots() > 0 || !queue_deadline_.is_set()))
+    dispatcher_.dispatch_soon();
 }
 
 void Scheduler::conclude(Job& job, Outcome outcome) {
   outcome.job_id = job.id;
   if (job.session) {
-    const bool was_first = is_next_in_line(job);
+    const bool was_first = job.is_next_in_line();
     job.session->remove_job(job, outcome);
     if (was_first && !job.session->jobs().empty()) start_deadline(*job.session->jobs().front(), Clock::now());
   }

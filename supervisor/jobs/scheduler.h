@@ -6,9 +6,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "supervisor/jobs/capacity.h"
+#include "supervisor/jobs/dispatcher.h"
 #include "supervisor/jobs/execution.h"
-#include "supervisor/jobs/job_queue.h"
 #include "supervisor/jobs/sessions.h"
 #include "supervisor/pool/worker_source.h"
 
@@ -40,14 +39,14 @@ class Scheduler {
   const std::optional<std::string>& refusal() const { return refusal_; }
 
   // Starts what can start. Call it when a worker has become ready.
-  void dispatch();
+  void dispatch() { dispatcher_.dispatch(); }
   // The job's client is no longer congested.
   void resume(const std::string& id);
 
   const std::unordered_map<std::string, std::unique_ptr<Job>>& jobs() const { return jobs_; }
   const Sessions& sessions() const { return sessions_; }
-  const Capacity& capacity() const { return capacity_; }
-  std::int64_t queued_count() const { return queue_.size(); }
+  const Capacity& capacity() const { return dispatcher_.capacity(); }
+  std::int64_t queued_count() const { return dispatcher_.queue().size(); }
 
  private:
   using Demand = WorkerSource::Demand;
@@ -59,12 +58,11 @@ class Scheduler {
   std::optional<Error> make_room_for(const Job& job);
 
   void enqueue(Job& job);
-  JobQueue::Choice consider(const Job& job, Demand& demand) const;
+  void on_round(const Demand& demand);
   void turn_away_hopeless_jobs();
   void start_deadline(Job& job, Clock::time_point from);
-  void start_what_can_start();
-  Lease worker_for(const Job& job);
-  void start(Job& job);
+  void on_turn(Job& job);
+  void start(Job& job, Lease worker);
   void on_end(Job& job, Execution::Ending ending);
   void expire_queue();
   void fail_queued(Job& job, Error error);
@@ -75,16 +73,12 @@ class Scheduler {
   Sessions& sessions_;
   Observer observer_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
-  JobQueue queue_;
+  Dispatcher dispatcher_;
   std::set<std::pair<Clock::time_point, Job*>> queued_since_;
-  Capacity capacity_;
   Timer queue_deadline_;
-  Timer deferred_dispatch_;
   std::optional<std::string> refusal_;
   std::string id_prefix_;
   std::uint64_t jobs_seen_ = 0;
-  bool is_dispatching_ = false;
-  bool must_dispatch_again_ = false;
 };
 
 }  // namespace sandboxd

@@ -6,7 +6,7 @@
 #include "supervisor/io/events.h"
 #include "supervisor/jobs/job.h"
 #include "supervisor/model/context.h"
-#include "supervisor/pool/worker.h"
+#include "supervisor/pool/idle_worker.h"
 
 namespace sandboxd {
 
@@ -25,8 +25,8 @@ struct SessionTerms {
 };
 
 // One conversation: jobs that run in order on one worker. It takes its worker from the pool with its first
-// job, and another after losing one. Between jobs it holds the worker, stopped.
-class Session final : private WorkerListener {
+// job, and another after losing one. Between jobs it holds the worker, suspended.
+class Session {
  public:
   Session(const Context& context, SessionTerms terms, Callback on_expired);
   Session(const Session&) = delete;
@@ -54,26 +54,20 @@ class Session final : private WorkerListener {
   void evict();
 
   // What the idle worker holds, beyond what it shares with its template.
-  std::int64_t held_bytes() const { return has_worker() ? held_bytes_ : 0; }
+  std::int64_t held_bytes() const { return worker_.held_bytes(); }
+  void measure() { worker_.suspend(); }
   Clock::time_point last_used() const { return last_used_; }
   JsonObject describe() const;
 
  private:
-  std::optional<std::int64_t> permit(const Frame&) const override { return std::nullopt; }
-  void on_frame(Frame) override {}
-  void on_broken_protocol(const std::string& what) override;
-  void on_death(const Death& death) override;
-
   void lose_worker(LogLevel level, const std::string& what);
-  void stop_if_idle();
   void check_expiry();
 
   Context context_;
   SessionTerms terms_;
   Callback on_expired_;
   std::deque<Job*> jobs_;
-  Lease worker_;
-  std::int64_t held_bytes_ = 0;
+  IdleWorker worker_;
   std::int64_t jobs_run_ = 0;
   Clock::time_point opened_at_ = Clock::now();
   Clock::time_point last_used_ = opened_at_;
@@ -81,8 +75,6 @@ class Session final : private WorkerListener {
   bool has_lost_state_ = false;
   bool job_began_without_state_ = false;
   bool is_closed_ = false;
-  Clock::time_point stop_at_;
-  Timer stop_;
   Timer expiry_;
 };
 

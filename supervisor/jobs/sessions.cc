@@ -64,9 +64,16 @@ void Sessions::expire(Session& session) {
   close(session);
 }
 
-void Sessions::hold_at_most(std::int64_t bytes) {
+std::int64_t Sessions::held_bytes() const {
   std::int64_t held = 0;
   for (const auto& session : all()) held += session->held_bytes();
+  return held;
+}
+
+void Sessions::hold_at_most(std::int64_t bytes) {
+  if (held_bytes() <= bytes) return;
+  for (const auto& session : all()) session->measure();
+  std::int64_t held = held_bytes();
   while (held > std::max<std::int64_t>(bytes, 0)) {
     Session& largest = *std::ranges::max(all(), {}, &Session::held_bytes);
     context_.log.warning("an idle session lost its variables, as jobs needed pool.memory_budget",

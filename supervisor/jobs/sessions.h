@@ -33,6 +33,7 @@ class Sessions {
   // Takes the workers of idle sessions, the largest first, until they hold no more than `bytes`
   // together.
   void hold_at_most(std::int64_t bytes);
+  std::int64_t held_bytes() const;
 
   auto all() const { return std::views::values(open_); }
   std::size_t size() const { return open_.size(); }

@@ -82,6 +82,10 @@ Error timeout_error(TimeLimit limit, const Limits& limits) {
       return limit_error(ErrorCode::Timeout,
                          text("The script passed its CPU time limit of {} ms.", limits.cpu_ms),
                          "Look for a loop that never ends", "cpuMs", limits.cpu_ms);
+    case TimeLimit::Delay:
+      return {.code = ErrorCode::QueueTimeout,
+              .message = "The host kept the running job waiting for longer than pool.queue_timeout allows.",
+              .hint = "The script is not at fault: the host is overloaded, or its worker was stopped."};
     case TimeLimit::ToolWait: break;
   }
   return limit_error(ErrorCode::Timeout,

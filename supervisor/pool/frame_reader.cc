@@ -22,7 +22,6 @@ constexpr auto kShapes = std::to_array<FrameShape>({
     {FrameKind::Log, "log", sizeof(LogPart), Content::Text},
     {FrameKind::Call, "call", sizeof(CallPart), Content::Text},
     {FrameKind::Waiting, "waiting", sizeof(WaitingPart), Content::Text},
-    {FrameKind::Resumed, "resumed", 0, Content::Text},
     {FrameKind::Value, "value", sizeof(Usage), Content::JsonValue},
     {FrameKind::Failure, "failure", sizeof(FailurePart), Content::JsonObject},
 });

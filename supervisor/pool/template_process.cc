@@ -22,10 +22,12 @@ TemplateProcess::~TemplateProcess() {
 }
 
 void TemplateProcess::fork(Workers::PendingFork pending, ForkRequest request) {
-  std::vector<int> passed =
-      pending.worker->cgroup() != nullptr ? pending.worker->cgroup()->procs_files() : std::vector<int>();
-  passed.insert(passed.begin(), pending.socket.get());
-  if (const Result<> sent = send_packet(socket(), bytes_of(request), passed, MSG_DONTWAIT); !sent) {
+  CgroupSlot* cgroup = pending.worker->cgroup();
+  const auto send = [&](std::vector<int> passed) {
+    passed.insert(passed.begin(), pending.socket.get());
+    return send_packet(socket(), bytes_of(request), passed, MSG_DONTWAIT);
+  };
+  if (const Result<> sent = cgroup != nullptr ? cgroup->procs_files().and_then(send) : send({}); !sent) {
     fork_error_ = sent.error();
     return pending.worker->never_forked();
   }

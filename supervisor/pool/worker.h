@@ -50,10 +50,16 @@ class Worker {
   virtual void set_suspended(bool is_suspended) = 0;
   // Sets the kernel's backstop, a little above what the worker allows itself.
   virtual Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) = 0;
+  // For a worker that is asleep: lowers that cap to what it holds now, and gives held_bytes().
+  virtual std::optional<std::int64_t> park() = 0;
+  // Does nothing unless it is parked.
+  virtual void unpark() = 0;
 
   // Zero until it has been forked.
   virtual pid_t pid() const = 0;
   virtual std::optional<std::int64_t> cpu_us() const = 0;
+  // Its memory beyond what it shares with the template. Nothing where the kernel does not tell.
+  virtual std::optional<std::int64_t> held_bytes() const = 0;
   // What it held before its first job, most of it shared with the template.
   virtual std::int64_t ready_rss_kb() const = 0;
 

@@ -18,7 +18,7 @@ WorkerProcess::WorkerProcess(EventLoop& loop, Children& children, Registry& regi
 }
 
 void WorkerProcess::adopt(pid_t pid) {
-  // A stopped worker would sit on the next job until it timed out, and the script would be blamed.
+  // A stopped worker would sit on the next job for the whole of pool.queue_timeout.
   const auto on_stop = [this] {
     if (state_ == WorkerState::Starting || state_ == WorkerState::Warm) send_signal(SIGKILL);
   };
@@ -59,6 +59,33 @@ void WorkerProcess::set_suspended(bool is_suspended) {
     send_signal(is_suspended ? SIGSTOP : SIGCONT);
 }
 
+// It is not suspended, since the SIGCONT afterwards would undo an operator's own SIGSTOP.
+std::optional<std::int64_t> WorkerProcess::park() {
+  const auto bytes = held_bytes();
+  if (!cgroup_ || !bytes) return bytes;
+  cgroup_->close_files();
+  is_parked_ = cgroup_->cap_memory(*bytes).has_value();
+  return is_parked_ ? bytes : std::nullopt;
+}
+
+void WorkerProcess::unpark() {
+  if (std::exchange(is_parked_, false) && cgroup_ && !cgroup_->cap_memory(memory_cap_))
+    kill(DeathCause::Stopped);
+}
+
+std::optional<std::int64_t> WorkerProcess::held_bytes() const {
+  // What the fork made before the worker entered its cgroup: page tables, a kernel stack and the first
+  // copies.
+  constexpr std::int64_t kForkBytes = 512 * kKiB;
+  if (cgroup_) return cgroup_->used_bytes().transform([](std::int64_t bytes) { return bytes + kForkBytes; });
+  // A page that it copied from the template does not add to its resident size.
+  constexpr std::int64_t kCopiedBytes = 3 * kMiB;
+  if (is_gone_) return std::nullopt;
+  return children_.resident_bytes(pid_).transform([this](std::int64_t bytes) {
+    return std::max<std::int64_t>(bytes - ready_rss_kb_ * kKiB, 0) + kCopiedBytes;
+  });
+}
+
 Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) {
   if (!cgroup_) return {};
   // The cgroup also counts what RLIMIT_DATA does not: the stack, code, page tables, and the pages of the
@@ -68,7 +95,8 @@ Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_by
   const std::int64_t inherited_mb =
       std::max<std::int64_t>(ready_rss_kb_ / kKiB, 0) / kRoundingMb * kRoundingMb;
   const std::int64_t own_mb = memory_mb + kMemoryHeadroomMb + input_bytes / kMiB;
-  return cgroup_->cap_memory((own_mb + own_mb / 32 + inherited_mb + kUncountedMb) * kMiB);
+  memory_cap_ = (own_mb + own_mb / 32 + inherited_mb + kUncountedMb) * kMiB;
+  return cgroup_->cap_memory(memory_cap_);
 }
 
 void WorkerProcess::on_bytes(std::string_view bytes) {
@@ -103,6 +131,8 @@ void WorkerProcess::on_exit(const Exit& exit) {
               .killed_by_supervisor = killed_for_.has_value(),
               .left_input_unread = stream_.peer_left_input_unread()};
   if (cgroup_) death.oom = cgroup_->take_oom_evidence();
+  // The next worker enters the cgroup before its own cap is set.
+  unpark();
   registry_.on_gone(*this, death);
   if (WorkerListener* listener = std::exchange(listener_, nullptr)) listener->on_death(death);
 }

@@ -35,12 +35,15 @@ class WorkerProcess final : public Worker {
 
   void kill(DeathCause cause) override;
   void set_suspended(bool is_suspended) override;
+  std::optional<std::int64_t> park() override;
+  void unpark() override;
   Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) override;
 
   pid_t pid() const override { return pid_; }
   std::optional<std::int64_t> cpu_us() const override {
     return is_gone_ ? std::nullopt : children_.cpu_us(pid_);
   }
+  std::optional<std::int64_t> held_bytes() const override;
   std::int64_t ready_rss_kb() const override { return ready_rss_kb_; }
 
   WorkerState state() const { return state_; }
@@ -68,6 +71,8 @@ class WorkerProcess final : public Worker {
   std::uint32_t job_ = 0;
   std::int64_t ready_rss_kb_ = 0;
   std::optional<DeathCause> killed_for_;
+  std::int64_t memory_cap_ = 0;
+  bool is_parked_ = false;
   bool is_suspended_ = false;
   bool is_garbled_ = false;
   bool is_gone_ = false;

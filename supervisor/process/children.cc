@@ -8,7 +8,9 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/os/files.h"
 #include "base/result.h"
+#include "base/strings.h"
 
 namespace sandboxd {
 namespace {
@@ -52,6 +54,15 @@ std::optional<std::int64_t> Children::cpu_us(pid_t pid) const {
       ::clock_gettime(clock, &used) != 0)
     return std::nullopt;
   return used.tv_sec * std::micro::den + used.tv_nsec / 1000;
+}
+
+std::optional<std::int64_t> Children::resident_bytes(pid_t pid) const {
+  if (!watched_.contains(pid)) return std::nullopt;
+  const std::string sizes = read_file(text("/proc/{}/statm", pid)).value_or("");
+  const auto fields = split(sizes, " ");
+  if (fields.size() < 2) return std::nullopt;
+  return parse_integer(fields[1]).transform(
+      [](std::int64_t pages) { return pages * ::sysconf(_SC_PAGESIZE); });
 }
 
 void Children::reap() {

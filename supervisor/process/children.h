@@ -49,6 +49,8 @@ class Children {
   // Does nothing once the child has been reaped.
   void send_signal(pid_t pid, int signal) const;
   std::optional<std::int64_t> cpu_us(pid_t pid) const;
+  // Nothing where /proc hides the process.
+  std::optional<std::int64_t> resident_bytes(pid_t pid) const;
 
   // Kills every child and blocks until they are gone, or a few seconds have passed. Nothing is called back.
   void end_all();

@@ -22,7 +22,7 @@ Result<> Calls::start(const CallPart& part, SharedText text, JsonFacts facts) {
       std::make_shared<Responder::Handler>([this, key](std::expected<ServiceReply, Error> reply) {
         if (open_.erase(key) == 0) return;
         if (!reply) return handlers_.on_failure(std::move(reply.error()));
-        handlers_.on_reply({key.first, key.second, reply->status, reply->facts}, std::move(reply->text));
+        handlers_.on_reply({key.first, key.second, reply->status, reply->facts}, *reply);
       });
   open_.emplace(key, Open{handler});
 

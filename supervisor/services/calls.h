@@ -16,7 +16,7 @@ class Calls {
   using Services = std::array<std::unique_ptr<Service>, 2>;
 
   struct Handlers {
-    std::function<void(const ReplyPart&, SharedText)> on_reply;
+    std::function<void(const ReplyPart&, const ServiceReply&)> on_reply;
     // The job cannot go on.
     std::function<void(Error)> on_failure;
   };

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ipc/frames.h"
+#include "supervisor/io/event_loop.h"
 #include "supervisor/model/outcome.h"
 
 namespace sandboxd {
@@ -23,6 +24,10 @@ struct ServiceReply {
   CallStatus status = CallStatus::Done;
   SharedText text;
   JsonFacts facts;
+  // The time spent on this call itself, without its wait behind others.
+  Clock::duration work{};
+  // The CPU time within that.
+  Clock::duration cpu{};
 };
 
 // Answers one call, once. It does nothing after that, or when the job has ended.

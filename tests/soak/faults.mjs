@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execute } from "./jobs.mjs";
 
 // Any sooner is a crash loop, for which the daemon rightly turns jobs away.
 const TEMPLATE_FAULT_GAP_MS = 5000;
@@ -17,6 +18,9 @@ export const WEIGHTS = {
   vanish: 10,
   stallAndVanish: 1,
   stallAndRead: 1,
+  wakeTogether: 1,
+  sleepOnMemory: 1,
+  holdEveryTurn: 1,
   reload: 5,
   badReload: 1,
   restart: 0.3,
@@ -78,6 +82,17 @@ async function sendUnread({ socket }, code, count) {
   return client;
 }
 
+/** One tenant's burst of a job whose value is its data, and which is well within `limits` by itself. */
+async function crowd({ daemon, ledger }, count, code, limits) {
+  const run = async (_, value) =>
+    ledger.judge("crowd", await execute(daemon.client, code, value, { tenant: "crowd", limits }), { value });
+  await Promise.all(Array.from({ length: count }, run));
+  return true;
+}
+
+const sleepFor = (ms) => `await new Promise((wake) => setTimeout(wake, ${ms}));`;
+const spinFor = (ms) => `for (const end = Date.now() + ${ms}; Date.now() < end; );`;
+
 async function reloadWith({ daemon, ledger, configFile }, settings, { ok }) {
   writeFileSync(configFile, settings);
   const result = await daemon.client.call("reload");
@@ -119,6 +134,10 @@ export const KINDS = {
     if (unanswered.size > 0) ledger.problems.push("a client that stalled lost an outcome");
     return true;
   },
+
+  wakeTogether: (scene) => crowd(scene, 60, `${sleepFor(200)} ${spinFor(20)} data`, { timeoutMs: 400 }),
+  sleepOnMemory: (scene) => crowd(scene, 12, `${sleepFor(300)} data`, { memoryMb: 1024 }),
+  holdEveryTurn: (scene) => crowd(scene, 8, `${spinFor(600)} data`, { timeoutMs: 1000 }),
 
   reload(scene) {
     const { below } = scene.random;

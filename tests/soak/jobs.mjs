@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-async function execute(client, code, data, options) {
+export async function execute(client, code, data, options) {
   const sentAt = performance.now();
   return { ...(await client.call("execute", { code, data, ...options })), sentAt };
 }
@@ -12,6 +12,7 @@ export const WEIGHTS = {
   large: 1,
   throws: 4,
   sleeps: 4,
+  blocks: 1,
   tool: 10,
   cancelled: 3,
   loop: 1,
@@ -40,6 +41,11 @@ export const KINDS = {
     ledger.judge("sleeps", await execute(client, code, token), { value: token });
   },
 
+  async blocks({ client, ledger, token }) {
+    const code = "[Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 15), data]";
+    ledger.judge("blocks", await execute(client, code, token), { value: ["timed-out", token] });
+  },
+
   async tool({ client, ledger, token }) {
     const code = "(data) => Promise.all([tools.echo(data), tools.echo(1, data)])";
     ledger.judge("tool", await execute(client, code, token, { tools: ["echo"] }), { value: [[token], [1, token]] });
@@ -59,10 +65,7 @@ export const KINDS = {
 
   async hog({ client, ledger, random }) {
     const item = random.below(2) === 0 ? "new Array(1e4).fill(0)" : "new Uint8Array(1e6).fill(1)";
-    const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, {
-      // It computes longer than any other, and must not be late on a crowded host.
-      limits: { memoryMb: 4, timeoutMs: 20_000 },
-    });
+    const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, { limits: { memoryMb: 4 } });
     ledger.judge("hog", outcome, { code: "MEMORY" });
   },
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 
 /**
- * Judges each outcome. A wrong value never passes. A job may time out only if its own worker was stopped, and
- * crash only at the cost of one SIGKILL that was sent while it was in flight.
+ * Judges each outcome. A wrong value never passes. A script is never blamed wrongly. A job may be given up only
+ * if its own worker was stopped, and crash only at the cost of one SIGKILL that was sent while it was in flight.
  */
 export class Ledger {
   jobs = 0;
@@ -40,7 +40,7 @@ export class Ledger {
       return true;
     }
     const isExcused =
-      code === "TIMEOUT"
+      code === "QUEUE_TIMEOUT"
         ? this.#stoppedJobs.has(outcome.jobId)
         : code === "WORKER_CRASHED" && outcome.error.signal === "SIGKILL" && this.#spendKillSince(outcome.sentAt);
     if (!isExcused) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);

@@ -25,7 +25,7 @@ const ledger = new Ledger();
 const folder = mkdtempSync(join(tmpdir(), "sandboxd-soak-"));
 const configFile = join(folder, "sandboxd.toml");
 writeFileSync(configFile, "");
-const daemon = await startDaemon(["log.level=error"], ["--config", configFile]);
+const daemon = await startDaemon(["log.level=error", "pool.queue_timeout=8s"], ["--config", configFile]);
 const cgroupTree = cgroupTreeOf(daemon);
 const clients = await Promise.all(Array.from({ length: CLIENTS }, () => Client.connect(daemon.socket)));
 

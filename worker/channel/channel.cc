@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ratio>
 #include <span>
 
 #include "worker/engine/strings.h"
@@ -68,10 +69,11 @@ JobPart Channel::receive_job() {
   return receive<JobPart>();
 }
 
-Channel::Reply Channel::receive_reply() {
+std::variant<Channel::Reply, WakePart> Channel::receive_event() {
   const auto header = receive<FrameHeader>();
+  if (is_wake(header)) return receive<WakePart>();
   expect_reply(header);
-  return {receive<ReplyPart>(), header.text_bytes};
+  return Reply{receive<ReplyPart>(), header.text_bytes};
 }
 
 Channel::Reply Channel::await_reply(ServiceKind service) {
@@ -80,11 +82,24 @@ Channel::Reply Channel::await_reply(ServiceKind service) {
     expect_reply(header);
     const auto part = receive<ReplyPart>(&Channel::receive_ahead);
     if (part.service == service) return {part, header.text_bytes};
-    std::string& frame = kept_.emplace_back(frame_head(header.kind, header.job, part, header.text_bytes));
-    const std::size_t head_bytes = frame.size();
-    frame.resize(head_bytes + header.text_bytes);
-    receive_ahead(frame.data() + head_bytes, header.text_bytes);
+    keep(header, part);
   }
+}
+
+void Channel::await_wake() {
+  for (auto header = receive<FrameHeader>(&Channel::receive_ahead); !is_wake(header);
+       header = receive<FrameHeader>(&Channel::receive_ahead)) {
+    expect_reply(header);
+    keep(header, receive<ReplyPart>(&Channel::receive_ahead));
+  }
+  receive<WakePart>(&Channel::receive_ahead);
+}
+
+void Channel::keep(const FrameHeader& header, const ReplyPart& part) {
+  std::string& frame = kept_.emplace_back(frame_head(header.kind, header.job, part, header.text_bytes));
+  const std::size_t head_bytes = frame.size();
+  frame.resize(head_bytes + header.text_bytes);
+  receive_ahead(frame.data() + head_bytes, header.text_bytes);
 }
 
 void Channel::receive_ahead(char* into, std::size_t size) {
@@ -115,13 +130,11 @@ void Channel::discard(std::size_t size) {
   }
 }
 
-bool Channel::wait_for_input(std::optional<std::chrono::nanoseconds> patience) const {
+bool Channel::has_input() const {
   if (!kept_.empty() || !unread_.empty()) return true;
-  constexpr std::int64_t kPerSecond = std::nano::den;
-  const std::int64_t nanoseconds = patience ? patience->count() : 0;
-  const timespec timeout{nanoseconds / kPerSecond, nanoseconds % kPerSecond};
+  const timespec no_time{};
   pollfd watched{.fd = socket_, .events = POLLIN};
-  return ::ppoll(&watched, 1, patience ? &timeout : nullptr, nullptr) > 0;
+  return ::ppoll(&watched, 1, &no_time, nullptr) > 0;
 }
 
 void Channel::wait_for_end() const {

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <list>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include <v8-primitive.h>
 
@@ -38,16 +37,18 @@ class Channel {
 
   // Each leaves the frame's text to be received. Any frame but the one expected ends the process.
   JobPart receive_job();
-  Reply receive_reply();
+  // What ends a wait.
+  std::variant<Reply, WakePart> receive_event();
   v8::Local<v8::String> receive_text(v8::Isolate* isolate, std::size_t size);
 
   // Waits for the reply to a blocking call. Other services' replies that come first are kept, and are the
   // next input as if they had never been read. Take its text with receive_ahead.
   Reply await_reply(ServiceKind service);
   void receive_ahead(char* into, std::size_t size);
+  // Likewise, for a wait that no reply ends.
+  void await_wake();
 
-  // Whether input came within `patience`. Without one it waits for as long as it takes.
-  bool wait_for_input(std::optional<std::chrono::nanoseconds> patience) const;
+  bool has_input() const;
 
   // Leaves it to the supervisor to end this process, at a moment when that delays no answer.
   [[noreturn]] void wait_for_end() const;
@@ -61,6 +62,10 @@ class Channel {
   }
 
   void expect_reply(const FrameHeader& header) const;
+  bool is_wake(const FrameHeader& header) const {
+    return header.kind == FrameKind::Wake && header.job == job_;
+  }
+  void keep(const FrameHeader& header, const ReplyPart& part);
   void discard(std::size_t size);
   void send_parts(FrameHeader header, std::string_view part, std::string_view text,
                   std::string_view more_text) const;

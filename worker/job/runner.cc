@@ -11,6 +11,7 @@
 #include "worker/engine/strings.h"
 #include "worker/job/fatal_errors.h"
 #include "worker/job/warm_up_jobs.h"
+#include "worker/memory/futex_waits.h"
 
 namespace sandboxd {
 namespace {
@@ -76,6 +77,7 @@ void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_
   }
   if (const Result<> begun = begin_worker(); !begun) abandon_setup(socket, begun.error());
   channel_.connect(socket);
+  divert_futex_waits([this](auto time) { block(time); });
   channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
 
   JobPart job = channel_.receive_job();
@@ -138,21 +140,32 @@ Result<> Runner::await_event() {
   // Timers that are always due must not keep a reply waiting.
   if (sleep_ms <= 0) {
     engine_.run_pending_work(host_.job_has_ended());
-    return !host_.job_has_ended() && channel_.wait_for_input(std::chrono::nanoseconds(0)) ? deliver_reply()
-                                                                                          : Result<>();
+    return !host_.job_has_ended() && channel_.has_input() ? handle_event() : Result<>();
   }
 
-  std::optional<std::chrono::nanoseconds> patience;
-  if (std::isfinite(sleep_ms)) patience = std::chrono::nanoseconds(std::llround(sleep_ms * 1e6));
-  // Saying so lets another job start in the meantime.
-  channel_.send(FrameKind::Waiting, WaitingPart{replies_read_});
-  if (channel_.wait_for_input(patience)) return deliver_reply();
-  channel_.send(FrameKind::Resumed, NoPart{});
-  return {};
+  const auto may_end = guest_.call("mayEndAtLimit");
+  RETURN_IF_FAILED(may_end);
+  channel_.send(
+      FrameKind::Waiting,
+      WaitingPart{.sleep_us = std::isfinite(sleep_ms) ? std::llround(std::ceil(sleep_ms * 1e3)) : -1,
+                  .replies_read = replies_read_,
+                  .may_end_at_limit = (*may_end)->IsTrue()});
+  return handle_event();
 }
 
-Result<> Runner::deliver_reply() {
-  const auto [reply, text_bytes] = channel_.receive_reply();
+void Runner::block(std::optional<std::chrono::nanoseconds> time) {
+  // What is left of a job that has ended is about to be terminated.
+  if (host_.job_has_ended()) return;
+  const std::int64_t sleep_us = time ? std::chrono::ceil<std::chrono::microseconds>(*time).count() : -1;
+  channel_.send(FrameKind::Waiting, WaitingPart{.sleep_us = sleep_us, .is_blocked = true});
+  channel_.await_wake();
+}
+
+Result<> Runner::handle_event() {
+  const auto event = channel_.receive_event();
+  if (const auto* wake = std::get_if<WakePart>(&event))
+    return wake->is_at_limit ? without_value(guest_.run("endAtLimit")) : Result<>();
+  const auto [reply, text_bytes] = std::get<Channel::Reply>(event);
   ++replies_read_;
   return without_value(
       guest_.run("settleCall", {v8::Integer::NewFromUnsigned(isolate_, reply.number),

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 
 #include "base/result.h"
 #include "ipc/template_messages.h"
@@ -40,7 +42,8 @@ class Runner {
   Result<> run(const JobPart& job);
   Result<> start(const JobPart& job);
   Result<> await_event();
-  Result<> deliver_reply();
+  Result<> handle_event();
+  void block(std::optional<std::chrono::nanoseconds> time);
 
   Engine& engine_;
   v8::Isolate* isolate_;

@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstdlib>
 
 #include "worker/memory/allocation_watch.h"
+#include "worker/memory/futex_waits.h"
+#include "worker/memory/raw_syscall.h"
 
 namespace {
 
@@ -58,6 +61,23 @@ void* mmap(void* address, std::size_t bytes, int protection, int flags, int file
 
 int mprotect(void* address, std::size_t bytes, int protection) noexcept {
   return static_cast<int>(watched_syscall(::syscall(SYS_mprotect, address, bytes, protection), bytes));
+}
+
+// V8's condition variables come here. A wait that was diverted ends as a spurious wake-up, after which the
+// caller looks at the clock itself.
+long syscall(long number, ...) noexcept {
+  sandboxd::SyscallArguments arguments;
+  std::va_list given;
+  va_start(given, number);
+  for (long& argument : arguments) argument = va_arg(given, long);
+  va_end(given);
+  if (number == SYS_futex &&
+      sandboxd::sleep_for_futex(arguments[1], reinterpret_cast<const timespec*>(arguments[3])))
+    return 0;
+  const long result = sandboxd::raw_syscall(number, arguments);
+  if (!sandboxd::is_syscall_error(result)) return result;
+  errno = static_cast<int>(-result);
+  return -1;
 }
 
 // V8 asks that its pages be left out of a fork, which would leave a worker without a heap.

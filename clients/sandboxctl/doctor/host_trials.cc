@@ -148,8 +148,10 @@ Result<> try_cgroup() {
   const auto slot = (*tree)->acquire();
   RETURN_IF_FAILED(slot);
   RETURN_IF_FAILED((*slot)->cap_memory(kMemoryCap));
+  const auto procs_files = (*slot)->procs_files();
+  RETURN_IF_FAILED(procs_files);
   const Result<> killed = expect(SIGKILL, [&]() -> Result<> {
-    for (const int procs_file : (*slot)->procs_files()) RETURN_IF_FAILED(write_all(procs_file, "0"));
+    for (const int procs_file : *procs_files) RETURN_IF_FAILED(write_all(procs_file, "0"));
     auto* memory = static_cast<volatile char*>(map_memory());
     if (memory == MAP_FAILED) return system_failure("cannot map memory");
     for (std::size_t at = 0; at < kMemoryWanted; at += 4 * kKiB) memory[at] = 1;

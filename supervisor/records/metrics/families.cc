@@ -47,7 +47,7 @@ void Metrics::expose_jobs(Exposition& out) const {
   add("OK", "none");
   for (const ErrorKind& kind : error_kinds()) add(kind.name, kind.blame == Blame::System ? "system" : "user");
   out.histogram("sandboxd_job_queue_seconds", "Time that jobs waited for a worker.", queue_seconds_);
-  out.histogram("sandboxd_job_duration_seconds", "Time from dispatch to outcome.", wall_seconds_);
+  out.histogram("sandboxd_job_duration_seconds", "Jobs' own time, without the host's delays.", wall_seconds_);
   out.histogram("sandboxd_job_cpu_seconds", "CPU time that jobs used.", cpu_seconds_);
 }
 
@@ -58,7 +58,7 @@ void Metrics::expose_pool(Exposition& out) const {
   out.gauge("sandboxd_queued_jobs_limit", "pool.queue_limit.").sample(limits.queue_limit);
   out.gauge("sandboxd_active_jobs", "Jobs that have a worker.").sample(capacity.active());
   out.gauge("sandboxd_active_jobs_limit", "pool.max_active.").sample(limits.max_active);
-  out.gauge("sandboxd_busy_jobs", "Active jobs that are not waiting on a timer or a tool.")
+  out.gauge("sandboxd_busy_jobs", "Active jobs that are not waiting on a timer, a tool or a turn.")
       .sample(capacity.active() - capacity.waiting());
   out.gauge("sandboxd_busy_jobs_limit", "pool.max_busy.").sample(limits.max_busy);
 
@@ -76,7 +76,7 @@ void Metrics::expose_pool(Exposition& out) const {
 }
 
 void Metrics::expose_memory(Exposition& out) const {
-  out.gauge("sandboxd_memory_promised_bytes", "What active jobs may come to use.")
+  out.gauge("sandboxd_memory_promised_bytes", "What is reserved for active jobs.")
       .sample(scheduler_.capacity().reserved_bytes());
   out.gauge("sandboxd_memory_budget_bytes", "pool.memory_budget.")
       .sample(context_.config.pool.memory_budget_bytes);

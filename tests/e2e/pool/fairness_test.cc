@@ -76,8 +76,8 @@ TEST_CASE("a new label does not lift a user's caps") {
 
 TEST_CASE("a job waits while its memory would pass the budget") {
   const Daemon daemon({.settings = {"pool.memory_budget=400MB", "pool.max_active=10"}});
-  RunningJob first = start_job(daemon, sleeping_job());
-  const RunningJob second = start_job(daemon, sleeping_job());
+  RunningJob first = start_job(daemon, spinning_job());
+  const RunningJob second = start_job(daemon, spinning_job());
   Client client = daemon.connect();
   const int third = client.start({"() => 3"});
   daemon.await_status("queuedCount", 1);
@@ -87,7 +87,7 @@ TEST_CASE("a job waits while its memory would pass the budget") {
   CHECK(client.response(client.start({"() => 1", "", {{"memoryMb", 353}}}))["error"]["code"] == -32602);
 }
 
-TEST_CASE("a large job holds others back only while its tenant has nothing running") {
+TEST_CASE("a large job that waits for its own tenant's memory holds nobody else back") {
   const Daemon daemon({.settings = {"pool.memory_budget=1GB"}});
   Job large = under("large", spinning_job());
   large.limits = {{"memoryMb", 512}, {"timeoutMs", 600'000}, {"cpuMs", 600'000}};
@@ -95,15 +95,6 @@ TEST_CASE("a large job holds others back only while its tenant has nothing runni
   for (int count = 0; count < 2; ++count) first.start(large);
   daemon.await_status("queuedCount", 1);
   for (int count = 0; count < 5; ++count) check_serves(daemon);
-
-  Client second = daemon.connect();
-  second.start(under("starved", large));
-  daemon.await_status("queuedCount", 2);
-  Client small = daemon.connect();
-  const int behind = small.start({"() => 1"});
-  CHECK(small.status()["queuedCount"] == 3);
-  first.close();
-  check_outcome(small.result(behind), {.value = "1"});
 }
 
 TEST_CASE("a queued job keeps no more of its request than it is counted for") {

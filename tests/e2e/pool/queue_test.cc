@@ -80,7 +80,7 @@ TEST_CASE("jobs that only wait do not keep others from running, and jobs that co
 TEST_CASE("a job waits until the memory budget has room for its limit") {
   const Daemon daemon({.settings = {"pool.memory_budget=512MB", "pool.max_active=8"}});
   const Json large{{"memoryMb", 300}, {"timeoutMs", 300'000}};
-  RunningJob blocker = start_job(daemon, {sleeping_job().code, "", large});
+  RunningJob blocker = start_job(daemon, {spinning_job().code, "", large});
   Client client = daemon.connect();
   const int id = client.start({"() => 1", "", large});
   CHECK(client.status()["queuedCount"] == 1);

@@ -127,8 +127,7 @@ void write_for_ever(int socket, const std::string& first, const std::string& pie
   } else if (misdeed == "endless log") {
     write_for_ever(socket, "", frame(FrameKind::Log, LogPart{}));
   } else if (misdeed == "endless chatter") {
-    write_for_ever(socket, "",
-                   frame(FrameKind::Waiting, WaitingPart{}) + frame(FrameKind::Resumed, NoPart{}));
+    write_for_ever(socket, "", frame(FrameKind::Waiting, WaitingPart{.replies_read = 1}));
   } else {
     std::ignore = write_all(socket, frames_for(misdeed));
   }

@@ -22,6 +22,7 @@ class FakeWorker final : public Worker {
     kill(DeathCause::Violation);
     listener->on_broken_protocol("a frame that was not permitted");
   }
+  void wait(const WaitingPart& part = {}) { say(FrameKind::Waiting, part); }
   void give_value(const std::string& json) { say(FrameKind::Value, Usage{}, json); }
   void call_tool(std::uint32_t number) { say(FrameKind::Call, CallPart{ServiceKind::Tools, number}, "[]"); }
   void die(const Death& death = {.exit = {.signal = SIGKILL}}) {
@@ -35,7 +36,13 @@ class FakeWorker final : public Worker {
   std::size_t unsent_bytes() const override { return 0; }
   void set_reading(bool wanted) override { is_reading = wanted; }
   void kill(DeathCause cause) override { killed_for = killed_for.value_or(cause); }
+  std::optional<std::int64_t> park() override {
+    is_parked = true;
+    return measured_bytes;
+  }
   void set_suspended(bool wanted) override { is_suspended = wanted; }
+  std::optional<std::int64_t> held_bytes() const override { return measured_bytes; }
+  void unpark() override { is_parked = false; }
   Result<> cap_memory(std::int64_t /*memory_mb*/, std::int64_t /*input_bytes*/) override { return {}; }
   pid_t pid() const override { return 1; }
   std::optional<std::int64_t> cpu_us() const override { return used_cpu_us; }
@@ -46,6 +53,8 @@ class FakeWorker final : public Worker {
   std::optional<DeathCause> killed_for;
   std::int64_t used_cpu_us = 0;
   bool is_reading = true;
+  std::optional<std::int64_t> measured_bytes = 2 * kMiB;
+  bool is_parked = false;
   bool is_suspended = false;
   bool is_retired = false;
 
@@ -108,11 +117,11 @@ class JobCore {
  public:
   explicit JobCore(const std::vector<std::string>& assignments = {}) : config(configure(assignments)) {}
 
-  Heard& submit(JobRequest request = {}, bool is_congested = false) {
+  Heard& submit(JobRequest request = {}, bool is_congested = false, uid_t uid = 1) {
     Heard& heard = heard_.emplace_back(Heard{.id = scheduler.new_job_id(), .is_congested = is_congested});
     request.code = SharedText(R"("1")");
     request.tools = {"tool"};
-    scheduler.submit(heard.id, Caller::user(1), std::move(request), std::make_unique<FakeClient>(heard));
+    scheduler.submit(heard.id, Caller::user(uid), std::move(request), std::make_unique<FakeClient>(heard));
     return heard;
   }
 

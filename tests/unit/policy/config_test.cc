@@ -116,21 +116,37 @@ TEST_CASE("--set wins over the file, and a file that cannot be read is named") {
 TEST_CASE("the pool's defaults follow the cores and the memory") {
   const Config small = must(from_assignments({}, {.cores = 1, .memory_bytes = 512 * kMiB}));
   CHECK(small.pool.warm == 8);
-  CHECK(small.pool.memory_budget_bytes == 384 * kMiB);
-  CHECK(small.pool.max_active == 2);
-  CHECK(small.ceilings.memory_mb == 384 - kMemoryHeadroomMb);
+  CHECK(small.pool.memory_budget_bytes == 312 * kMiB);
+  CHECK(small.pool.max_active == 78);
+  CHECK(small.ceilings.memory_mb == 312 - kMemoryHeadroomMb);
 
   const Config large = must(from_assignments({}, {.cores = 64, .memory_bytes = 512 * kGiB}));
   CHECK(large.pool.warm == 64);
-  CHECK(large.pool.max_active == 1024);
+  CHECK(large.pool.max_active == 2048);
   CHECK(large.pool.max_busy == 256);
   CHECK(large.ceilings == kDefaultCeilings);
 
   const Config tiny = must(from_assignments({}, {.cores = 1, .memory_bytes = 128 * kMiB}));
-  CHECK(tiny.pool.max_active == 1);
   CHECK(tiny.limits.memory_mb + kMemoryHeadroomMb == 96);
 
   CHECK(must(from_assignments({"pool.max_active=100"})).pool.max_busy == 100);
+  CHECK(must(from_assignments({"pool.max_active=10000"}, {.cores = 2, .memory_bytes = kGiB})).pool.max_busy ==
+        8);
+}
+
+TEST_CASE("the default memory caps can all be full at once") {
+  for (std::int64_t total = 512 * kMiB; total <= 1024 * kGiB; total *= 2) {
+    CAPTURE(total);
+    for (const Config& config :
+         {must(from_assignments({"http.listen=127.0.0.1:0", "http.token_file=t"}, {.memory_bytes = total})),
+          must(from_assignments({"http.listen=127.0.0.1:0", "http.token_file=t",
+                                 text("pool.memory_total={}", format_size(total))}))}) {
+      const std::int64_t sum = config.pool.memory_with_idle_bytes() + config.pool.queue_bytes +
+                               config.socket.max_buffered_bytes + config.http.max_buffered_bytes;
+      CHECK(sum < total);
+      CHECK(sum > total / 10 * 9);
+    }
+  }
 }
 
 TEST_CASE("a default gives way to a limit or ceiling that was set, and two that were set must agree") {

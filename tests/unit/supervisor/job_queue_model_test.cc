@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "supervisor/jobs/job_queue.h"
+#include "tests/unit/supervisor/simulated_pool.h"
 
 namespace sandboxd::test {
 namespace {
@@ -80,7 +81,7 @@ class QueueModel {
     // The others stand for jobs whose client or session is not ready.
     Jobs ready = queued_;
     std::erase_if(ready, [this](const Job*) { return below(4) == 0; });
-    Job* taken = queue_.take([&](const Job& job) {
+    Job* taken = test::take(queue_, [&](const Job& job) {
       return std::ranges::contains(ready, &job) ? JobQueue::Choice::Take : JobQueue::Choice::Skip;
     });
     std::erase_if(ready, [this](const Job* job) { return !is_within_caps(job); });
@@ -95,7 +96,7 @@ class QueueModel {
 
   void finish() {
     Job* job = remove_any(running_);
-    queue_.finish(*job, static_cast<double>(below(500)));
+    queue_.remove(*job, static_cast<double>(below(500)));
     const bool was_undelivered = below(5) == 0;
     if (!was_undelivered) return;
     queue_.push(*job);

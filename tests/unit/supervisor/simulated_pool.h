@@ -8,6 +8,13 @@
 
 namespace sandboxd::test {
 
+inline Job* take(JobQueue& queue, const std::function<JobQueue::Choice(const Job&)>& choose) {
+  Job* job =
+      queue.find([&](const Job& each, Presence) { return choose(each); }, [](Presence) { return true; });
+  if (job != nullptr) queue.start_turn(*job);
+  return job;
+}
+
 // A JobQueue in front of a few slots, on a clock of its own. Each job computes for as long as it is told.
 class SimulatedPool {
  public:
@@ -34,7 +41,7 @@ class SimulatedPool {
     const auto ended = running_.extract(running_.begin());
     const Job& job = *ended.mapped();
     now_ = ended.key();
-    queue.finish(job, costs_[&job]);
+    queue.remove(job, costs_[&job]);
     cpu_ms_of[{*job.owner.uid, job.request.tenant}] += costs_[&job];
     fill_slots();
     return job;
@@ -54,7 +61,7 @@ class SimulatedPool {
  private:
   void fill_slots() {
     while (running_.size() < slots_) {
-      const Job* job = queue.take([](const Job&) { return JobQueue::Choice::Take; });
+      const Job* job = take(queue, [](const Job&) { return JobQueue::Choice::Take; });
       if (job == nullptr) return;
       running_.emplace(now_ + costs_[job], job);
     }

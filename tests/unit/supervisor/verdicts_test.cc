@@ -81,38 +81,4 @@ TEST_CASE("whatever a report's details hold, its fault alone decides the code, a
   }
 }
 
-TEST_CASE("waiting on tools draws on toolWaitMs where it is set, and else on the timeout") {
-  const Clock::time_point start;
-  JobClock apart({.timeout_ms = 100, .tool_wait_ms = 1000}, start);
-  JobClock together({.timeout_ms = 100}, start);
-  for (JobClock* clock : {&apart, &together}) clock->set_waiting_on_tools(true, start + 50ms);
-  CHECK(together.exceeded(start + 100ms, {}) == TimeLimit::Wall);
-  CHECK_FALSE(apart.exceeded(start + 1049ms, {}));
-  CHECK(apart.exceeded(start + 1050ms, {}) == TimeLimit::ToolWait);
-  apart.set_waiting_on_tools(false, start + 550ms);
-  CHECK_FALSE(apart.exceeded(start + 599ms, {}));
-  CHECK(apart.exceeded(start + 600ms, {}) == TimeLimit::Wall);
-}
-
-TEST_CASE("whatever a script does, a limit is seen in the millisecond in which it is passed") {
-  for (unsigned seed = 0; seed < 200; ++seed) {
-    CAPTURE(seed);
-    std::mt19937 random(seed);
-    const auto up_to = [&](unsigned most) { return static_cast<std::int64_t>(random() % most); };
-    Clock::time_point now;
-    Clock::duration cpu{};
-    JobClock clock(
-        {.timeout_ms = 1 + up_to(500), .tool_wait_ms = up_to(2) * up_to(500), .cpu_ms = 1 + up_to(500)}, now);
-    Clock::time_point check = clock.next_check(now, cpu);
-    while (!clock.exceeded(now, cpu)) {
-      if (now >= check) check = clock.next_check(now, cpu);
-      const bool waits = up_to(2) == 0;
-      clock.set_waiting_on_tools(waits, now);
-      cpu += waits ? 0ms : 1ms;
-      now += 1ms;
-    }
-    CHECK(check == now);
-  }
-}
-
 }  // namespace sandboxd

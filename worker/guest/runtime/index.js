@@ -139,3 +139,4 @@ export function step() {
   });
   return 0;
 }
+export const mayEndAtLimit = () => false;
