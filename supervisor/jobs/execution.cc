@@ -96,6 +96,7 @@ void Execution::on_timer() {
   if (verdict_) return finish({});
   const auto now = Clock::now();
   const auto used = cpu();
+  charge_silent_sleep(now, used);
   if (const auto limit = clock_.exceeded(now, used)) {
     const bool is_for_waiting = limit == TimeLimit::Wall || limit == TimeLimit::ToolWait;
     if (!is_for_waiting || !waits_.offer_to_end()) {
@@ -105,6 +106,16 @@ void Execution::on_timer() {
     clock_.extend(now, used, kGraceAtLimit);
   }
   timer_.set(clock_.next_check(now, used));
+}
+
+// Only a worker that was taken over does this. It must be seen twice, since an honest one may have written a
+// frame that has yet to be read.
+void Execution::charge_silent_sleep(Clock::time_point now, Clock::duration used) {
+  const bool is_held_up = is_waiting() || calls_.has_open(ServiceKind::Files) || job_.client->is_congested();
+  const auto before = std::exchange(silent_sleep_, std::nullopt);
+  if (is_held_up || !worker_->is_sleeping()) return;
+  if (before && before->second == used) clock_.charge_sleep(now - before->first);
+  silent_sleep_ = {now, used};
 }
 
 std::optional<std::int64_t> Execution::permit(const Frame& frame) const {

@@ -68,6 +68,7 @@ class Execution final : private WorkerListener {
   void on_value(Frame frame);
   void on_failure(const Frame& frame);
   void on_timer();
+  void charge_silent_sleep(Clock::time_point now, Clock::duration used);
 
   void add_log_entry(EntryLevel level, std::string_view kind, std::string_view message);
   void finish(Ending ending);
@@ -87,6 +88,8 @@ class Execution final : private WorkerListener {
   Stats stats_;
   Clock::duration cpu_of_past_turns_{};
   Clock::time_point called_at_;
+  // When the worker was last found in a sleep that it had not announced, and its CPU time then.
+  std::optional<std::pair<Clock::time_point, Clock::duration>> silent_sleep_;
   bool has_heard_from_worker_ = false;
   bool has_ended_ = false;
 };

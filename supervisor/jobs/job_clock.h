@@ -25,6 +25,7 @@ class JobClock {
   void end_wait(Clock::time_point now);
   // For a blocking call that was answered after `latency`, of which `work` was spent on it, `cpu` on a core.
   void charge_call(Clock::duration latency, Clock::duration work, Clock::duration cpu);
+  void charge_sleep(Clock::duration time) { off_cpu_ += time; }
   // For a script that is to end well: leaves it `grace` on the wall clock and for tools.
   void extend(Clock::time_point now, Clock::duration cpu, Clock::duration grace);
 

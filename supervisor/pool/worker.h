@@ -58,6 +58,8 @@ class Worker {
   // Zero until it has been forked.
   virtual pid_t pid() const = 0;
   virtual std::optional<std::int64_t> cpu_us() const = 0;
+  // As Children::is_sleeping.
+  virtual bool is_sleeping() const = 0;
   // Its memory beyond what it shares with the template. Nothing where the kernel does not tell.
   virtual std::optional<std::int64_t> held_bytes() const = 0;
   // What it held before its first job, most of it shared with the template.

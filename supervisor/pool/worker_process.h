@@ -43,6 +43,7 @@ class WorkerProcess final : public Worker {
   std::optional<std::int64_t> cpu_us() const override {
     return is_gone_ ? std::nullopt : children_.cpu_us(pid_);
   }
+  bool is_sleeping() const override { return !is_gone_ && children_.is_sleeping(pid_); }
   std::optional<std::int64_t> held_bytes() const override;
   std::int64_t ready_rss_kb() const override { return ready_rss_kb_; }
 

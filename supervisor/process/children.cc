@@ -65,6 +65,10 @@ std::optional<std::int64_t> Children::resident_bytes(pid_t pid) const {
       [](std::int64_t pages) { return pages * ::sysconf(_SC_PAGESIZE); });
 }
 
+bool Children::is_sleeping(pid_t pid) const {
+  return watched_.contains(pid) && read_file(text("/proc/{}/stat", pid)).value_or("").contains(") S ");
+}
+
 void Children::reap() {
   int status = 0;
   rusage used{};

@@ -51,6 +51,8 @@ class Children {
   std::optional<std::int64_t> cpu_us(pid_t pid) const;
   // Nothing where /proc hides the process.
   std::optional<std::int64_t> resident_bytes(pid_t pid) const;
+  // Whether the kernel says that it sleeps in a call of its own, and is neither stopped nor kept from a core.
+  bool is_sleeping(pid_t pid) const;
 
   // Kills every child and blocks until they are gone, or a few seconds have passed. Nothing is called back.
   void end_all();

@@ -63,7 +63,10 @@ RunningJob hold_job(const Daemon& daemon, const Job& job) {
              sleep.count(), job.code);
     const auto earliest_waking = std::chrono::steady_clock::now() + sleep;
     const auto is_late = [&] { return std::chrono::steady_clock::now() >= earliest_waking; };
+    const auto waiting = [&] { return daemon.status()["waitingCount"].number(); };
+    const auto others = waiting();
     RunningJob running = start_unless(daemon, delayed, is_late);
+    REQUIRE(eventually([&] { return waiting() > others || is_late(); }));
     if (running.worker > 0 && ::kill(running.worker, SIGSTOP) == 0 && !is_late()) return running;
     running.client.call("cancel", {{"job", running.id}});
     running.outcome();

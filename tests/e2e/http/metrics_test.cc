@@ -50,7 +50,10 @@ TEST_CASE("/metrics shows the pool, the queue, memory and confinement as they ar
   CHECK(http.metrics().contains("sandboxd_workers{state=\"idle\"} 0\n"));
   CHECK(http.metric("sandboxd_active_jobs") == 1);
   const Json status = http.daemon.status();
-  CHECK(status["pool"]["memoryPromisedMb"] == http.metric("sandboxd_memory_promised_bytes") / kMiB);
+  CHECK(eventually([&] {
+    return http.daemon.status()["pool"]["memoryPromisedMb"] ==
+           static_cast<std::int64_t>(http.metric("sandboxd_memory_promised_bytes")) / kMiB;
+  }));
   CHECK(status["confinement"]["namespaces"] ==
         (http.metric(R"(sandboxd_confinement{layer="namespaces"})") == 1));
   CHECK(http.metric(R"(sandboxd_confinement{layer="cgroup"})") == 0);

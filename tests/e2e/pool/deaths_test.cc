@@ -53,6 +53,8 @@ TEST_CASE("a kernel OOM kill at the worker's own cap is WORKER_OOM_KILLED and no
   RunningJob victim = hold_job(daemon, hungry_job());
   const CgroupPlace place = cgroups_of(victim.worker).memory.value();
   REQUIRE(place.folder.contains("/sandboxd-"));
+  // The daemon sets the cap itself as a wait ends.
+  daemon.await_status("waitingCount", 0);
   cap_memory(place, place.folder);
   victim.release();
   check_death(victim.outcome(), "WORKER_OOM_KILLED", SIGKILL, false);

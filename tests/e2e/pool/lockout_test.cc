@@ -21,7 +21,7 @@ Json with_memory(int memory_mb) {
 
 TEST_CASE("whatever one tenant holds, another's job runs") {
   struct Load {
-    const char* name;
+    std::string name;
     Job job;
     int copies;
     // The status once the load has taken all that it can.
@@ -31,7 +31,7 @@ TEST_CASE("whatever one tenant holds, another's job runs") {
   const std::string fill =
       "globalThis.held = new Uint8Array(120e6).fill(1); await (" + sleeping_job().code + ")()";
   for (const Load& load : std::vector<Load>{
-           {"sleepers that ask for the most memory", {sleeping_job().code, "", with_memory(900)}, 9, 9, 9},
+           {"sleepers that ask for the most memory", {sleeping_job().code, "", with_memory(800)}, 9, 9, 9},
            {"sleepers that fill their memory", {fill, "", no_hurry()}, 12, 7, 7},
            {"more sleepers than slots", sleeping_job(), 140, 124, 124},
            {"Atomics.wait",

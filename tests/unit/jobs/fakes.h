@@ -44,6 +44,7 @@ class FakeWorker final : public Worker {
   std::optional<std::int64_t> held_bytes() const override { return measured_bytes; }
   void unpark() override { is_parked = false; }
   Result<> cap_memory(std::int64_t /*memory_mb*/, std::int64_t /*input_bytes*/) override { return {}; }
+  bool is_sleeping() const override { return false; }
   pid_t pid() const override { return 1; }
   std::optional<std::int64_t> cpu_us() const override { return used_cpu_us; }
   std::int64_t ready_rss_kb() const override { return 0; }
