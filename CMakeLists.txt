@@ -33,6 +33,7 @@ find_package(simdutf CONFIG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(Compression REQUIRED)
 find_package(Seccomp REQUIRED)
 find_package(V8 REQUIRED)
 

@@ -52,6 +52,7 @@ void install_builtins(v8::Isolate* isolate, v8::Local<v8::Object> host) {
   install_natives(isolate, host, text_natives());
   install_natives(isolate, host, reflection_natives());
   install_natives(isolate, host, clone_natives());
+  install_natives(isolate, host, compression_natives());
 
   const v8::Local<v8::Object> types = v8::Object::New(isolate);
   install_natives(isolate, types, type_natives());
