@@ -34,8 +34,11 @@ enum class FileOperation : std::uint32_t {
   RemoveFile,    // Or a link.
   RemoveFolder,  // It must be empty.
   RemoveTree,    // A file, or a folder with all that it holds.
+  ReadPart,      // Takes the most bytes to give, as a uint32. They start at the offset `argument`.
+  WritePart,     // Takes content for the offset `argument` of a file that exists.
+  Truncate,      // `argument` is the new size.
 };
 
-constexpr FileOperation kLastFileOperation = FileOperation::RemoveTree;
+constexpr FileOperation kLastFileOperation = FileOperation::Truncate;
 
 }  // namespace sandboxd

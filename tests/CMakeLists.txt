@@ -32,12 +32,27 @@ function(add_node_suites prefix)
   endforeach()
 endfunction()
 
+# Installs what the folder's package-lock.json lists.
+function(add_npm_packages target comment)
+  find_program(NPM npm REQUIRED)
+  set(installed ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed)
+  add_custom_command(
+    OUTPUT ${installed}
+    COMMAND ${NPM} ci --no-audit --no-fund --loglevel=error
+    COMMAND ${CMAKE_COMMAND} -E copy package-lock.json ${installed}
+    DEPENDS package-lock.json
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMENT ${comment})
+  add_custom_target(${target} ALL DEPENDS ${installed})
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
 add_subdirectory(probe)
 add_subdirectory(parity)
+add_subdirectory(npm)
 add_subdirectory(mcp)
 add_subdirectory(../clients/node/tests node)
 add_subdirectory(profiles)

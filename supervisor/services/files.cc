@@ -26,6 +26,12 @@ FileResult<std::string> without_text(const FileResult<T>& result) {
   return "";
 }
 
+std::uint32_t length_in(std::string_view bytes) {
+  std::uint32_t length = 0;
+  if (bytes.size() == sizeof length) std::memcpy(&length, bytes.data(), sizeof length);
+  return length;
+}
+
 FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
   const auto& [operation, argument, path, rest] = request;
   const auto write = [&](IfPresent how) {
@@ -54,6 +60,9 @@ FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
     case FileOperation::RemoveFile: return remove(Removal::File);
     case FileOperation::RemoveFolder: return remove(Removal::EmptyFolder);
     case FileOperation::RemoveTree: return remove(Removal::Tree);
+    case FileOperation::ReadPart: return read_content(folder, path, argument, length_in(rest.view()));
+    case FileOperation::WritePart: return without_text(write_part(folder, path, rest.view(), argument));
+    case FileOperation::Truncate: return without_text(resize_file(folder, path, argument));
   }
   return file_failure(EINVAL);
 }
@@ -70,7 +79,7 @@ std::string to_json(const FileError& error) {
 
 bool only_reads(FileOperation operation) {
   using enum FileOperation;
-  return std::ranges::contains(std::array{Read, Stat, StatLink, List, Access}, operation);
+  return std::ranges::contains(std::array{Read, ReadPart, Stat, StatLink, List, Access}, operation);
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
 import { attempt, sameAsNode, thrownKind } from "./support/compare.mjs";
+import { daemon, valueOf } from "./support/daemon.mjs";
 
 // Each snippet starts in an empty folder.
 const sameWithFiles = (name, snippet) => sameAsNode(name, snippet, { withFiles: true });
@@ -127,4 +130,155 @@ sameWithFiles("the promise and callback forms agree with the Sync ones", async (
     await promises.rm("none").catch((error) => error.code),
     await promises.readFile(null).catch((error) => error.code),
   ];
+});
+
+sameWithFiles("descriptors read and write at their own position, or at a given one", () => {
+  const fs = require("fs");
+  const buffer = Buffer.alloc(8, ".");
+  const fd = fs.openSync("a", "w+");
+  const counts = [
+    fs.writeSync(fd, "héllo"),
+    fs.writeSync(fd, Buffer.from("xyz"), 1),
+    fs.writeSync(fd, "4a", 0, "hex"),
+    fs.writevSync(fd, [Buffer.of(65), Buffer.of(66)], 11),
+    fs.readSync(fd, buffer, 1, 3, 5),
+    fs.readSync(fd, buffer, { offset: 4, length: 1 }),
+    fs.readvSync(fd, [buffer.subarray(5, 6), buffer.subarray(6)], 0),
+    fs.readSync(fd, buffer, 0, 8, 99n),
+    fs.fstatSync(fd).size,
+  ];
+  fs.renameSync("a", "b");
+  fs.writeFileSync(fd, "more");
+  const whole = fs.readFileSync("b", "hex");
+  fs.ftruncateSync(fd, 3);
+  fs.fsyncSync(fd);
+  fs.closeSync(fd);
+  const appender = fs.openSync("b", "a+");
+  const before = fs.readFileSync(appender, "utf8");
+  fs.writeSync(appender, "!", 0);
+  fs.writeFileSync("b", "X", { flag: "r+" });
+  fs.truncateSync("b", 6);
+  return [counts, buffer.toString("hex"), whole, before, fs.readFileSync(appender, "hex"), fs.readFileSync("b", "hex")];
+});
+
+sameWithFiles("descriptors fail as Node's do", () => {
+  const fs = require("fs");
+  fs.mkdirSync("d");
+  const [writer, reader, closed] = ["w", "r", "r"].map((flags) => fs.openSync("f", flags));
+  fs.closeSync(closed);
+  const buffer = Buffer.alloc(1);
+  return [
+    ...[
+      () => fs.closeSync(closed),
+      () => fs.fstatSync(closed),
+      () => fs.readSync(writer, buffer),
+      () => fs.writeSync(reader, "x"),
+      () => fs.ftruncateSync(reader),
+      () => fs.openSync("none"),
+      () => fs.openSync("none", "r+"),
+      () => fs.openSync("f", "ax"),
+      () => fs.openSync("d", "w"),
+      () => fs.openSync("f", "q"),
+      () => fs.readSync(fs.openSync("d"), buffer),
+      () => fs.truncateSync("none"),
+    ].map(attempt),
+    ...[() => fs.readSync(reader, buffer, 0, 2), () => fs.writeSync(writer, 1), () => fs.closeSync("1")].map(
+      thrownKind,
+    ),
+  ];
+});
+
+sameWithFiles("files are streamed, whole and in ranges", async () => {
+  const fs = require("fs");
+  const zlib = require("zlib");
+  const { pipeline } = require("stream/promises");
+  const { text } = require("stream/consumers");
+  const lines = Array.from({ length: 20_000 }, (_, index) => `línea ${index}\n`);
+  await pipeline(lines, fs.createWriteStream("a"));
+  await pipeline(fs.createReadStream("a"), zlib.createGzip(), fs.createWriteStream("a.gz"));
+  await pipeline(["LI"], fs.createWriteStream("a", { flags: "r+", start: 3 }));
+  await pipeline(["end"], fs.createWriteStream("a", { flags: "a" }));
+  const reader = require("readline").createInterface({ input: fs.createReadStream("a") });
+  await null;
+  const read = await Array.fromAsync(reader);
+  return [
+    [read.length, read[0], read.at(-1)],
+    (await text(fs.createReadStream("a.gz").pipe(zlib.createGunzip()))) === lines.join(""),
+    await fs.createReadStream("a", { start: 1, end: 6, highWaterMark: 4, encoding: "utf8" }).toArray(),
+    await text(fs.createReadStream("none")).catch(({ message }) => message),
+  ];
+});
+
+sameWithFiles("a FileHandle does what a descriptor does", async () => {
+  const fs = require("fs");
+  const { promisify } = require("util");
+  await fs.promises.writeFile("a", require("stream").Readable.from(["one\n", "two\n"]));
+  const handle = await fs.promises.open("a", "r+");
+  const results = [(await handle.read()).bytesRead, await handle.write("three"), (await handle.stat()).size];
+  const { bytesRead, buffer } = await promisify(fs.read)(handle.fd, Buffer.alloc(3), 0, 3, 4);
+  results.push(bytesRead, `${buffer}`, await Array.fromAsync(handle.readLines({ start: 0 })));
+  await handle.close();
+  return [results, handle.fd, await handle.stat().catch(({ code }) => code)];
+});
+
+sameWithFiles("trees are copied, opened and matched, from any working directory", async () => {
+  const fs = require("fs");
+  const path = require("path");
+  fs.mkdirSync(path.resolve("a/b"), { recursive: true });
+  for (const file of ["a/x.js", "a/b/y.js", "a/b/z.md"]) fs.writeFileSync(path.resolve(file), file);
+  fs.cpSync("a", "c/d", { recursive: true, filter: (source) => !source.endsWith(".md") });
+  const refused = [() => fs.cpSync("a", "e"), () => fs.cpSync("a", "a/b/e", { recursive: true })].map(thrownKind);
+  process.chdir("c");
+  return [
+    refused,
+    [fs.globSync("**/*.js").sort(), await Array.fromAsync(fs.promises.glob("../a/*/*.md"))],
+    (await Array.fromAsync(await fs.promises.opendir("d"), ({ name }) => name)).sort(),
+    [
+      fs.realpathSync("d/../d") === path.join(process.cwd(), "d"),
+      fs.readdirSync(fs.mkdtempSync("t-")),
+      path.basename(process.cwd()),
+    ],
+  ];
+});
+
+test("the workspace is the root, and /tmp is made on the first write to it", async () => {
+  const use = () => {
+    const fs = require("fs");
+    const before = fs.readdirSync("/");
+    fs.writeFileSync(require("path").join(require("os").tmpdir(), "a"), "x");
+    return [before, fs.readFileSync("tmp/a", "utf8"), fs.mkdirSync(`${__dirname}b/c`, { recursive: true })];
+  };
+  assert.deepEqual(await valueOf(use, await daemon.call("session.open")), [[], "x", "/b"]);
+});
+
+test("a write stream that is not awaited is flushed before the value ends the job", async () => {
+  const session = await daemon.call("session.open");
+  await valueOf(`const out = require("fs").createWriteStream("a"); out.write("1"); out.end("2"); "done"`, session);
+  assert.equal(await valueOf(`require("fs").readFileSync("a", "utf8")`, session), "12");
+});
+
+test("a write at an offset and a truncation count towards the quota", async () => {
+  const grow = () => {
+    const fs = require("fs");
+    const fd = fs.openSync("a", "w");
+    const codeOf = (action) => Promise.try(action).catch(({ code }) => code);
+    return Promise.all(
+      [
+        () => fs.writeSync(fd, "x", 2 ** 30),
+        () => fs.ftruncateSync(fd, Number.MAX_SAFE_INTEGER),
+        () => fs.ftruncateSync(fd, 200 * 2 ** 20),
+        () => fs.writeSync(fs.openSync("b", "w"), "x", 100 * 2 ** 20),
+        () => fs.ftruncateSync(fd, 1),
+        () => fs.writeSync(fs.openSync("b", "w"), "x", 100 * 2 ** 20),
+      ].map(codeOf),
+    );
+  };
+  assert.deepEqual(await valueOf(grow, await daemon.call("session.open")), [
+    "EDQUOT",
+    "EDQUOT",
+    null,
+    "EDQUOT",
+    null,
+    1,
+  ]);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { attempt, sameAsNode, thrownKind } from "./support/compare.mjs";
-import { valueOf } from "./support/daemon.mjs";
+import { execute } from "./support/daemon.mjs";
 
 sameAsNode("Buffer converts text in every encoding", () => {
   const encodings = ["utf8", "UTF-8", "hex", "base64", "base64url", "latin1", "binary", "ascii", "utf16le", "ucs-2"];
@@ -269,11 +269,36 @@ sameAsNode("crypto draws random bytes and integers within bounds", async () => {
   ];
 });
 
-test("errors that are their own cause can be compared", async () => {
-  const compare = () => {
-    const errors = [new Error("a", { cause: 0 }), new Error("a", { cause: 0 })];
-    for (const error of errors) error.cause = error;
-    return require("util").isDeepStrictEqual(...errors);
-  };
-  assert.equal(await valueOf(compare), true);
+sameAsNode("url and querystring parse and format", () => {
+  const url = require("url");
+  const querystring = require("querystring");
+  const address = "https://us%20er:pw@bücher.example:8080/a b/../c?x=1&x=é&y#h";
+  return [
+    [url.parse(address, true), url.resolve("http://a/b/c", "../d"), url.format({ host: "a", query: { b: [1, 2] } })],
+    [
+      url.format(new URL(address), { auth: false, unicode: true, fragment: false }),
+      url.urlToHttpOptions(new URL(address)),
+    ],
+    [url.pathToFileURL("/a b/%é#?~\\/").href, url.fileURLToPath("file:///a%20b"), url.URL === URL],
+    [url.domainToASCII("bücher.example"), url.domainToUnicode("xn--bcher-kva.example"), url.domainToASCII("a b")],
+    ["http://a", "file://host/a", "file:///a%2Fb", 1].map((each) => attempt(() => url.fileURLToPath(each))),
+    [querystring.parse("a=1&a=%C3%A9+x&b&c=%zz"), querystring.stringify({ a: [1, "é "], b: null }, ";", ":")],
+  ];
+});
+
+sameAsNode("util parses arguments and types, and path matches globs", () => {
+  const util = require("util");
+  const path = require("path");
+  const options = { count: { type: "string", short: "n" }, all: { type: "boolean" } };
+  return [
+    util.parseArgs({ args: ["-n", "2", "--all", "x"], options, allowPositionals: true }),
+    [`${new util.MIMEType("Text/HTML; Charset=utf-8")}`, util.getSystemErrorName(-2), util.diff("ab", "ac")],
+    [path.matchesGlob("a/b/c.js", "a/**/*.{js,ts}"), path.win32.join("C:\\a", "..", "b")],
+    attempt(() => require("assert").partialDeepStrictEqual({ a: 1, b: 2 }, { a: 2 })),
+  ];
+});
+
+test("a failed assert quotes its call", async () => {
+  const { error } = await execute(`const assert = require("assert");\nif (true) assert.ok(1 > [2][0]), 0`);
+  assert.match(error.message, /falsy value:\s+assert\.ok\(1 > \[2\]\[0\]\)\s*$/);
 });

@@ -36,7 +36,7 @@ const BROKEN = {
   mjs: ["module.mjs", "export default 1", /--format=cjs/],
   throws: ["throws.js", "throw new RangeError('no')", /RangeError: no/],
   rejects: ["rejects.js", "Promise.reject(new Error('later'))", /Error: later/],
-  needs: ["needs.js", "require('http')", /Cannot find module 'http'/],
+  needs: ["needs.js", "require('left-pad')", /Cannot find module 'left-pad'/],
   wasm: ["bad.wasm", "not Wasm", /CompileError/],
   hungry: ["hungry.js", "for (const all = []; ; ) all.push(new Array(4e6).fill(1.5))", /ran out of memory/],
   "warmup-syntax": ["warmup-syntax.js", "\n\nlet let;", /line 3: SyntaxError/],

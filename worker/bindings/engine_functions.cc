@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <ctime>
 #include <string>
 
 #include <v8.h>
@@ -31,9 +32,38 @@ void was_refused_memory(const NativeCall& call) {
   call.GetReturnValue().Set(allocation_was_refused());
 }
 
+void async_context(const NativeCall& call) {
+  call.GetReturnValue().Set(call.GetIsolate()->GetContinuationPreservedEmbedderDataV2().As<v8::Value>());
+}
+
+void set_async_context(const NativeCall& call) {
+  call.GetIsolate()->SetContinuationPreservedEmbedderDataV2(call[0]);
+}
+
+void cpu_microseconds(const NativeCall& call) {
+  static_assert(CLOCKS_PER_SEC == std::micro::den);
+  call.GetReturnValue().Set(static_cast<double>(std::clock()));
+}
+
+void memory_usage(const NativeCall& call) {
+  v8::Isolate* isolate = call.GetIsolate();
+  v8::HeapStatistics heap;
+  isolate->GetHeapStatistics(&heap);
+  const auto number = [&](std::size_t bytes) -> v8::Local<v8::Value> {
+    return v8::Number::New(isolate, static_cast<double>(bytes));
+  };
+  std::array sizes{number(heap.total_heap_size()), number(heap.used_heap_size()),
+                   number(heap.external_memory())};
+  call.GetReturnValue().Set(v8::Array::New(isolate, sizes.data(), sizes.size()));
+}
+
 constexpr auto kFunctions = std::to_array<Native>({
+    {"asyncContext", async_context},
+    {"cpuMicroseconds", cpu_microseconds},
     {"fillRandom", fill_with_random},
+    {"memoryUsage", memory_usage},
     {"now", now},
+    {"setAsyncContext", set_async_context},
     {"wasRefusedMemory", was_refused_memory},
 });
 

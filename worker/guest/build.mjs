@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { bundle } from "./bundling/bundle.mjs";
 import { licenses } from "./bundling/licenses.mjs";
+import { nodeBundles, nodeNotice } from "./bundling/node_library.mjs";
 
 // The template runs the first two. Each of the others is run by `host.load`, when a script first needs it.
 const entryPoints = {
@@ -24,15 +25,24 @@ const entryPoints = {
   webCrypto: "globals/web_crypto.js",
   webEncodings: "globals/text/web_encodings.js",
 
-  assert: "modules/assert/index.js",
   buffer: "modules/buffer.js",
-  comparisons: "modules/assert/comparisons.js",
   crypto: "modules/crypto/index.js",
   fs: "modules/fs/index.js",
   hashes: "modules/crypto/hashes.js",
-  path: "modules/path.js",
   rareHashes: "modules/crypto/rare_hashes.js",
-  util: "modules/util.js",
+
+  callSites: "globals/call_sites.js",
+  fileHandle: "modules/fs/file_handle.js",
+  fsInternals: "modules/node/fs_internals.js",
+  nodeLibrary: "modules/node/library.js",
+  process: "modules/process/index.js",
+  smallModules: "modules/small_modules.js",
+  stdio: "modules/process/stdio.js",
+  stringDecoderBinding: "modules/node/string_decoder_binding.js",
+  unavailable: "modules/unavailable.js",
+  urlInternals: "modules/node/url_internals.js",
+  webStreamInternals: "modules/node/web_stream_internals.js",
+  zlibBinding: "modules/node/zlib_binding.js",
 };
 const folder = resolve(process.argv[2]);
 const tables = JSON.parse(readFileSync(join(folder, "tables.json"), "utf8"));
@@ -40,10 +50,13 @@ const tables = JSON.parse(readFileSync(join(folder, "tables.json"), "utf8"));
 const definitions = [];
 const rows = [];
 const inputs = [];
-for (const [index, [name, entry]] of Object.entries(entryPoints).entries()) {
-  const { source, inputs: used } = await bundle(entry, entryPoints, tables);
+const bundles = await nodeBundles();
+for (const [name, entry] of Object.entries(entryPoints)) {
+  bundles.push({ name, ...(await bundle(entry, entryPoints, tables)) });
+}
+for (const [index, { name, source, inputs: used }] of bundles.entries()) {
   if (Buffer.byteLength(source) !== source.length) throw new Error(`the bundle ${name} is not ASCII`);
-  const file = join(folder, `${name}.js`);
+  const file = join(folder, `${name.replace(/[:/]/g, "-")}.js`);
   writeFileSync(file, source);
   inputs.push(...used);
   definitions.push(
@@ -54,7 +67,7 @@ for (const [index, [name, entry]] of Object.entries(entryPoints).entries()) {
   rows.push(`{"${name}", {bundle_${index}, ${source.length}}},`);
 }
 
-writeFileSync(join(folder, "THIRD_PARTY_LICENSES.txt"), licenses(inputs));
+writeFileSync(join(folder, "THIRD_PARTY_LICENSES.txt"), licenses(inputs) + nodeNotice());
 
 const output = join(folder, "embedded.cc");
 writeFileSync(

@@ -6,6 +6,7 @@ type JobOptions = {
   language?: "javascript" | "typescript";
   form?: "auto" | "body";
   tools: string[];
+  env?: Record<string, string>;
   inSession?: boolean;
 };
 
@@ -39,6 +40,12 @@ declare const host: Builtins & {
   stringifyPlain(value: unknown, maxBytes: number): string | undefined;
   /** As kKinds of bindings/plain_json.cc has it, whatever the prototype. Null for a primitive. */
   kindOf(value: unknown): string | null | undefined;
+  /** What AsyncLocalStorage holds. V8 carries it from a promise's `then` to its callback. */
+  asyncContext(): unknown;
+  setAsyncContext(context: unknown): void;
+  /** What this process has used. */
+  cpuMicroseconds(): number;
+  memoryUsage(): [heapTotal: number, heapUsed: number, buffers: number];
   fillRandom(target: ArrayBufferView): void;
   /** Milliseconds on a clock that never goes back. */
   now(): number;

@@ -20,6 +20,11 @@ struct Content {
   std::function<ssize_t(int file, std::int64_t done)> write_some;
 };
 
+// Some file systems report a full disk no sooner than this.
+FileResult<> flush(const Folder& folder, int file) {
+  return folder.is_persistent() ? checked(::fdatasync(file)) : FileResult<>();
+}
+
 FileResult<> fill(const Folder& folder, int file, const Content& content) {
   for (std::int64_t done = 0; done < content.size;) {
     const ssize_t count = content.write_some(file, done);
@@ -27,8 +32,7 @@ FileResult<> fill(const Folder& folder, int file, const Content& content) {
     if (count == 0) return file_failure(EIO, "The file shrank while it was being copied.");
     done += count;
   }
-  // Some file systems report a full disk no sooner than this.
-  return folder.is_persistent() ? checked(::fdatasync(file)) : FileResult<>();
+  return flush(folder, file);
 }
 
 FileResult<> inherit(int file, const FileStatus& old) {
@@ -72,10 +76,14 @@ FileResult<> replace(const Folder& folder, const Place& place, const FileStatus*
   return done;
 }
 
-FileResult<> append(const Folder& folder, int file, const FileStatus& old, const Content& content) {
-  // The kernel clears these bits on a write, but not on root's.
-  if (::geteuid() == 0 && (old.st_mode & (S_ISUID | S_ISGID)))
-    RETURN_IF_FAILED(checked(::fchmod(file, old.st_mode & kPermissionBits)));
+// The kernel clears these bits on a write, but not on root's.
+FileResult<> clear_set_id_bits(int file, const FileStatus& old) {
+  if (::geteuid() != 0 || !(old.st_mode & (S_ISUID | S_ISGID))) return {};
+  return checked(::fchmod(file, old.st_mode & kPermissionBits));
+}
+
+FileResult<> fill_in_place(const Folder& folder, int file, const FileStatus& old, const Content& content) {
+  RETURN_IF_FAILED(clear_set_id_bits(file, old));
   auto done = fill(folder, file, content);
   if (!done) std::ignore = ::ftruncate(file, old.st_size);
   return done;
@@ -109,10 +117,27 @@ FileResult<std::int64_t> store(Folder& folder, const std::string& path, const Co
   // A rename would not ask whether the file itself may be written.
   const auto file = old->open(O_WRONLY | O_APPEND);
   RETURN_IF_FAILED(file);
-  RETURN_IF_FAILED(appends ? append(folder, file->get(), old->status, content)
+  RETURN_IF_FAILED(appends ? fill_in_place(folder, file->get(), old->status, content)
                            : replace(folder, *place, &old->status, content, if_present));
   folder.record(growth);
   return old->status.st_size + growth.bytes;
+}
+
+// `new_size` is given the old one. A hole counts towards the quota like any other part of a file.
+FileResult<> change_in_place(Folder& folder, const std::string& path,
+                             const std::function<std::int64_t(std::int64_t)>& new_size,
+                             const std::function<FileResult<>(int file, const FileStatus& old)>& change) {
+  RETURN_IF_FAILED(check_path(path));
+  RETURN_IF_FAILED(folder.check_is_writable());
+  const auto old = find_beneath(folder.root(), path, LastLink::Follow);
+  RETURN_IF_FAILED(old);
+  const auto file = old->open(O_WRONLY);
+  RETURN_IF_FAILED(file);
+  const Tally growth{new_size(old->status.st_size) - old->status.st_size, 0};
+  RETURN_IF_FAILED(folder.check_room(growth));
+  RETURN_IF_FAILED(change(file->get(), old->status));
+  folder.record(growth);
+  return {};
 }
 
 }  // namespace
@@ -147,6 +172,30 @@ FileResult<> copy_content(Folder& folder, const std::string& from, const std::st
   };
   RETURN_IF_FAILED(store(folder, to, {size, write_some}, if_present));
   return {};
+}
+
+FileResult<> write_part(Folder& folder, const std::string& path, std::string_view content,
+                        std::int64_t offset) {
+  if (offset > INT64_MAX - std::ssize(content)) return file_failure(EFBIG);
+  const std::int64_t end = content.empty() ? 0 : offset + std::ssize(content);
+  const auto write_some = [&](int file, std::int64_t done) {
+    return ::pwrite(file, content.begin() + done, content.size() - done, offset + done);
+  };
+  return change_in_place(
+      folder, path, [end](std::int64_t old_size) { return std::max(old_size, end); },
+      [&](int file, const FileStatus& old) {
+        return fill_in_place(folder, file, old, {std::ssize(content), write_some});
+      });
+}
+
+FileResult<> resize_file(Folder& folder, const std::string& path, std::int64_t size) {
+  return change_in_place(
+      folder, path, [size](std::int64_t) { return size; },
+      [&](int file, const FileStatus& old) -> FileResult<> {
+        RETURN_IF_FAILED(clear_set_id_bits(file, old));
+        RETURN_IF_FAILED(checked(::ftruncate(file, size)));
+        return flush(folder, file);
+      });
 }
 
 }  // namespace sandboxd

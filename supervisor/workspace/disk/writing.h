@@ -20,4 +20,9 @@ FileResult<std::int64_t> write_with_folders(Folder& folder, const std::string& p
 FileResult<> copy_content(Folder& folder, const std::string& from, const std::string& to,
                           IfPresent if_present);
 
+// These two change a file in place, so a write that fails may have overwritten part of it.
+FileResult<> write_part(Folder& folder, const std::string& path, std::string_view content,
+                        std::int64_t offset);
+FileResult<> resize_file(Folder& folder, const std::string& path, std::int64_t size);
+
 }  // namespace sandboxd

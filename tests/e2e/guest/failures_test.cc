@@ -14,7 +14,7 @@ TEST_CASE("lines and columns refer to the text as sent") {
       {"Prose.\n```js\nlet a = ;\n```", "SYNTAX", "Unexpected token ';'", 3, 9},
       {"const a: number = 1;\nconst b = ;", "SYNTAX", "Unexpected token", 2, 11},
       {"let a: number;\nlet a: string;", "SYNTAX", "already been declared", 2, 5},
-      {"1;\nimport.meta.url", "SYNTAX", "import.meta", 2},
+      {"1;\nimport.meta.a.b", "RUNTIME", "reading 'b'", 2, 15},
       {"1;\nJSON.parse('{')", "RUNTIME", "JSON", 2, 6},
       {"\nfunction f() { f() }", "RUNTIME", "call stack", 2},
       {"await new Promise(() => setTimeout(() => {\n null.x }))", "RUNTIME", "reading 'x'", 2},
@@ -51,7 +51,7 @@ TEST_CASE("an error whose cause is known has a hint") {
   check_failures(
       {
           {"await fetch('x')", "RUNTIME", "fetch is not defined", 1, 1, "no network"},
-          {"process.env.HOME", "RUNTIME", "process", 1, 1, "input is in data, rows"},
+          {"Deno.env", "RUNTIME", "Deno", 1, 1, "input is in data, rows"},
           {"import _ from 'lodash'; _", "RUNTIME", "lodash", 1, 15, "crypto"},
           {"await import('left-pad')", "RUNTIME", "left-pad", 1, 0, "The modules are"},
           {"import { nope } from 'path'", "RUNTIME", "nope", 1, 10, "basename"},
@@ -105,7 +105,9 @@ TEST_CASE("the runtime works after the script has wrecked the built-ins") {
 
 TEST_CASE("a script finds no way into the runtime, and no trace of a warm-up") {
   check_values({
-      {"Error.prepareStackTrace = (_, sites) => sites; typeof new Error().stack", R"("string")"},
+      {"Error.prepareStackTrace = (_, sites) => sites.some((site) => site.getThis() || site.getFunction());"
+       "new Error().stack",
+       "false"},
       {"function f() { return f.caller }", "null"},
       {"({ toJSON: function f() { return [f.caller] } })", "[null]"},
       {"() => [typeof host, Reflect.ownKeys(this), this.constructor === Object]", R"(["undefined",[],true])"},

@@ -137,6 +137,26 @@ TEST_CASE("TypeScript runs in every shape") {
   });
 }
 
+TEST_CASE("a TypeScript namespace holds values") {
+  check_values({
+      {"namespace Tax { export const rate = 0.2 }\nTax.rate", "0.2"},
+      {"namespace A.B { const hidden: number = 1; export function f() { return hidden } }\n"
+       "[A.B.f(), Object.keys(A.B)]",
+       R"([1,["f"]])"},
+      {"namespace N { export let n = 1; export const up = () => ++n }\nN.n = 5; N.up(); N.n", "6"},
+      {"namespace N { export const a = 1 }\nnamespace N { export const b = a + 1 }\nN", R"({"a":1,"b":2})"},
+      {"class C {}\nnamespace C { export enum E { X = 3 } export class D { e = E.X } }\nnew C.D()",
+       R"({"e":3})"},
+      {"namespace T { export type A = 1; export interface B {} }\ndeclare namespace D { const d: 1 }\n"
+       "[typeof T, typeof D]",
+       R"(["undefined","undefined"])"},
+      {"export namespace O { export namespace I { export const i = 4 } }\nfunction main() { return O.I.i }",
+       "4"},
+      {"const namespace = 1, N = 2;\nnamespace\nN", "2"},
+  });
+  check_failures({{"namespace N {\n  export const a: number = data.x.y }", "RUNTIME", "reading 'y'", 2, 35}});
+}
+
 TEST_CASE("the language or the fence's label settles what parses as both") {
   constexpr auto kBoth = "const f = (x) => x, T = 1;\nf<T>(5)";
   check_values({{kBoth, "false"}, {"```ts\nconst f = (x) => x, T = 1;\nf<T>(5)\n```", "5"}});

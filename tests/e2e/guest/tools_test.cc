@@ -34,6 +34,16 @@ TEST_CASE("a script calls tools, and catches their errors") {
                  kTools);
 }
 
+TEST_CASE("a script with no value makes all of its calls") {
+  check_values({{"async function main() { await tools.echo(1); console.log(await tools.echo('last')) }\n"
+                 "main(); console.log('started')",
+                 "null", "[ 'last' ]"},
+                {"let sum = 0;\n"
+                 "data.forEach(async (n) => console.log('sum', sum = (await tools.echo(n))[0] + sum))",
+                 "null", "sum 3"}},
+               kTools);
+}
+
 TEST_CASE("dots in a tool's name nest, and any name works") {
   Daemon daemon;
   Client client = daemon.connect();

@@ -85,11 +85,11 @@ TEST_CASE("a job's inputs are its own, unless it declares their names") {
 TEST_CASE("a job's timers, microtasks and tool calls end with it") {
   const Daemon daemon;
   OpenSession session(daemon);
-  session.check({"let ticks = 0; setInterval(() => ticks++, 1); setTimeout(() => { throw 1 }); void "
-                 "setImmediate(() => ticks++)"},
+  session.check({"let ticks = 0; setInterval(() => ticks++, 1); setTimeout(() => { throw 1 }); "
+                 "setImmediate(() => ticks++); null"},
                 {.value = "null"});
   session.check({"await new Promise((wake) => setTimeout(wake, 20)); ticks"}, {.value = "0"});
-  session.check({"void (async () => { for (;;) { ticks++; await null } })()"}, {.value = "null"});
+  session.check({"(async () => { for (;;) { ticks++; await null } })(); null"}, {.value = "null"});
   session.check({"(async () => { for (;;) { ticks++; await null } })(); throw 1"}, {.error = "RUNTIME"});
   session.check({"const before = ticks; await new Promise((wake) => setTimeout(wake, 5)); ticks - before"},
                 {.value = "0"});

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { test } from "node:test";
 import { newFolder } from "../../support/processes.mjs";
 import { daemon, execute } from "./daemon.mjs";
+import { onNode, runScriptOnNode } from "./node.mjs";
 
 // Snippets may call these two, whose source is sent along.
 
@@ -20,12 +19,6 @@ export function attempt(action) {
 export function thrownKind(action) {
   const { name, code } = attempt(() => void action()) ?? { name: "nothing was thrown" };
   return { name, code };
-}
-
-function onNode(code, folder) {
-  const options = { env: { ...process.env, TZ: "UTC", LC_ALL: "en_US", FORCE_COLOR: "0" }, encoding: "utf8" };
-  const reference = join(import.meta.dirname, "reference.cjs");
-  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", reference, code, folder], options));
 }
 
 const withoutFrames = (text) =>
@@ -48,5 +41,18 @@ export function sameAsNode(name, snippet, { withFiles = false } = {}) {
       ]),
       expected.logs.map(({ stream, text }) => [stream, withoutFrames(text)]),
     );
+  });
+}
+
+/** Tests that the body of a function, run as a whole script with no value, prints the same on Node and in a job. */
+export function printsAsNode(name, script, { data, withFiles = false } = {}) {
+  test(name, async () => {
+    const code = `${script}`.replace(/^[^{]*\{|\}$/g, "");
+    const pending = execute(code, { data, ...(withFiles && (await daemon.call("session.open"))) });
+    const printed = runScriptOnNode(code, data);
+    const { value, logs, error } = await pending;
+    assert.deepEqual([error, value], [undefined, null]);
+    assert.notEqual(printed, "");
+    assert.equal(logs.map(({ message }) => `${message}\n`).join(""), printed);
   });
 }

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { patches, replacements } from "./adaptations.mjs";
 
 /** The files that globals/resident.js exports. Other bundles use the runtime's copy, and so share its state. */
-const RESIDENT = ["errors", "inspect", "microtasks", "performance", "timers", "types"].map(
+const RESIDENT = ["errors", "inspect", "lifecycle", "microtasks", "performance", "ticks", "timers", "types"].map(
   (name) => `globals/${name}.js`,
 );
 

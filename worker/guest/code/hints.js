@@ -42,22 +42,31 @@ const networkHint = (job) => `There is no network. ${inputHint(job)} ${toolsHint
 
 /** @param {Surroundings} job */
 const systemHint = (job) =>
-  `There is no process or environment, and files need a session. ${inputHint(job)} Return the result, and log with console.log.`;
+  `Scripts run as on Node.js, with no terminal. ${inputHint(job)} Return the result, and log with console.log.`;
+
+/** @type {[modules: RegExp, hint: (job: Surroundings) => string][]} for a function that throws since it cannot exist */
+const UNAVAILABLE = [
+  [/^(?:dgram|dns|http|http2|https|net|tls)\b/, networkHint],
+  [/^(?:child_process|cluster)\b/, (job) => `No program can be started. Do the work in JavaScript. ${toolsHint(job)}`],
+  [/^worker_threads\b/, () => "There is one thread. Call the function directly."],
+  [/^vm\b/, () => "Use eval or new Function."],
+  [/^v8\b/, () => "Use structuredClone to copy a value, and JSON to store one."],
+  [
+    /^fs\b/,
+    () => "A workspace holds plain files and folders. Links, owners and times cannot be set, nor files watched.",
+  ],
+];
 
 /** @param {Surroundings} job */
 const sessionHint = (job) =>
   `Only a job in a session (session.open) has a workspace. ${inputHint(job)} Return the result, as text or bytes.`;
-
-const FILES_HINT =
-  "fs works on whole files, with no streams or descriptors: use readFile, writeFile, appendFile, readdir, stat, " +
-  "mkdir, rm, rename, copyFile and existsSync.";
 
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
 const MISSING_GLOBALS = [
   [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|Request|Response|Headers|axios)$/, networkHint],
-  [/^(?:process|Deno|Bun|__dirname|__filename|prompt|readline|print|alert)$/, systemHint],
+  [/^(?:Deno|Bun|prompt|print|alert)$/, systemHint],
   [/^(?:window|document|navigator|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
   [/^(?:input|inputs|args|params|payload|context|event)$/, inputHint],
   [/^(?:tools|dataProxy)$/, toolsHint],
@@ -67,35 +76,34 @@ const MISSING_GLOBALS = [
 /**
  * @param {string} name
  * @param {string} line
- * @param {string} code
  * @param {Surroundings} job
  */
-function missingVariableHint(name, line, code, job) {
+function missingVariableHint(name, line, job) {
   if (job.tools.some((tool) => tool.split(".")[0] === name)) return toolsHint(job);
   if (job.modules.includes(name)) return `Import it first: const ${name} = require("${name}").`;
   if (line.includes(`<${name}>`)) return TYPESCRIPT_HINT;
-  if (code.includes(`namespace ${name}`)) return "A TypeScript namespace can hold only types here. Use an object.";
   return MISSING_GLOBALS.find(([names]) => names.test(name))?.[1](job);
 }
 
 /**
  * @param {string} message of an error that the script did not catch
  * @param {string} line of the code, where it was thrown
- * @param {string} code
  * @param {Surroundings} job
  */
-export function runtimeHint(message, line, code, job) {
+export function runtimeHint(message, line, job) {
   const missing = /^(\S+) is not defined$/.exec(message);
-  if (missing) return missingVariableHint(missing[1], line, code, job);
+  if (missing) return missingVariableHint(missing[1], line, job);
 
   const module = /^Cannot find module '(?:node:)?(.*)'$/.exec(message);
   if (module) {
-    const isNetwork = /^(?:https?|net|axios|node-fetch|undici)$/.test(module[1]);
+    const isNetwork = /^(?:axios|node-fetch|undici)$/.test(module[1]);
     return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : missingModuleHint(module[1], job);
   }
   if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
   if (message.startsWith("fs needs a session")) return sessionHint(job);
-  if (/^fs\.[\w.]+ is not a function/.test(message)) return FILES_HINT;
+  if (message.endsWith(" is not available in this sandbox")) {
+    return UNAVAILABLE.find(([modules]) => modules.test(message))?.[1](job);
+  }
   if (message === "Cannot access 'data' before initialization") {
     return "The code declares its own data, which hides the job's. Choose another name, or read globalThis.data.";
   }

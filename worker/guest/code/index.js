@@ -1,6 +1,7 @@
 // All that the runtime does with the text of a job's code. This bundle has a V8 context of its own, so no
 // script can change the built-ins beneath the parsers. It has no `host`, and never sees a script's values.
 
+import { callAt } from "./javascript.js";
 import { runtimeHint, syntaxHint } from "./hints.js";
 import { proposeLoneFunction } from "./lone_function.js";
 import { ParseError } from "./mapped_text.js";
@@ -28,7 +29,7 @@ function remember(name, script) {
 }
 
 /** @param {Site | undefined} site */
-function find(site) {
+export function find(site) {
   const script = site && scripts.get(site[0]);
   return script && placeOf(script.code, script.source.origin(site[1]));
 }
@@ -81,6 +82,15 @@ export function siteOfThrow(name, type, text) {
 }
 
 /**
+ * The text of the call that is made there, for the message of `assert`.
+ * @param {Site | undefined} site
+ */
+export function describeCall(site) {
+  const place = find(site);
+  return place && callAt(place.sourceLine, place.column - 1);
+}
+
+/**
  * A line of a stack trace, or nothing for a frame that is not the script's own.
  * @param {Site} site
  * @param {string} functionName
@@ -99,14 +109,13 @@ export function describeFrame(site, functionName, prefix) {
  */
 export function describeFailure(details, site, surroundings) {
   const place = find(site);
-  const code = (site && scripts.get(site[0])?.code) ?? "";
   const copy = { ...details };
   if (surroundings) {
     // The runtime's arrays have the methods that the script left them.
     const [tools, globals, modules] = [surroundings.tools, surroundings.globals, surroundings.modules].map((names) =>
       Array.from({ length: names.length }, (_, index) => names[index]),
     );
-    copy.hint ??= runtimeHint(copy.message ?? "", place?.sourceLine ?? "", code, { tools, globals, modules });
+    copy.hint ??= runtimeHint(copy.message ?? "", place?.sourceLine ?? "", { tools, globals, modules });
   }
   return failureJson(copy, place);
 }

@@ -14,8 +14,16 @@ const OPTIONS = {
 // Acorn's types leave out the members that its plug-ins build on.
 const Base = /** @type {any} */ (Parser);
 
-/** Also reads an anonymous function, or an object that ends the code, where a statement is due. */
+const NAMESPACE_HEAD = /[ \t]+[\p{ID_Continue}$]+(?:\s*\.\s*[\p{ID_Continue}$]+)*\s*\{/uy;
+
+/** @typedef {import("acorn").Program & { importMetas: import("acorn").Node[] }} Tree */
+
+/** Also reads a namespace, an anonymous function, or an object that ends the code, where a statement is due. */
 class ScriptParser extends Base {
+  /** @type {import("acorn").Node[]} */
+  importMetas = [];
+  namespaceNames = new Set();
+
   // The code will be a function's body.
   get allowUsing() {
     return true;
@@ -27,10 +35,60 @@ class ScriptParser extends Base {
    * @param {unknown} exported
    */
   parseStatement(context, isTopLevel, exported) {
+    if (this.isAtNamespace()) return this.parseNamespace();
     if (isTopLevel && (this.isAtAnonymousFunction() || this.isAtFinalObject())) {
       return this.parseExpressionStatement(this.startNode(), this.parseExpression());
     }
     return super.parseStatement(context, isTopLevel, exported);
+  }
+
+  parse() {
+    const tree = super.parse();
+    return Object.assign(tree, { importMetas: this.importMetas });
+  }
+
+  /** @param {import("acorn").Node} node */
+  parseImportMeta(node) {
+    this.importMetas.push(node);
+    return super.parseImportMeta(node);
+  }
+
+  shouldParseExportStatement() {
+    return this.isAtNamespace() || super.shouldParseExportStatement();
+  }
+
+  /**
+   * A namespace may be exported more than once.
+   * @param {unknown} exported
+   * @param {any} name
+   * @param {number} offset
+   */
+  checkExport(exported, name, offset) {
+    if (!name.isNamespace) super.checkExport(exported, name, offset);
+  }
+
+  /** @param {import("acorn").Identifier} name */
+  checkLocalExport(name) {
+    if (!this.namespaceNames.has(name.name)) super.checkLocalExport(name);
+  }
+
+  isAtNamespace() {
+    if (!this.isContextual("namespace")) return false;
+    NAMESPACE_HEAD.lastIndex = this.end;
+    return NAMESPACE_HEAD.test(this.input);
+  }
+
+  /** @returns {import("./namespaces.js").Namespace} in `A.B { ... }`, the body of A is B */
+  parseNamespace() {
+    const FUNCTION_SCOPE = 2;
+    const node = this.startNode();
+    this.next();
+    node.id = Object.assign(this.parseIdent(), { isNamespace: true });
+    this.namespaceNames.add(node.id.name);
+    this.enterScope(FUNCTION_SCOPE);
+    node.body = this.type === tokTypes.dot ? this.parseNamespace() : this.parseBlock(false);
+    this.exitScope();
+    return this.finishNode(node, "Namespace");
   }
 
   isAtAnonymousFunction() {
@@ -77,12 +135,29 @@ export function toParseError(thrown, source) {
 
 /**
  * @param {import("./mapped_text.js").MappedText} source
- * @returns {import("acorn").Program | ParseError}
+ * @returns {Tree | ParseError}
  */
 export function parseJavaScript(source) {
   try {
     return /** @type {any} */ (ScriptParser).parse(source.text, OPTIONS);
   } catch (thrown) {
     return toParseError(thrown, source);
+  }
+}
+
+/**
+ * The call whose function is named at `offset`, or as much of it as the line holds.
+ * @param {string} line
+ * @param {number} offset
+ */
+export function callAt(line, offset) {
+  let start = offset;
+  while (start > 0 && /[\w$.]/.test(line[start - 1])) start--;
+  try {
+    const parser = new Base(OPTIONS, line, start);
+    parser.nextToken();
+    return line.slice(start, parser.parseExprSubscripts().end);
+  } catch {
+    return line.slice(start);
   }
 }

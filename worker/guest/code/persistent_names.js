@@ -12,7 +12,7 @@ import { HELPER, insert } from "./mapped_text.js";
  * @param {Pattern | null} pattern
  * @returns {string[]}
  */
-function namesIn(pattern) {
+export function namesIn(pattern) {
   switch (pattern?.type) {
     case "Identifier":
       return [pattern.name];

@@ -6,11 +6,12 @@ import { parseJavaScript } from "./javascript.js";
 import { PersistentNames } from "./persistent_names.js";
 import { applyEdits, asSent, HELPER, insert, ParseError, slice } from "./mapped_text.js";
 import { ModuleSyntax } from "./module_syntax.js";
+import { lowerNamespaces } from "./namespaces.js";
 import { furthest, stripTypes } from "./typescript.js";
 
 /**
  * @import { MappedText } from "./mapped_text.js"
- * @typedef {{ source: MappedText, tree: import("acorn").Program }} Parsed
+ * @typedef {{ source: MappedText, tree: import("./javascript.js").Tree }} Parsed
  */
 
 /**
@@ -20,7 +21,9 @@ import { furthest, stripTypes } from "./typescript.js";
 function parse(source) {
   if (source instanceof ParseError) return source;
   const tree = parseJavaScript(source);
-  return tree instanceof ParseError ? tree : { source, tree };
+  if (tree instanceof ParseError) return tree;
+  const edits = lowerNamespaces(tree.body);
+  return edits.length > 0 ? parse(applyEdits(source, edits)) : { source, tree };
 }
 
 /**
@@ -60,6 +63,7 @@ export function translate(code, { language, form, inSession }, warnings) {
   return applyEdits(source, [
     insert(0, `return(${kind}(${HELPER}){${isStrict ? '"use strict";' : ""}${persistent?.prologue ?? ""}`),
     ...module.edits,
+    ...tree.importMetas.map(({ start, end }) => ({ start, end, text: `${HELPER}.meta`, blame: start })),
     ...(persistent?.edits ?? []),
     ...(form === "body" ? [] : returnValue(module, text.length, { inSession }, warnings)),
     insert(text.length, "\n})"),

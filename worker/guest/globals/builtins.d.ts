@@ -2,9 +2,15 @@
 interface Builtins {
   /** The exports of a bundle that build.mjs lists, which is run on the first call. globals/bundles.js sets this. */
   load(bundle: string): any;
+  /** A lazy global, whatever a script has put in its place. globals/index.js sets this. */
+  loadGlobal(name: string): any;
   compileBundle(bundle: string): (natives: typeof host) => unknown;
   /** Also compiles each function in it, which V8 would leave until its first call. */
   compileWholeBundle(bundle: string): (natives: typeof host) => unknown;
+  /** The script's `require`. runtime/imports.js sets this. */
+  require(name: string): any;
+  /** Without `node:`. modules/index.js sets this. */
+  builtinModules: string[];
   /** The globals as V8 made them. */
   intrinsics: typeof globalThis;
   /** Defines a writable, configurable data property whose value is computed when it is first read. */
@@ -34,7 +40,5 @@ interface Builtins {
 }
 
 // Packages that come without types.
-declare module "assert/build/*";
-declare module "path-browserify";
 declare module "tr46";
 declare module "whatwg-url/webidl2js-wrapper.js";

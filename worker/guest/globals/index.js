@@ -25,15 +25,19 @@ const LAZY_GLOBALS = {
   buffer: ["Buffer"],
   domException: ["DOMException"],
   events: ["AbortController", "AbortSignal", "CustomEvent", "Event", "EventTarget"],
+  process: ["process"],
   structuredClone: ["structuredClone"],
   textCoding: ["TextDecoder", "TextEncoder"],
   url: ["URL", "URLSearchParams"],
   webCrypto: ["crypto"],
 };
 
+/** @type {Record<string, () => unknown>} */
+const loaders = Object.create(null);
 for (const [bundle, names] of Object.entries(LAZY_GLOBALS)) {
-  for (const name of names) host.defineLazily(globalThis, name, () => host.load(bundle)[name]);
+  for (const name of names) host.defineLazily(globalThis, name, (loaders[name] = () => host.load(bundle)[name]));
 }
+host.loadGlobal = (name) => loaders[name]?.();
 
 /** Call it as each job starts. */
 export function prepareGlobalsForJob() {

@@ -2,7 +2,9 @@
 
 export * from "./errors.js";
 export * from "./inspect.js";
+export * from "./lifecycle.js";
 export * from "./microtasks.js";
 export * from "./performance.js";
+export * from "./ticks.js";
 export * from "./timers.js";
 export * from "./types.js";

@@ -1,6 +1,7 @@
 // Node's order: the timers that are due, then the immediates that were set before their turn began, and again.
 
 import { checkType } from "./errors.js";
+import { clearTicks, runTicks } from "./ticks.js";
 import { TimerQueue } from "./timer_queue.js";
 
 const { apply } = Reflect;
@@ -21,12 +22,17 @@ const immediates = new TimerQueue();
 const numbered = Object.create(null);
 let lastOrder = 0;
 
+/** How many of each keep a job open: those that are queued, less those with `unref`. */
+export const pendingTimers = { timeouts: 0, immediates: 0 };
+
 class Task {
   due = 0;
   order = 0;
   position = -1;
   id = 0;
   isCleared = false;
+  hasRef = true;
+  context = host.asyncContext();
   queue;
   run;
   delay;
@@ -46,15 +52,33 @@ class Task {
 
   schedule() {
     if (this.isCleared) return;
-    this.queue.remove(this);
+    this.dequeue();
     this.due = this.queue === timers ? host.now() + this.delay : 0;
     this.order = ++lastOrder;
     this.queue.add(this);
+    this.count(1);
+  }
+
+  dequeue() {
+    this.count(-1);
+    this.queue.remove(this);
+  }
+
+  /** @param {boolean} hasRef */
+  setRef(hasRef) {
+    this.count(-1);
+    this.hasRef = hasRef;
+    this.count(1);
+  }
+
+  /** @param {number} change */
+  count(change) {
+    if (this.hasRef && this.position >= 0) pendingTimers[this.queue === timers ? "timeouts" : "immediates"] += change;
   }
 
   clear() {
     this.isCleared = true;
-    this.queue.remove(this);
+    this.dequeue();
     if (this.id) delete numbered[this.id];
   }
 }
@@ -62,10 +86,11 @@ class Task {
 /** @type {(handle: unknown) => Task | undefined} */
 let taskOf;
 
-/** A job ends when its value is ready, whatever is pending, so `unref` has nothing to change. */
+/** @param {unknown} value */
+export const isTimerHandle = (value) => taskOf(value) !== undefined;
+
 class Handle {
   #task;
-  #hasRef = true;
 
   static {
     taskOf = (handle) => (handle !== null && typeof handle === "object" && #task in handle ? handle.#task : undefined);
@@ -82,17 +107,17 @@ class Handle {
   }
 
   ref() {
-    this.#hasRef = true;
+    this.#task.setRef(true);
     return this;
   }
 
   unref() {
-    this.#hasRef = false;
+    this.#task.setRef(false);
     return this;
   }
 
   hasRef() {
-    return this.#hasRef;
+    return this.#task.hasRef;
   }
 
   [Symbol.dispose]() {
@@ -169,13 +194,10 @@ export function clearImmediate(immediate) {
 }
 
 const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
-Object.defineProperty(setTimeout, PROMISIFIED, {
-  value: (/** @type {number} */ delay, /** @type {unknown} */ value) =>
-    new Promise((resolve) => setTimeout(resolve, delay, value)),
-});
-Object.defineProperty(setImmediate, PROMISIFIED, {
-  value: (/** @type {unknown} */ value) => new Promise((resolve) => setImmediate(resolve, value)),
-});
+for (const set of [setTimeout, setImmediate]) {
+  const { name } = set;
+  Object.defineProperty(set, PROMISIFIED, { get: () => host.load("node:timers/promises")[name] });
+}
 
 // Timers run while they were due at `turnStart`; then immediates do, up to `lastImmediate`.
 let turnStart = -Infinity;
@@ -203,15 +225,19 @@ export function runDueTimer() {
   }
   if (!task) return timers.first ? timers.first.due - turnStart : Infinity;
 
-  const { queue, run } = task;
+  const { run } = task;
   if (task.repeats) task.schedule();
-  else queue.remove(task);
+  else task.dequeue();
   if (task.id && !task.repeats) delete numbered[task.id];
+  host.setAsyncContext(task.context);
   run();
+  host.setAsyncContext(undefined);
+  runTicks();
   return 0;
 }
 
 export function clearAllTimers() {
+  clearTicks();
   while (timers.first) timers.first.clear();
   while (immediates.first) immediates.first.clear();
 }

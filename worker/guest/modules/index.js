@@ -1,26 +1,58 @@
+import { precompile } from "../globals/bundles.js";
 import { isPrivate, libraryNames, loadLibrary } from "./libraries.js";
 
+const FROM_NODE = `assert assert/strict async_hooks diagnostics_channel events path punycode querystring readline
+  readline/promises stream stream/consumers stream/promises string_decoder timers/promises util zlib`;
+const SMALL = "console constants module os perf_hooks stream/web timers tty url";
+/** They can be imported, and fail when they are used, so they are not offered to a script's author. */
+const UNAVAILABLE =
+  "child_process cluster dgram dns dns/promises http http2 https inspector net repl tls v8 vm worker_threads";
+
+// As in globals/bundles.js.
+const COMMON = `fs fileHandle fsInternals process smallModules stdio stringDecoderBinding unavailable urlInternals zlibBinding`;
+const COMMON_FROM_NODE = `assert events path querystring readline readline/promises stream stream/promises string_decoder
+  timers/promises url util zlib`;
+const COMMON_INTERNALS = `assert/assertion_error assert/utils fixed_queue fs/streams querystring readline/interface
+  readline/utils streams/destroy streams/duplex streams/end-of-stream streams/from streams/legacy streams/passthrough
+  streams/pipeline streams/readable streams/state streams/transform streams/utils streams/writable util/comparisons`;
+
+/** @param {string} text */
+const words = (text) => text.split(/\s+/);
 /** @param {string} bundle */
 const defaultOf = (bundle) => host.load(bundle).default;
 
+for (const bundle of words(COMMON)) precompile(bundle);
+for (const id of words(COMMON_FROM_NODE)) precompile(`node:${id}`);
+for (const id of words(COMMON_INTERNALS)) precompile(`node:internal/${id}`);
+
+// What all of Node's modules build on runs in the template, before a script can have changed a built-in.
+/** @type {typeof import("./node/library.js")} */
+const nodeLibrary = host.load("nodeLibrary");
+const { requireFromNode } = nodeLibrary;
+for (const id of ["per_context/primordials", "errors", "util", "validators"]) requireFromNode(`internal/${id}`);
+
+export const { isEventSource } = nodeLibrary;
+
 /** @type {Record<string, (() => unknown) | undefined>} */
 const modules = Object.assign(Object.create(null), {
-  assert: () => defaultOf("assert"),
-  "assert/strict": () => defaultOf("assert").strict,
   buffer: () => defaultOf("buffer"),
   crypto: () => defaultOf("crypto"),
   fs: () => defaultOf("fs"),
   "fs/promises": () => defaultOf("fs").promises,
-  path: () => defaultOf("path"),
-  "path/posix": () => defaultOf("path"),
-  util: () => defaultOf("util"),
-  "util/types": () => defaultOf("util").types,
+  "path/posix": () => requireFromNode("path").posix,
+  "path/win32": () => requireFromNode("path").win32,
+  process: () => host.load("process").process,
+  "util/types": () => requireFromNode("util").types,
 });
-const { keys } = Object;
-for (const name of keys(modules)) Object.defineProperty(modules, `node:${name}`, { value: modules[name] });
+for (const id of words(FROM_NODE)) modules[id] = () => requireFromNode(id);
+for (const id of words(`${SMALL} ${UNAVAILABLE}`)) modules[id] = () => host.load("smallModules").smallModule(id);
+
+host.builtinModules = Object.keys(modules).sort();
+for (const name of host.builtinModules) modules[`node:${name}`] = modules[name];
+const offered = host.builtinModules.filter((name) => !words(UNAVAILABLE).includes(name));
 
 /** @returns {string[]} without `node:` */
-export const moduleNames = () => [...new Set([...libraryNames, ...keys(modules)])];
+export const moduleNames = () => [...new Set([...libraryNames, ...offered])];
 
 /**
  * @param {string} name with or without `node:`

@@ -2,7 +2,7 @@
 
 import * as Fault from "tables:Fault";
 import { fail } from "./failures.js";
-import { importStatically } from "./imports.js";
+import { importMeta, importStatically } from "./imports.js";
 import { apply, functionText, realm } from "./intrinsics.js";
 import { job } from "./job.js";
 import { warn } from "./log.js";
@@ -65,7 +65,7 @@ function compileScript(code, options) {
   if (typeof compiled !== "function") {
     return void fail(Fault.syntax, { name: "SyntaxError", message: compiled[0].message }, compiled[1]);
   }
-  return (data) => apply(compiled(), realm, [{ data, import: importStatically, declare, named }]);
+  return (data) => apply(compiled(), realm, [{ data, import: importStatically, meta: importMeta, declare, named }]);
 }
 
 /**

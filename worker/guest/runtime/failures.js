@@ -1,6 +1,7 @@
 import * as Fault from "tables:Fault";
+import { lifecycle } from "../globals/lifecycle.js";
 import { moduleNames } from "../modules/index.js";
-import { Error, errorText, exec, isPrototypeOf, weakMapGet, weakMapSet } from "./intrinsics.js";
+import { apply, Error, errorText, exec, isPrototypeOf, weakMapGet, weakMapSet } from "./intrinsics.js";
 import { job } from "./job.js";
 import { show, warn } from "./log.js";
 
@@ -76,6 +77,7 @@ function detailsOf(thrown) {
  * @param {Site} [site]
  */
 export function fail(fault, details, site) {
+  lifecycle.flush();
   warnOfRejections();
   const surroundings = fault === Fault.runtime ? { tools: job.tools, globals: job.globals, modules } : undefined;
   host.fail(fault, host.code.describeFailure(details, site, surroundings));
@@ -98,11 +100,13 @@ export function failWithThrown(thrown, site) {
 }
 
 /**
- * What `error.stack` is. It takes the place of `Error.prepareStackTrace`, so no script sees a call site.
+ * What `error.stack` is. A script's `Error.prepareStackTrace` gets copies of the call sites, and never V8's own.
  * @param {unknown} error
  * @param {any[]} callSites
  */
 export function formatStack(error, callSites) {
+  const prepare = read(Error, "prepareStackTrace");
+  if (typeof prepare === "function") return apply(prepare, Error, [error, host.load("callSites").copy(callSites)]);
   let stack = "Error";
   try {
     stack = errorText(error);

@@ -4,28 +4,33 @@
 import * as Fault from "tables:Fault";
 import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
+import { lifecycle } from "../globals/lifecycle.js";
 import { onUncaught } from "../globals/microtasks.js";
+import { runTicks } from "../globals/ticks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
 import { compile } from "./compile.js";
 import { decode } from "./decode.js";
-import { encode, Excess } from "./encode.js";
-import { fail, failWithThrown, listModules, warnOfRejections } from "./failures.js";
+import { endIfDone, finishWithValue, resetEnding } from "./ending.js";
+import { fail, failWithThrown, listModules } from "./failures.js";
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
-import { reportStatus, warn } from "./log.js";
+import { reportStatus } from "./log.js";
 import { forgetDeclared, isDeclared } from "./session.js";
 import { hasOpenCalls, installTools, removeTools } from "./tools.js";
+import { failUnlessHandled, offerRejections } from "./uncaught.js";
 
 export { startLibrariesInWorker } from "../modules/libraries.js";
-export { failWithThrown, forgetRejection, formatStack, noteRejection } from "./failures.js";
+export { endAtLimit, mayEndAtLimit } from "./ending.js";
+export { forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
 export { addLibrary, beginLibrary, beginWarmup, continueLoading } from "./loading.js";
 export { reseed } from "./random.js";
 export { settleCall } from "./tools.js";
+export { failUnlessHandled as failWithThrown } from "./uncaught.js";
 
 const SETTLING_TICKS = 16;
 
-onUncaught(failWithThrown);
+onUncaught(failUnlessHandled);
 define(realm, "reportStatus", reportStatus);
 define(realm, "data", undefined);
 
@@ -74,11 +79,17 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
     language: undefined,
     form: undefined,
     tools: [],
+    env: undefined,
     ...(optionsJson && parse(optionsJson)),
     inSession: job.turn > 0,
   };
   removeInputs();
   prepareGlobalsForJob();
+  resetEnding();
+  job.isInMainCode = true;
+  lifecycle.env = options.env;
+  lifecycle.directory = "/";
+  lifecycle.observer?.begin();
   const main = compile(parse(codeJson), options);
   if (!main) return;
 
@@ -93,9 +104,13 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
     if (host.wasRefusedMemory()) throw thrown;
     return fail(Fault.invalidData, { message: thrown.message });
   }
+  lifecycle.input = data;
   job.tools = options.tools;
   installTools();
-  finishWith(main(data));
+  const outcome = main(data);
+  job.isInMainCode = false;
+  finishWith(outcome);
+  runTicks();
 }
 
 /** @param {unknown} outcome a value, or a promise of one */
@@ -106,24 +121,10 @@ async function finishWith(outcome) {
     const value = await outcome;
     // What is still queued is dropped with the job, so a promise that a session keeps gets a moment to settle.
     for (let tick = 0; turn > 0 && tick < SETTLING_TICKS; tick++) await undefined;
-    if (turn === job.turn) succeed(value);
+    if (turn === job.turn) finishWithValue(value);
   } catch (thrown) {
     if (turn === job.turn) failWithThrown(thrown);
   }
-}
-
-/** @param {unknown} value */
-function succeed(value) {
-  if (typeof value === "function") warn("The value is a function, which becomes null. Call it to get its result.");
-  const maxDepth = host.limit("depth");
-  const json = encode(value, { root: "result", maxBytes: host.limit("resultBytes"), maxDepth });
-  warnOfRejections();
-  if (typeof json === "string") return host.succeed(json);
-  const tooDeep = {
-    message: `The result is nested too deep: the limit is ${maxDepth} levels.`,
-    hint: `Flatten it. The operator sets this limit with input.max_depth (now ${maxDepth}).`,
-  };
-  fail(Fault.outputTooLarge, json === Excess.depth ? tooDeep : {});
 }
 
 /**
@@ -131,7 +132,9 @@ function succeed(value) {
  * @returns {number} milliseconds that the worker may sleep: 0 after doing something, Infinity until a reply.
  */
 export function step() {
+  if (runTicks() || offerRejections() || endIfDone()) return 0;
   const sleep = runDueTimer();
+  if (sleep > 0) lifecycle.flush();
   if (sleep < Infinity || hasOpenCalls()) return sleep;
   fail(Fault.runtime, {
     message: "The script awaits a promise that nothing can settle.",
@@ -139,4 +142,3 @@ export function step() {
   });
   return 0;
 }
-export const mayEndAtLimit = () => false;

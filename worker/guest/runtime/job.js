@@ -4,6 +4,8 @@ export const job = {
   turn: 0,
   /** What stack traces call its code. */
   scriptName: "script.js",
+  /** Until the code first returns or awaits. */
+  isInMainCode: false,
   /** @type {string[]} */
   tools: [],
   /** @type {string[]} the names in `globals` */

@@ -1,12 +1,14 @@
 // What worker/template/library_loader.cc calls, in the template.
 
 import { onUncaught } from "../globals/microtasks.js";
+import { runTicks } from "../globals/ticks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
 import { defineLibrary, isPrivate, loadLibrary } from "../modules/libraries.js";
-import { failWithThrown, isError, takeRejection } from "./failures.js";
-import { importStatically, require } from "./imports.js";
+import { isError, takeRejection } from "./failures.js";
+import { importMeta, importStatically, require } from "./imports.js";
 import { realm } from "./intrinsics.js";
 import { show } from "./log.js";
+import { failUnlessHandled } from "./uncaught.js";
 
 /** @typedef {number | string} Progress milliseconds until `continueLoading` is due, DONE, or why it failed */
 const DONE = -1;
@@ -75,7 +77,7 @@ export function beginWarmup(code) {
   const { module } = /** @type {any} */ (realm);
   const { exports } = module;
   return begin(async () => {
-    await compiled().call(realm, { data: undefined, import: importStatically });
+    await compiled().call(realm, { data: undefined, import: importStatically, meta: importMeta });
     module.exports = exports;
     for (const key of Object.keys(exports)) delete exports[key];
   });
@@ -88,7 +90,7 @@ export function beginWarmup(code) {
 export function continueLoading() {
   let sleep = 0;
   try {
-    if (!failure) sleep = runDueTimer();
+    if (!failure && !runTicks()) sleep = runDueTimer();
   } catch (thrown) {
     noteFailure(thrown);
   }
@@ -98,7 +100,7 @@ export function continueLoading() {
   if (host.now() + sleep < settledBy) return sleep;
 
   clearAllTimers();
-  onUncaught(failWithThrown);
+  onUncaught(failUnlessHandled);
   const rejection = takeRejection();
   if (rejection) noteFailure(rejection.reason);
   return failure ?? (isPending ? "it awaits a promise that nothing can settle" : DONE);

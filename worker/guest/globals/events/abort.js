@@ -53,7 +53,10 @@ export class AbortSignal extends EventTarget {
   static timeout(delay) {
     checkInteger("delay", delay, 0, 2 ** 32 - 1);
     const signal = new AbortSignal(PERMIT);
-    setTimeout(() => abort(signal, domError("The operation was aborted due to timeout", "TimeoutError")), delay);
+    setTimeout(
+      () => abort(signal, domError("The operation was aborted due to timeout", "TimeoutError")),
+      delay,
+    ).unref();
     return signal;
   }
 

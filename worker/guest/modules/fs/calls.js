@@ -1,40 +1,76 @@
 // The way to the supervisor, which does all the work on files, and Node's errors for what it refuses.
 
 import * as FileLimits from "tables:FileLimits";
+import * as Operation from "tables:FileOperation";
 import { codedError } from "../../globals/errors.js";
+import { lifecycle } from "../../globals/lifecycle.js";
 import { utf8 } from "../../globals/text/codecs.js";
+import { fact } from "../node/facts.js";
 
 const { assign } = Object;
 const { parse } = JSON;
 
 const NO_BYTES = new Uint8Array(0);
+const ON_DESCRIPTOR = /^(?:read|write|fstat|ftruncate)$/;
 
-/**
- * Where Node's words are not the C library's.
- * @type {Record<string, string | undefined>}
- */
-const MEANINGS = {
-  EBUSY: "resource busy or locked",
-  EEXIST: "file already exists",
-  EIO: "i/o error",
-  EISDIR: "illegal operation on a directory",
-  ELOOP: "too many symbolic links encountered",
-  ENAMETOOLONG: "name too long",
-};
+/** @type {() => [errno: number, [code: string, meaning: string]][]} in Node's words, which are not the C library's */
+const nodeErrors = () => fact("errors");
 
 /** @typedef {{ errno: number, code: string, meaning: string, detail: string }} Refusal */
+
+/** @type {Record<string, string | undefined>} */
+const meanings = Object.create(null);
+
+/** @param {string} code */
+const rowOf = (code) => nodeErrors().find(([, [name]]) => name === code);
 
 /**
  * @param {Refusal} refusal
  * @param {string} syscall
- * @param {string} path
+ * @param {string} [path] left out of the error where the script gave a descriptor
  * @param {string} [dest]
  */
 function systemError({ errno, code, meaning, detail }, syscall, path, dest) {
-  const paths = dest === undefined ? `'${path}'` : `'${path}' -> '${dest}'`;
-  const message = `${code}: ${MEANINGS[code] ?? meaning.toLowerCase()}, ${syscall} ${paths}${detail && `. ${detail}`}`;
-  return assign(new Error(message), { errno: -errno, code, syscall, path }, dest !== undefined && { dest });
+  const isNamed = path !== undefined && !ON_DESCRIPTOR.test(syscall);
+  const paths = !isNamed ? "" : dest === undefined ? ` '${path}'` : ` '${path}' -> '${dest}'`;
+  const words = (meanings[code] ??= rowOf(code)?.[1][1] ?? meaning.toLowerCase());
+  const error = new Error(`${code}: ${words}, ${syscall}${paths}${detail && `. ${detail}`}`);
+  return assign(error, { errno: -errno, code, syscall }, isNamed && { path }, dest !== undefined && { dest });
 }
+
+/**
+ * Throws what the system call would have.
+ * @param {string} code
+ * @param {string} syscall
+ * @param {string} [path]
+ * @returns {never}
+ */
+export function refuse(code, syscall, path) {
+  throw systemError({ errno: -(rowOf(code)?.[0] ?? 0), code, meaning: code, detail: "" }, syscall, path);
+}
+
+/**
+ * To a script the workspace is the root. The supervisor takes only paths that are relative to it.
+ * @param {string} path
+ */
+function fromRoot(path) {
+  if (path[0] === "/") return `.${path}`;
+  return path === "" || lifecycle.directory === "/" ? path : `.${lifecycle.directory}/${path}`;
+}
+
+const { append, copy, copyNew, makeFolder, move, write, writeNew } = Operation;
+const CREATING = [append, copy, copyNew, makeFolder, move, write, writeNew];
+
+/**
+ * `/tmp` is made on the first write to it.
+ * @param {number} operation that failed
+ * @param {string} target
+ * @returns {boolean} whether it was made now
+ */
+const makeTmpFor = (operation, target) =>
+  CREATING.includes(operation) &&
+  target.startsWith("/tmp/") &&
+  typeof host.callFile(makeFolder, "tmp", NO_BYTES, 0) === "object";
 
 /** @type {Refusal} */
 const TOO_LARGE = {
@@ -51,9 +87,11 @@ const TOO_LARGE = {
  * @param {{ content?: Uint8Array, dest?: string, number?: number }} [more]
  */
 export function call(operation, syscall, path, { content = NO_BYTES, dest, number = 0 } = {}) {
-  const rest = dest === undefined ? content : utf8.encode(dest.slice(0, FileLimits.longestPath + 1));
+  const rest = dest === undefined ? content : utf8.encode(fromRoot(dest).slice(0, FileLimits.longestPath + 1));
   if (rest.length > FileLimits.largestTransfer) throw systemError(TOO_LARGE, syscall, path);
-  const reply = host.callFile(operation, path, rest, number);
+  const send = () => host.callFile(operation, fromRoot(path), rest, number);
+  let reply = send();
+  if (typeof reply === "string" && makeTmpFor(operation, dest ?? path)) reply = send();
   if (typeof reply === "string") throw systemError(parse(reply), syscall, path, dest);
   if (reply) return new Uint8Array(reply);
   throw codedError(Error, "ERR_NO_WORKSPACE", "fs needs a session: a job outside one has no files");
@@ -65,3 +103,6 @@ export function call(operation, syscall, path, { content = NO_BYTES, dest, numbe
  * @param {string} path
  */
 export const callForJson = (operation, syscall, path) => parse(utf8.decode(call(operation, syscall, path)));
+
+/** @type {(path: string) => string} */
+export const absolute = (path) => host.load("node:path").resolve(path);

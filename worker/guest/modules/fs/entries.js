@@ -23,6 +23,11 @@ class Entry {
   }
 }
 
+// A workspace's other entries cannot be opened, and the supervisor does not tell them apart.
+for (const name of ["isBlockDevice", "isCharacterDevice", "isFIFO", "isSocket"]) {
+  Object.defineProperty(Entry.prototype, name, { value: () => false, writable: true, configurable: true });
+}
+
 export class Dirent extends Entry {
   /**
    * @param {{ name: string, type: EntryType }} entry
@@ -45,5 +50,44 @@ export class Stats extends Entry {
     this.mtime = dateOf(figures.mtimeMs);
     this.ctime = dateOf(figures.ctimeMs);
     this.birthtime = dateOf(figures.birthtimeMs);
+  }
+}
+
+/** What `opendir` gives. The entries are those of the moment when it was opened. */
+export class Dir {
+  #entries;
+
+  /**
+   * @param {string} path
+   * @param {Dirent[]} entries
+   */
+  constructor(path, entries) {
+    this.path = path;
+    this.#entries = entries.values();
+  }
+
+  readSync() {
+    return this.#entries.next().value ?? null;
+  }
+
+  /** @param {(error: null, entry: Dirent | null) => void} [callback] */
+  async read(callback) {
+    const entry = await this.readSync();
+    callback?.(null, entry);
+    return entry;
+  }
+
+  closeSync() {
+    this.#entries = [].values();
+  }
+
+  /** @param {(error: null) => void} [callback] */
+  async close(callback) {
+    await this.closeSync();
+    callback?.(null);
+  }
+
+  async *[Symbol.asyncIterator]() {
+    yield* this.#entries;
   }
 }

@@ -1,69 +1,95 @@
-// Every form does its work before it returns, so none is lost when the job ends.
-
-import { checkType } from "../../globals/errors.js";
-import { queueMicrotask } from "../../globals/microtasks.js";
 import { setImmediate } from "../../globals/timers.js";
-import { Dirent, Stats } from "./entries.js";
-import { constants, exists, operations } from "./operations.js";
+import { withLazyMembers } from "../lazy_members.js";
+import { withTheRestUnavailable } from "../unavailable.js";
+import { constants, descriptorOperations } from "./descriptors.js";
+import { Dir, Dirent, Stats } from "./entries.js";
+import { withCallback, withPromise, withReadBuffer } from "./forms.js";
+import { exists, operations } from "./operations.js";
 
-/** @typedef {(...values: any[]) => any} Operation */
+/** @import { Operation } from "./forms.js" */
 
-/**
- * Settles on the next turn, so that a loop of these keeps no timer or tool's answer waiting.
- * @param {Operation} operation
- * @returns {Operation}
- */
-const withPromise =
-  (operation) =>
-  async (...values) => {
-    try {
-      return operation(...values);
-    } finally {
-      await new Promise((resolve) => setImmediate(resolve));
-    }
-  };
+const { defineProperty } = Object;
+const { customPromisifyArgs, promisify } = host.load("node:internal/util");
 
-/**
- * @param {Operation} operation
- * @returns {Operation}
- */
-const withCallback =
-  (operation) =>
-  (...values) => {
-    const callback = values.pop();
-    checkType("cb", callback, "function");
-    try {
-      const result = operation(...values);
-      queueMicrotask(() => (result === undefined ? callback(null) : callback(null, result)));
-    } catch (/** @type {any} */ error) {
-      if (error instanceof TypeError) throw error;
-      queueMicrotask(() => callback(error));
-    }
-  };
+const streams = () => host.load("node:internal/fs/streams");
+/** @type {Operation} */
+const newGlob = (pattern, options) => new (host.load("node:internal/fs/glob").Glob)(pattern, options);
+/** @type {Operation} */
+const globSync = (pattern, options) => newGlob(pattern, options).globSync();
 
-/** @type {Record<string, unknown>} */
-const promises = { constants };
+/** @type {Operation} */
+async function writeEach(path, parts, options, flag) {
+  const fd = descriptorOperations.open(path, options?.flag ?? flag);
+  try {
+    for await (const part of parts) operations.writeFile(fd, part, options);
+  } finally {
+    descriptorOperations.close(fd);
+  }
+}
 
-/** @type {Record<string, unknown>} */
+/** @type {Record<string, any>} */
+const promises = {
+  constants,
+  /** @type {Operation} */
+  glob: (pattern, options) => newGlob(pattern, options).glob(),
+  open: withPromise((path, flags) => new (host.load("fileHandle").FileHandle)(descriptorOperations.open(path, flags))),
+};
+
+/** @type {Record<string, any>} */
 const fs = {
   constants,
+  /** @type {Operation} */
+  createReadStream: (path, options) => new (streams().ReadStream)(path, options),
+  /** @type {Operation} */
+  createWriteStream: (path, options) => new (streams().WriteStream)(path, options),
+  Dir,
   Dirent,
   /** @type {Operation} */
-  exists(path, callback) {
-    checkType("cb", callback, "function");
-    const found = exists(path);
-    queueMicrotask(() => callback(found));
-  },
+  exists: (path, callback) =>
+    withCallback(exists)(path, callback && ((/** @type {unknown[]} */ ...results) => callback(results[1]))),
   existsSync: exists,
+  openAsBlob: withPromise((path, options) => new (host.loadGlobal("Blob"))([operations.readFile(path)], options)),
   promises,
   Stats,
 };
-Object.defineProperty(fs.exists, Symbol.for("nodejs.util.promisify.custom"), { value: withPromise(exists) });
+withLazyMembers(fs, { ReadStream: () => streams().ReadStream, WriteStream: () => streams().WriteStream });
+defineProperty(fs.exists, promisify.custom, { value: withPromise(exists) });
 
-for (const [name, operation] of Object.entries(operations)) {
+for (const [name, operation] of Object.entries({ ...operations, ...descriptorOperations, glob: globSync })) {
   fs[name] = withCallback(operation);
   fs[`${name}Sync`] = operation;
-  promises[name] = withPromise(operation);
+  if (name in operations) promises[name] = withPromise(operation);
 }
 
-export default fs;
+// These also take an iterable of parts, such as a stream.
+for (const [name, flag] of Object.entries({ appendFile: "a", writeFile: "w" })) {
+  const writeWhole = promises[name];
+  /** @type {Operation} */
+  promises[name] = (path, data, options) =>
+    typeof data === "object" && !ArrayBuffer.isView(data) && (data?.[Symbol.asyncIterator] ?? data?.[Symbol.iterator])
+      ? writeEach(path, data, options, flag)
+      : writeWhole(path, data, options);
+}
+
+for (const [name, fields] of Object.entries({
+  read: ["bytesRead", "buffer"],
+  readv: ["bytesRead", "buffers"],
+  write: ["bytesWritten", "buffer"],
+  writev: ["bytesWritten", "buffers"],
+})) {
+  // A read answers on the next turn, so that a stream's listeners are in place by then and timers get their share.
+  const defer = name.startsWith("read") ? setImmediate : undefined;
+  const form = withCallback(descriptorOperations[name], { defer, results: (count, values) => [count, values[1]] });
+  /** @type {Operation} */
+  const read = (fd, ...rest) => form(fd, ...withReadBuffer(rest.slice(0, -1)), rest.at(-1));
+  fs[name] = defineProperty(name === "read" ? read : form, customPromisifyArgs, { value: fields });
+}
+
+const { close } = fs;
+/** @type {Operation} */
+fs.close = (fd, callback) => (callback === undefined ? descriptorOperations.close(fd) : close(fd, callback));
+fs.realpath.native = fs.realpath;
+fs.realpathSync.native = fs.realpathSync;
+
+withTheRestUnavailable("fs/promises", promises);
+export default withTheRestUnavailable("fs", fs);

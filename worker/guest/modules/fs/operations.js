@@ -5,11 +5,12 @@ import * as Operation from "tables:FileOperation";
 import { checkInteger, codedError } from "../../globals/errors.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { toOutput } from "../crypto/bytes.js";
-import { toContent, toOptions, toPath, wrongValue } from "./arguments.js";
-import { call, callForJson } from "./calls.js";
-import { Dirent, Stats } from "./entries.js";
+import { toContent, toOptions, toPath } from "./arguments.js";
+import { absolute, call, callForJson } from "./calls.js";
+import { constants, descriptorIn, descriptorOperations, followMove, readRest } from "./descriptors.js";
+import { Dir, Dirent, Stats } from "./entries.js";
 
-export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 });
+const { close, ftruncate, open } = descriptorOperations;
 
 /**
  * What `action` gives, or undefined where there is no such file.
@@ -22,6 +23,22 @@ function unlessMissing(action) {
   } catch (/** @type {any} */ error) {
     if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
     return undefined;
+  }
+}
+
+/**
+ * @template T
+ * @param {unknown} file a path, or a descriptor, which stays open
+ * @param {unknown} flags
+ * @param {(fd: number) => T} action
+ */
+function withDescriptor(file, flags, action) {
+  const given = descriptorIn(file);
+  const fd = given ?? open(file, flags);
+  try {
+    return action(fd);
+  } finally {
+    if (given === undefined) close(fd);
   }
 }
 
@@ -47,10 +64,13 @@ function readAll(path) {
  */
 function write(path, data, options, usualFlag) {
   const { encoding, flag = usualFlag } = toOptions(options);
+  const content = toContent(data, encoding);
   const [, kind, isExclusive] = /^([wa])(x)?\+?$/.exec(flag) ?? [];
-  if (!kind) throw wrongValue("flag", "must be w, wx, a or ax", flag);
+  if (!kind || descriptorIn(path) !== undefined) {
+    return withDescriptor(path, flag, (fd) => void descriptorOperations.write(fd, content));
+  }
   const operation = isExclusive ? Operation.writeNew : kind === "w" ? Operation.write : Operation.append;
-  call(operation, "open", toPath(path), { content: toContent(data, encoding) });
+  call(operation, "open", toPath(path), { content });
 }
 
 /**
@@ -67,13 +87,14 @@ const statWith = (operation, syscall) => (/** @type {unknown} */ path, /** @type
  * @param {{ withFileTypes?: boolean, recursive?: boolean }} options
  */
 function list(path, { withFileTypes, recursive }) {
+  /** @type {any[]} */
   const found = [];
   const folders = [{ parentPath: path, prefix: "" }];
   for (const { parentPath, prefix } of folders) {
     for (const entry of callForJson(Operation.list, "scandir", parentPath)) {
       found.push(withFileTypes ? new Dirent(entry, parentPath) : prefix + entry.name);
       if (!recursive || entry.type !== "directory") continue;
-      const inner = host.load("path").default.join(parentPath, entry.name);
+      const inner = host.load("node:path").join(parentPath, entry.name);
       folders.push({ parentPath: inner, prefix: `${prefix}${entry.name}/` });
     }
   }
@@ -94,6 +115,29 @@ function remove(path, { force, recursive }) {
   if (status) call(recursive ? Operation.removeTree : Operation.removeFile, "rm", path);
 }
 
+/**
+ * @param {string} src
+ * @param {string} dest
+ * @param {{ recursive?: boolean, force?: boolean, errorOnExist?: boolean, filter?: Function }} options
+ */
+function copyTree(src, dest, options) {
+  const { recursive, force = true, errorOnExist, filter } = options;
+  const { dirname, join } = host.load("node:path");
+  if (filter && !filter(src, dest)) return;
+  if (!operations.lstat(src).isDirectory()) {
+    operations.mkdir(dirname(dest), { recursive: true });
+    if (force || errorOnExist || !exists(dest)) operations.copyFile(src, dest, force ? 0 : constants.COPYFILE_EXCL);
+    return;
+  }
+  if (!recursive)
+    throw codedError(Error, "ERR_FS_EISDIR", `Recursive option not enabled, cannot copy a directory: ${src}`);
+  if (`${absolute(dest)}/`.startsWith(join(absolute(src), "/"))) {
+    throw codedError(Error, "ERR_FS_CP_EINVAL", `Cannot copy ${src} to a subdirectory of self ${dest}`);
+  }
+  operations.mkdir(dest, { recursive: true });
+  for (const name of list(src, {})) copyTree(join(src, name), join(dest, name), options);
+}
+
 /** @type {Record<string, (...values: any[]) => any>} */
 export const operations = {
   access(path, mode) {
@@ -101,6 +145,9 @@ export const operations = {
     call(Operation.access, "access", toPath(path), { number: mode ?? 0 });
   },
   appendFile: (path, data, options) => write(path, data, options, "a"),
+  // A workspace chooses its files' modes.
+  chmod: (path) => void call(Operation.access, "chmod", toPath(path)),
+  cp: (src, dest, options) => copyTree(toPath(src, "src"), toPath(dest, "dest"), options ?? {}),
   copyFile(src, dest, mode) {
     const operation = mode & constants.COPYFILE_EXCL ? Operation.copyNew : Operation.copy;
     call(operation, "copyfile", toPath(src, "src"), { dest: toPath(dest, "dest") });
@@ -108,15 +155,30 @@ export const operations = {
   lstat: statWith(Operation.statLink, "lstat"),
   mkdir(path, options) {
     const operation = options?.recursive ? Operation.makeFolders : Operation.makeFolder;
-    return utf8.decode(call(operation, "mkdir", toPath(path))) || undefined;
+    const first = utf8.decode(call(operation, "mkdir", toPath(path)));
+    return first ? (toPath(path)[0] === "/" ? host.load("node:path").join("/", first) : first) : undefined;
   },
+  mkdtemp(prefix) {
+    const suffix = new Uint8Array(3);
+    host.fillRandom(suffix);
+    const path = toPath(prefix, "prefix") + suffix.toHex();
+    call(Operation.makeFolder, "mkdtemp", path);
+    return path;
+  },
+  opendir: (path, options) => new Dir(toPath(path), list(toPath(path), { ...options, withFileTypes: true })),
   readdir: (path, options) => list(toPath(path), toOptions(options)),
   readFile(path, options) {
-    const { encoding } = toOptions(options);
-    return toOutput(readAll(toPath(path)), encoding);
+    const { encoding, flag = "r" } = toOptions(options);
+    const isPlain = flag === "r" && descriptorIn(path) === undefined;
+    return toOutput(isPlain ? readAll(toPath(path)) : withDescriptor(path, flag, readRest), encoding);
+  },
+  realpath(path) {
+    call(Operation.stat, "lstat", toPath(path));
+    return absolute(toPath(path));
   },
   rename(oldPath, newPath) {
     call(Operation.move, "rename", toPath(oldPath, "oldPath"), { dest: toPath(newPath, "newPath") });
+    followMove(toPath(oldPath), toPath(newPath));
   },
   rm: (path, options) => remove(toPath(path), options ?? {}),
   rmdir(path, options) {
@@ -125,6 +187,7 @@ export const operations = {
     else call(Operation.removeFolder, "rmdir", toPath(path));
   },
   stat: statWith(Operation.stat, "stat"),
+  truncate: (path, length) => withDescriptor(toPath(path), "r+", (fd) => ftruncate(fd, length)),
   unlink: (path) => void call(Operation.removeFile, "unlink", toPath(path)),
   writeFile: (path, data, options) => write(path, data, options, "w"),
 };

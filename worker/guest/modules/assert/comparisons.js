@@ -1,1 +1,0 @@
-export { isDeepEqual, isDeepStrictEqual } from "assert/build/internal/util/comparisons.js";

@@ -1,0 +1,101 @@
+// When a job ends well. One with a value ends at once. One without runs on until nothing is pending, as in Node.
+
+import * as Fault from "tables:Fault";
+import { lifecycle } from "../globals/lifecycle.js";
+import { hasTicks } from "../globals/ticks.js";
+import { isTimerHandle, pendingTimers } from "../globals/timers.js";
+import { isEventSource } from "../modules/index.js";
+import { encode, Excess } from "./encode.js";
+import { fail, warnOfRejections } from "./failures.js";
+import { warn } from "./log.js";
+import { hasOpenCalls } from "./tools.js";
+
+/** @typedef {(pending: string) => string} Warning given the timers that are dropped, if any. Empty for no warning. */
+
+/** @type {Warning} */
+const WITH_VALUE = (pending) =>
+  pending && `The job ended with its value, and dropped ${pending}. Await what must finish.`;
+/** @type {Warning} */
+const ON_EXIT = (pending) => pending && `process.exit ended the job, and dropped ${pending}.`;
+/** @type {Warning} */
+const AT_LIMIT = (pending) =>
+  pending
+    ? `The job reached its time limit, and dropped ${pending}. Clear or unref a timer that need not run.`
+    : "The job reached its time limit while it waited for a call.";
+
+/** The script is done and has no value. */
+let isRunningOn = false;
+/** @type {string | undefined} the JSON of a value that waits for the ticks of its own turn */
+let heldValue;
+let hasAnnouncedEnd = false;
+
+export function resetEnding() {
+  isRunningOn = hasAnnouncedEnd = false;
+  heldValue = undefined;
+}
+
+/** @type {(list: string, count: number, noun: string) => string} */
+const withCount = (list, count, noun) =>
+  count === 0 ? list : `${list}${list && " and "}${count} pending ${noun}${count > 1 ? "s" : ""}`;
+
+const isAnythingPending = () => pendingTimers.timeouts + pendingTimers.immediates > 0 || hasOpenCalls();
+
+/**
+ * @param {string} json
+ * @param {Warning} warningFor the supervisor adds its own for each call that is still open
+ */
+function end(json, warningFor) {
+  const { timeouts, immediates } = pendingTimers;
+  const status = lifecycle.observer?.exit();
+  const warning = warningFor(withCount(withCount("", timeouts, "timer"), immediates, "callback"));
+  lifecycle.flush();
+  if (warning) warn(warning);
+  if (status) return fail(Fault.runtime, { message: `The script exited with status ${status}.` });
+  warnOfRejections();
+  host.succeed(json);
+}
+
+lifecycle.exit = () => end("null", ON_EXIT);
+
+/**
+ * A script that ends in `setTimeout(...)` or `stream.on(...)` has started something, and means no value by it.
+ * @param {unknown} value
+ */
+const isNoValue = (value) => value === undefined || isTimerHandle(value) || isEventSource(value);
+
+/** @param {unknown} value what the script came to */
+export function finishWithValue(value) {
+  if (isNoValue(value)) return void (isRunningOn = true);
+  if (typeof value === "function") warn("The value is a function, which becomes null. Call it to get its result.");
+  const maxDepth = host.limit("depth");
+  const json = encode(value, { root: "result", maxBytes: host.limit("resultBytes"), maxDepth });
+  if (typeof json === "string") return hasTicks() ? void (heldValue = json) : end(json, WITH_VALUE);
+  const tooDeep = {
+    message: `The result is nested too deep: the limit is ${maxDepth} levels.`,
+    hint: `Flatten it. The operator sets this limit with input.max_depth (now ${maxDepth}).`,
+  };
+  fail(Fault.outputTooLarge, json === Excess.depth ? tooDeep : {});
+}
+
+/**
+ * Call it when no microtask or tick is left.
+ * @returns {boolean} whether it did anything
+ */
+export function endIfDone() {
+  if (heldValue !== undefined) {
+    end(heldValue, WITH_VALUE);
+    return true;
+  }
+  if (!isRunningOn) return false;
+  if (isAnythingPending()) return (hasAnnouncedEnd = false);
+  // What a listener of `beforeExit` starts must get its turn.
+  hasAnnouncedEnd = !hasAnnouncedEnd && lifecycle.observer?.listensFor("beforeExit") === true;
+  if (hasAnnouncedEnd) lifecycle.observer?.beforeExit();
+  else end("null", WITH_VALUE);
+  return true;
+}
+
+/** Whether the job would end well if its time ran out while the worker sleeps. */
+export const mayEndAtLimit = () => isRunningOn;
+
+export const endAtLimit = () => end("null", AT_LIMIT);
