@@ -34,6 +34,8 @@ const bundles = {
     // Its two halves would find each other through global variables, which scripts would see.
     banner: { js: "const duckdbGlobals = {};" },
     define: {
+      // This is its build for browsers, which would take `process` as a sign to use the parts that it lacks.
+      process: "undefined",
       "globalThis.DUCKDB_RUNTIME": "duckdbGlobals.runtime",
       "globalThis.DUCKDB_BINDINGS": "duckdbGlobals.bindings",
     },
