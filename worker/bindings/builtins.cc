@@ -7,6 +7,7 @@
 #include <v8-function.h>
 #include <v8-primitive.h>
 
+#include "worker/bindings/crypto/crypto.h"
 #include "worker/bindings/engine_functions.h"
 #include "worker/bindings/tables.h"
 #include "worker/engine/strings.h"
@@ -57,6 +58,7 @@ void install_builtins(v8::Isolate* isolate, v8::Local<v8::Object> host) {
   const v8::Local<v8::Object> types = v8::Object::New(isolate);
   install_natives(isolate, types, type_natives());
   host->Set(context, to_js(isolate, "types"), types).Check();
+  host->Set(context, to_js(isolate, "crypto"), start_crypto(isolate)).Check();
 }
 
 }  // namespace sandboxd

@@ -22,14 +22,14 @@ const entryPoints = {
   structuredClone: "globals/structured_clone.js",
   textCoding: "globals/text/coding.js",
   url: "globals/url/index.js",
-  webCrypto: "globals/web_crypto.js",
+  webCrypto: "globals/crypto/index.js",
   webEncodings: "globals/text/web_encodings.js",
+  webidl: "globals/webidl.js",
 
   buffer: "modules/buffer.js",
   crypto: "modules/crypto/index.js",
+  cryptoPrimitives: "modules/crypto/primitives/index.js",
   fs: "modules/fs/index.js",
-  hashes: "modules/crypto/hashes.js",
-  rareHashes: "modules/crypto/rare_hashes.js",
 
   callSites: "globals/call_sites.js",
   fileHandle: "modules/fs/file_handle.js",

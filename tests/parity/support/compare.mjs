@@ -25,9 +25,9 @@ const withoutFrames = (text) =>
   text.replace(/\n +(at [^\n]*?|\.\.\. \d+ lines matching cause stack trace \.\.\.)(?=( \{|,)?$)/gm, "");
 
 /** Tests that a function gives the same value, and logs the same text, on Node and in a job. */
-export function sameAsNode(name, snippet, { withFiles = false } = {}) {
+export function sameAsNode(name, snippet, { withFiles = false, data } = {}) {
   test(name, async () => {
-    const code = `async () => { ${attempt}\n${thrownKind}\nreturn (${snippet})(); }`;
+    const code = `async () => { ${attempt}\n${thrownKind}\nreturn (${snippet})(${JSON.stringify(data) ?? ""}); }`;
     const pending = execute(code, withFiles ? await daemon.call("session.open") : {});
     const expected = onNode(code, withFiles ? newFolder() : "/");
     const { value, logs, error } = await pending;

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "worker/engine/native_memory.h"
+
 // One interface to zlib, Brotli and Zstandard, in both directions.
 namespace sandboxd {
 
@@ -49,8 +51,13 @@ std::unique_ptr<Codec> open_brotli(CodecSettings settings);
 std::unique_ptr<Codec> open_zlib(CodecSettings settings);
 std::unique_ptr<Codec> open_zstd(const CodecSettings& settings);
 
-// The libraries' allocator. It counts towards the job's memory, and ends the job rather than return null.
-void* allocate_for_codec(void* unused, std::size_t bytes);
-void free_for_codec(void* unused, void* memory);
+// As the libraries call an allocator.
+inline void* allocate_for_codec(void* /*unused*/, std::size_t bytes) {
+  return allocate_native(bytes);
+}
+
+inline void free_for_codec(void* /*unused*/, void* memory) {
+  free_native(memory);
+}
 
 }  // namespace sandboxd

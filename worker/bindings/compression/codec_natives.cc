@@ -5,42 +5,19 @@
 
 #include <array>
 #include <cstring>
-#include <map>
 
 #include <v8-container.h>
-#include <v8-external.h>
-#include <v8-persistent-handle.h>
 
 #include "base/units.h"
 #include "worker/bindings/compression/codec.h"
+#include "worker/bindings/handles.h"
 #include "worker/bindings/tables.h"
 #include "worker/engine/strings.h"
 
 namespace sandboxd {
 namespace {
 
-struct OpenCodec {
-  std::unique_ptr<Codec> codec;
-  v8::Global<v8::External> handle;
-};
-
-// A handle holds its codec's address. It is looked up here, so that a closed or foreign one is harmless.
-std::map<const void*, OpenCodec>& open_codecs() {
-  static auto* codecs = new std::map<const void*, OpenCodec>;
-  return *codecs;
-}
-
-const void* address_in(v8::Local<v8::Value> handle) {
-  return handle.As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault);
-}
-
-// Null after throwing.
-Codec* codec_of(const NativeCall& call) {
-  const auto found = open_codecs().find(address_in(call[0]));
-  if (found != open_codecs().end()) return found->second.codec.get();
-  call.GetIsolate()->ThrowError("the codec is closed");
-  return nullptr;
-}
+using Codecs = Handles<std::unique_ptr<Codec>>;
 
 std::span<std::uint8_t> octets_of(v8::Local<v8::Value> view) {
   const std::span<char> bytes = bytes_of_view(view);
@@ -76,21 +53,14 @@ void open_codec(const NativeCall& call) {
   std::unique_ptr<Codec> codec = library == "brotli" ? open_brotli(std::move(settings))
                                  : library == "zstd" ? open_zstd(settings)
                                                      : open_zlib(std::move(settings));
-  if (!codec) return;
-  Codec* address = codec.get();
-  const auto handle = v8::External::New(isolate, address, v8::kExternalPointerTypeTagDefault);
-  OpenCodec& entry = open_codecs()[address] = {std::move(codec), {isolate, handle}};
-  entry.handle.SetWeak(
-      address, [](const v8::WeakCallbackInfo<Codec>& dead) { open_codecs().erase(dead.GetParameter()); },
-      v8::WeakCallbackType::kParameter);
-  call.GetReturnValue().Set(handle);
+  if (codec) Codecs::give(call, std::move(codec));
 }
 
 void step_codec(const NativeCall& call) {
   using v8::Value;
   if (!has_arguments<&Value::IsExternal, &Value::IsInt32, &Value::IsUint8Array, &Value::IsUint8Array>(call))
     return;
-  Codec* codec = codec_of(call);
+  Codec* codec = Codecs::find(call);
   if (codec == nullptr) return;
   v8::Isolate* isolate = call.GetIsolate();
   const CodecStep done = codec->step(int_of(call[1]), octets_of(call[2]), octets_of(call[3]));
@@ -106,11 +76,7 @@ void step_codec(const NativeCall& call) {
 
 void set_codec_level(const NativeCall& call) {
   if (!has_arguments<&v8::Value::IsExternal, &v8::Value::IsInt32, &v8::Value::IsInt32>(call)) return;
-  if (Codec* codec = codec_of(call)) codec->set_level(int_of(call[1]), int_of(call[2]));
-}
-
-void close_codec(const NativeCall& call) {
-  if (has_arguments<&v8::Value::IsExternal>(call)) open_codecs().erase(address_in(call[0]));
+  if (Codec* codec = Codecs::find(call)) codec->set_level(int_of(call[1]), int_of(call[2]));
 }
 
 void update_crc32(const NativeCall& call) {
@@ -123,7 +89,7 @@ void update_crc32(const NativeCall& call) {
 }
 
 constexpr auto kCompressionNatives = std::to_array<Native>({
-    {"closeCodec", close_codec},
+    {"closeCodec", Codecs::close},
     {"crc32", update_crc32},
     {"openCodec", open_codec},
     {"setCodecLevel", set_codec_level},

@@ -21,7 +21,7 @@ const INTERNAL = `assert assert/assertion_error assert/myers_diff assert/utils a
   util/debounce util/diff util/parse_args/parse_args util/parse_args/utils util/throttle validators webstreams/adapters`;
 
 /** The modules whose functions modules/unavailable.js must know by name. */
-const LISTED = `child_process cluster dgram dns dns/promises fs fs/promises http http2 https inspector module net os
+const LISTED = `child_process cluster crypto dgram dns dns/promises fs fs/promises http http2 https inspector module net os
   perf_hooks repl tls tty v8 vm worker_threads`;
 
 /**

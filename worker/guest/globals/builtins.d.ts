@@ -25,7 +25,8 @@ interface Builtins {
   /** Writes the whole characters that fit, and gives the number of bytes. */
   writeUtf8(text: string, target: ArrayBufferView): number;
 
-  clone<T>(makeError: (message: string) => Error, value: T): T;
+  /** `copyInstance` is asked about each instance of a class. Where it gives no object, V8 makes the copy. */
+  clone<T>(makeError: (message: string) => Error, value: T, copyInstance?: (instance: object) => unknown): T;
 
   constructorName(value: object): string;
   /** Own keys other than indices. */

@@ -5,8 +5,8 @@ import * as resident from "./resident.js";
 const loaded = Object.assign(Object.create(null), { resident: { ...resident } });
 
 // Compiling is most of what a first use costs. These are compiled in the template, though not run.
-const COMMON = `base64 buffer codecs consoleTable crypto domException events hashes
-  structuredClone textCoding url webCrypto`;
+const COMMON = `base64 buffer codecs consoleTable crypto cryptoPrimitives domException events
+  structuredClone textCoding url webCrypto webidl`;
 /** @type {Record<string, ((natives: typeof host) => unknown) | undefined>} */
 const compiled = Object.create(null);
 

@@ -1,47 +1,92 @@
-/** The names that have a legacy code, with the constant for each. */
-const LEGACY = {
-  IndexSizeError: [1, "INDEX_SIZE_ERR"],
-  HierarchyRequestError: [3, "HIERARCHY_REQUEST_ERR"],
-  WrongDocumentError: [4, "WRONG_DOCUMENT_ERR"],
-  InvalidCharacterError: [5, "INVALID_CHARACTER_ERR"],
-  NoModificationAllowedError: [7, "NO_MODIFICATION_ALLOWED_ERR"],
-  NotFoundError: [8, "NOT_FOUND_ERR"],
-  NotSupportedError: [9, "NOT_SUPPORTED_ERR"],
-  InUseAttributeError: [10, "INUSE_ATTRIBUTE_ERR"],
-  InvalidStateError: [11, "INVALID_STATE_ERR"],
-  SyntaxError: [12, "SYNTAX_ERR"],
-  InvalidModificationError: [13, "INVALID_MODIFICATION_ERR"],
-  NamespaceError: [14, "NAMESPACE_ERR"],
-  InvalidAccessError: [15, "INVALID_ACCESS_ERR"],
-  TypeMismatchError: [17, "TYPE_MISMATCH_ERR"],
-  SecurityError: [18, "SECURITY_ERR"],
-  NetworkError: [19, "NETWORK_ERR"],
-  AbortError: [20, "ABORT_ERR"],
-  URLMismatchError: [21, "URL_MISMATCH_ERR"],
-  QuotaExceededError: [22, "QUOTA_EXCEEDED_ERR"],
-  TimeoutError: [23, "TIMEOUT_ERR"],
-  InvalidNodeTypeError: [24, "INVALID_NODE_TYPE_ERR"],
-  DataCloneError: [25, "DATA_CLONE_ERR"],
-};
-const codes = new Map(Object.entries(LEGACY).map(([name, [code]]) => [name, code]));
+import { codedError } from "./errors.js";
+import { defineConstants, defineInterface, isObject, onClone, toDictionary } from "./webidl.js";
 
-export class DOMException extends Error {
+/** The legacy codes from 1 on: each one's constant, and the name that has it. */
+const LEGACY = `INDEX_SIZE:IndexSize DOMSTRING_SIZE HIERARCHY_REQUEST:HierarchyRequest WRONG_DOCUMENT:WrongDocument
+  INVALID_CHARACTER:InvalidCharacter NO_DATA_ALLOWED NO_MODIFICATION_ALLOWED:NoModificationAllowed NOT_FOUND:NotFound
+  NOT_SUPPORTED:NotSupported INUSE_ATTRIBUTE:InUseAttribute INVALID_STATE:InvalidState SYNTAX:Syntax
+  INVALID_MODIFICATION:InvalidModification NAMESPACE:Namespace INVALID_ACCESS:InvalidAccess VALIDATION
+  TYPE_MISMATCH:TypeMismatch SECURITY:Security NETWORK:Network ABORT:Abort URL_MISMATCH:URLMismatch
+  QUOTA_EXCEEDED:QuotaExceeded TIMEOUT:Timeout INVALID_NODE_TYPE:InvalidNodeType DATA_CLONE:DataClone`
+  .split(/\s+/)
+  .map((row) => row.split(":"));
+
+/** @type {WeakMap<object, { name: string, message: string }>} */
+const states = new WeakMap();
+
+/** @param {object} exception */
+function stateOf(exception) {
+  const state = states.get(exception);
+  if (!state) throw codedError(TypeError, "ERR_INVALID_THIS", 'Value of "this" must be of DOMException');
+  return state;
+}
+
+// Its instances are errors, but the class does not inherit from Error.
+export class DOMException {
   /** @param {string | { name?: string, cause?: unknown }} [options] or just the name */
   constructor(message = "", options = "Error") {
-    const isName = options === null || typeof options !== "object";
-    super(message, isName ? undefined : options);
-    const name = `${isName ? options : (options.name ?? "Error")}`;
-    Object.defineProperty(this, "name", { value: name, writable: true, configurable: true });
-    // The stack that `super` took is headed "Error".
-    Error.captureStackTrace(this, new.target);
+    const text = `${message}`;
+    const isName = !isObject(options);
+    const exception = Object.setPrototypeOf(new Error(undefined, isName ? undefined : options), new.target.prototype);
+    states.set(exception, { message: text, name: `${isName ? options : (options.name ?? "Error")}` });
+    // The stack that it took is headed "Error".
+    Error.captureStackTrace(exception, new.target);
+    return exception;
+  }
+
+  get name() {
+    return stateOf(this).name;
+  }
+
+  get message() {
+    return stateOf(this).message;
   }
 
   get code() {
-    return codes.get(this.name) ?? 0;
+    const { name } = stateOf(this);
+    return LEGACY.findIndex(([, stem]) => stem && name === `${stem}Error`) + 1;
   }
 }
 
-Object.defineProperty(DOMException.prototype, Symbol.toStringTag, { value: "DOMException", configurable: true });
-for (const [value, constant] of Object.values(LEGACY)) {
-  for (const holder of [DOMException, DOMException.prototype]) Object.defineProperty(holder, constant, { value });
+/** @type {(name: string, value: any) => number | null} */
+function toAmount(name, value) {
+  if (value === undefined) return null;
+  const amount = +value;
+  if (!Number.isFinite(amount)) throw new TypeError(`options.${name} must be a finite number`);
+  if (amount < 0) throw new RangeError(`options.${name} must not be negative`);
+  return amount;
 }
+
+export class QuotaExceededError extends DOMException {
+  #quota;
+  #requested;
+
+  /** @param {{ quota?: number, requested?: number }} [options] */
+  constructor(message = "", options = undefined) {
+    super(message, "QuotaExceededError");
+    const { quota, requested } = toDictionary("options", options);
+    this.#quota = toAmount("quota", quota);
+    this.#requested = toAmount("requested", requested);
+    if ((this.#requested ?? Infinity) < (this.#quota ?? 0)) {
+      throw new RangeError("options.requested must not be less than options.quota");
+    }
+  }
+
+  get quota() {
+    return this.#quota;
+  }
+
+  get requested() {
+    return this.#requested;
+  }
+}
+
+Object.setPrototypeOf(DOMException.prototype, Error.prototype);
+defineInterface(DOMException, "DOMException");
+defineInterface(QuotaExceededError, "QuotaExceededError");
+defineConstants(DOMException, Object.fromEntries(LEGACY.map(([stem], index) => [`${stem}_ERR`, index + 1])));
+
+onClone(DOMException, ({ message, name, stack }) => Object.assign(new DOMException(message, name), { stack }));
+onClone(QuotaExceededError, ({ message, quota, requested, stack }) =>
+  Object.assign(new QuotaExceededError(message, { quota: quota ?? undefined, requested: requested ?? undefined }), { stack }),
+);

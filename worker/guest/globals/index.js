@@ -23,13 +23,13 @@ Object.assign(globalThis, {
 const LAZY_GLOBALS = {
   base64: ["atob", "btoa"],
   buffer: ["Buffer"],
-  domException: ["DOMException"],
+  domException: ["DOMException", "QuotaExceededError"],
   events: ["AbortController", "AbortSignal", "CustomEvent", "Event", "EventTarget"],
   process: ["process"],
   structuredClone: ["structuredClone"],
   textCoding: ["TextDecoder", "TextEncoder"],
   url: ["URL", "URLSearchParams"],
-  webCrypto: ["crypto"],
+  webCrypto: ["crypto", "Crypto", "CryptoKey", "SubtleCrypto"],
 };
 
 /** @type {Record<string, () => unknown>} */

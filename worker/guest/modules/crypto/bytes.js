@@ -1,4 +1,5 @@
-import { wrongType } from "../../globals/errors.js";
+import { inspect } from "../../globals/inspect.js";
+import { codedError, wrongType } from "../../globals/errors.js";
 import { findCodec, utf8 } from "../../globals/text/codecs.js";
 import { bytesOf } from "../../globals/types.js";
 
@@ -35,3 +36,19 @@ export function binary(name, value) {
   if (!bytes) throw wrongType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
   return bytes;
 }
+
+/**
+ * @param {string} name of the argument or property
+ * @param {unknown} value
+ */
+export const invalidValue = (name, value) =>
+  codedError(
+    TypeError,
+    "ERR_INVALID_ARG_VALUE",
+    `The ${name.includes(".") ? "property" : "argument"} '${name}' is invalid. Received ${inspect(value)}`,
+  );
+
+export const LARGEST_COUNT = 2 ** 31 - 1;
+
+/** @param {string} list from libcrypto */
+export const namesIn = (list) => list.trim().split(" ");

@@ -1,35 +1,76 @@
 import { checkInteger, checkType, codedError } from "../../globals/errors.js";
-import { binary, toBuffer, toBytes, toOutput } from "./bytes.js";
+import { binary, LARGEST_COUNT, namesIn, toBytes, toOutput } from "./bytes.js";
+import { secretBytes } from "./key_objects.js";
+import { LazyTransform } from "./lazy_transform.js";
+import { digestOf, findDigest, finishHash, finishHmac } from "./primitives/index.js";
 
-/** @typedef {{ update(bytes: Uint8Array): unknown, digest(): Uint8Array, clone(): State }} State */
+/** @import { Done } from "./lazy_transform.js" */
+/** @import { Digest } from "./primitives/digests.js" */
 
-const LARGEST_COUNT = 2 ** 31 - 1;
+const natives = host.crypto;
 
-/** @returns {typeof import("./hashes.js")} */
-const hashes = () => host.load("hashes");
+export const getHashes = () => namesIn(natives.listDigests()).filter(findDigest);
 
-export const getHashes = () => hashes().hashNames();
-
-/** @param {string} name */
-function algorithm(name) {
-  checkType("algorithm", name, "string");
-  const found = hashes().findHash(name);
+/**
+ * @param {string} name
+ * @param {string} [argument]
+ */
+export function digestNamed(name, argument = "algorithm") {
+  checkType(argument, name, "string");
+  const found = findDigest(name);
   if (found) return found;
-  throw codedError(Error, "ERR_CRYPTO_INVALID_DIGEST", `Invalid digest: ${name}. There are ${getHashes().join(", ")}`);
+  throw codedError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", `Invalid digest: ${name}`);
 }
 
-class Hash {
-  /** @type {State | undefined} */
-  #state;
+/**
+ * @param {string} name
+ * @param {{ outputLength?: number }} [options]
+ * @returns {[Digest, size: number]}
+ */
+function hashNamed(name, options) {
+  checkType("algorithm", name, "string");
+  const digest = findDigest(name);
+  if (!digest) throw new Error(`Digest method ${name} is not supported: crypto.getHashes() lists those that are`);
+  const size = options?.outputLength ?? (digest.size || (digest.name.endsWith("128") ? 16 : 32));
+  checkInteger("options.outputLength", size, 0, LARGEST_COUNT);
+  if (size === digest.size || digest.isExtendable) return [digest, size];
+  const message = `Output length ${size} is invalid for ${name}, which does not support XOF`;
+  throw codedError(Error, "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH", message);
+}
 
-  /** @param {State} state */
-  constructor(state) {
-    this.#state = state;
+const finalized = () => codedError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
+
+export class Hash extends LazyTransform {
+  #name;
+  #size;
+  /** @type {HashHandle} */
+  #handle;
+  /** @type {Bytes | undefined} */
+  #result;
+  #isFinalized = false;
+
+  /**
+   * @param {string | Hash} algorithm or a hash to copy
+   * @param {{ outputLength?: number }} [options]
+   */
+  constructor(algorithm, options) {
+    super(options);
+    const isCopy = algorithm instanceof Hash;
+    const [digest, size] = hashNamed(isCopy ? algorithm.#name : algorithm, options);
+    /** @type {string} */
+    this.#name = digest.name;
+    this.#size = size;
+    this.#handle = isCopy ? natives.copyHash(algorithm.#unfinished) : natives.openHash(digest.name);
   }
 
   get #unfinished() {
-    if (!this.#state) throw codedError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
-    return this.#state;
+    if (this.#result) throw finalized();
+    return this.#handle;
+  }
+
+  // The end of a stream leaves `digest` one more call.
+  #finish() {
+    return (this.#result ??= finishHash(this.#handle, this.#size));
   }
 
   /**
@@ -37,54 +78,89 @@ class Hash {
    * @param {string} [encoding]
    */
   update(data, encoding) {
-    this.#unfinished.update(toBytes("data", data, encoding));
+    natives.updateHash(this.#unfinished, toBytes("data", data, encoding));
     return this;
   }
 
   /** @param {string} [encoding] */
   digest(encoding) {
-    const bytes = this.#unfinished.digest();
-    this.#state = undefined;
+    if (this.#isFinalized) throw finalized();
+    this.#isFinalized = true;
+    return toOutput(this.#finish(), encoding);
+  }
+
+  /** @param {{ outputLength?: number }} [options] */
+  copy(options) {
+    return new Hash(this, options);
+  }
+
+  /** @type {(chunk: unknown, encoding: string, done: Done) => void} */
+  _transform(chunk, encoding, done) {
+    this.update(chunk, encoding);
+    done();
+  }
+
+  /** @param {Done} done */
+  _flush(done) {
+    done(null, toOutput(this.#finish().slice()));
+  }
+}
+
+export class Hmac extends LazyTransform {
+  #size;
+  /** @type {HmacHandle | undefined} */
+  #handle;
+
+  /**
+   * @param {string} algorithm
+   * @param {unknown} key
+   * @param {{ encoding?: string }} [options]
+   */
+  constructor(algorithm, key, options) {
+    super(options);
+    const digest = digestNamed(algorithm, "hmac");
+    this.#size = digest.size;
+    this.#handle = natives.openHmac({ digest: digest.name }, secretBytes("key", key, options?.encoding));
+  }
+
+  /**
+   * @param {unknown} data
+   * @param {string} [encoding]
+   */
+  update(data, encoding) {
+    if (!this.#handle) throw finalized();
+    natives.updateHmac(this.#handle, toBytes("data", data, encoding));
+    return this;
+  }
+
+  /** @param {string} [encoding] */
+  digest(encoding) {
+    const bytes = this.#handle ? finishHmac(this.#handle, this.#size) : new Uint8Array(0);
+    this.#handle = undefined;
     return toOutput(bytes, encoding);
   }
 
-  copy() {
-    return new Hash(this.#unfinished.clone());
+  /** @type {(chunk: unknown, encoding: string, done: Done) => void} */
+  _transform(chunk, encoding, done) {
+    this.update(chunk, encoding);
+    done();
+  }
+
+  /** @param {Done} done */
+  _flush(done) {
+    done(null, this.digest());
   }
 }
 
-// Bundling renames a class that refers to itself.
-Object.defineProperty(Hash, "name", { value: "Hash" });
-
-class Hmac extends Hash {}
-
-/** @param {string} name */
-export const createHash = (name) => new Hash(algorithm(name).create());
-
-/** @type {(name: string, key: unknown, options?: { encoding?: string }) => Hmac} */
-export const createHmac = (name, key, options) =>
-  new Hmac(hashes().hmac.create(algorithm(name), toBytes("key", key, options?.encoding)));
-
-/** @type {(name: string, data: unknown, output?: string | { outputEncoding?: string }) => string | Uint8Array} */
-export const hash = (name, data, output = "hex") =>
-  createHash(name)
-    .update(data)
-    .digest(typeof output === "string" ? output : (output.outputEncoding ?? "hex"));
-
-/** @type {(password: unknown, salt: unknown, iterations: number, length: number, name: string) => Uint8Array} */
-export function pbkdf2Sync(password, salt, iterations, length, name) {
-  checkInteger("iterations", iterations, 1, LARGEST_COUNT);
-  checkInteger("keylen", length, 1, LARGEST_COUNT);
-  const options = { c: iterations, dkLen: length };
-  return toBuffer(hashes().pbkdf2(algorithm(name), toBytes("password", password), toBytes("salt", salt), options));
-}
-
-/** @type {(password: unknown, salt: unknown, length: number, options?: Record<string, number>) => Uint8Array} */
-export function scryptSync(password, salt, length, options = {}) {
-  checkInteger("keylen", length, 1, LARGEST_COUNT);
-  const { cost = 16_384, blockSize = 8, parallelization = 1, N = cost, r = blockSize, p = parallelization } = options;
-  const { scrypt } = host.load("rareHashes");
-  return toBuffer(scrypt(toBytes("password", password), toBytes("salt", salt), { N, r, p, dkLen: length }));
+/**
+ * @param {string} name
+ * @param {unknown} data
+ * @param {string | { outputEncoding?: string, outputLength?: number }} [output]
+ */
+export function hash(name, data, output = "hex") {
+  const options = typeof output === "string" ? { outputEncoding: output } : output;
+  const [digest, size] = hashNamed(name, options);
+  return toOutput(digestOf(digest, toBytes("data", data), size), options.outputEncoding ?? "hex");
 }
 
 /**
@@ -96,5 +172,5 @@ export function timingSafeEqual(first, second) {
   if (left.length !== right.length) {
     throw codedError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
   }
-  return left.reduce((difference, byte, index) => difference | (byte ^ right[index]), 0) === 0;
+  return natives.areEqual(left, right);
 }

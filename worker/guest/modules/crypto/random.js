@@ -1,14 +1,14 @@
 import { checkInteger, outOfRange, wrongType } from "../../globals/errors.js";
-import { binary, toBuffer } from "./bytes.js";
+import { crypto } from "../../globals/crypto/index.js";
+import { binary, LARGEST_COUNT, toBuffer } from "./bytes.js";
+import { randomBytesOf } from "./primitives/index.js";
 
 const RANDOM_INT_RANGE = 2 ** 48;
 
 /** @param {number} size */
 export function randomBytes(size) {
-  checkInteger("size", size, 0, 2 ** 31 - 1);
-  const bytes = new Uint8Array(size);
-  host.fillRandom(bytes);
-  return toBuffer(bytes);
+  checkInteger("size", size, 0, LARGEST_COUNT);
+  return toBuffer(randomBytesOf(size));
 }
 
 /**
@@ -42,4 +42,12 @@ export function randomInt(...bounds) {
     const draw = (words[0] & 0xffff) * 2 ** 32 + words[1];
     if (draw < fairLimit) return min + (draw % range);
   }
+}
+
+export const randomUUID = () => crypto.randomUUID();
+
+/** RFC 9562: the time takes the place of the first 48 bits. */
+export function randomUUIDv7() {
+  const time = Date.now().toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
 }

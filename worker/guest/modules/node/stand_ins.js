@@ -27,6 +27,12 @@ const constructorOf = (name) =>
 /** @type {(name: string) => (value: unknown) => boolean} */
 const isInstanceOf = (name) => (value) => value instanceof host.loadGlobal(name);
 
+/**
+ * The tag is read first, so that a deep comparison loads no cryptography.
+ * @type {(tag: string, load: () => Function) => (value: any) => boolean}
+ */
+const isKeyOfClass = (tag, load) => (value) => value?.[Symbol.toStringTag] === tag && value instanceof load();
+
 /** Hooks are never called, so a resource is only a number. */
 function asyncHooks() {
   let lastId = 1;
@@ -119,11 +125,9 @@ export const standIns = Object.assign(
     "internal/util/inspect": () => formatter,
     // New functions in a new object: a script gets no native, and cannot change what the globals rely on.
     "internal/util/types": () => ({
-      isCryptoKey: () => false,
-      isKeyObject: () => false,
-      ...Object.fromEntries(
-        Object.keys(types).map((name) => [name, (/** @type {unknown} */ value) => types[name](value)]),
-      ),
+      isCryptoKey: isKeyOfClass("CryptoKey", () => host.loadGlobal("CryptoKey")),
+      isKeyObject: isKeyOfClass("KeyObject", () => host.load("crypto").default.KeyObject),
+      ...Object.fromEntries(Object.keys(types).map((name) => [name, (/** @type {unknown} */ value) => types[name](value)])),
     }),
     "internal/util/trace_sigint": () => ({ setTraceSigInt: unavailable("util.setTraceSigInt") }),
     "internal/v8/startup_snapshot": () => ({ namespace: { isBuildingSnapshot: () => false } }),
