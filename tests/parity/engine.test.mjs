@@ -103,7 +103,7 @@ sameAsNode("resizable buffers, disposal and iterator helpers work", async () => 
 
 test("no built-in function ends the worker, whatever it is given", async () => {
   const callEverything = () => {
-    const seen = new Set([globalThis.Function, Object, Reflect, Atomics.wait, process.exit]);
+    const seen = new Set([globalThis.Function, Object, Reflect, Atomics.wait, process.exit, globalThis.reportError]);
     const functions = [];
     const visit = (value, holder) => {
       if (Object(value) !== value || seen.has(value)) return;

@@ -7,6 +7,7 @@
 #include <v8-array-buffer.h>
 #include <v8-exception.h>
 
+#include "base/strings.h"
 #include "worker/bindings/tables.h"
 
 namespace sandboxd {
@@ -32,6 +33,13 @@ void decode(const NativeCall& call) {
     return;
   }
   return_if_present(call, make_string(isolate, bytes.data(), static_cast<int>(bytes.size())));
+}
+
+void is_utf8(const NativeCall& call) {
+  if (!has_arguments<&v8::Value::IsArrayBufferView>(call)) return;
+  std::string_view rest(bytes_of_view(call[0]));
+  while (const std::size_t length = utf8_character_length(rest)) rest.remove_prefix(length);
+  call.GetReturnValue().Set(rest.empty());
 }
 
 void utf8_length(const NativeCall& call) {
@@ -62,6 +70,7 @@ void write_latin1(const NativeCall& call) {
 constexpr auto kTextNatives = std::to_array<Native>({
     {"decodeLatin1", decode<from_latin1>},
     {"decodeUtf8", decode<from_utf8>},
+    {"isUtf8", is_utf8},
     {"utf8Length", utf8_length},
     {"writeLatin1", write_latin1},
     {"writeUtf8", write_utf8},

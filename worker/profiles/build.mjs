@@ -8,16 +8,15 @@ import { licenses } from "../guest/bundling/licenses.mjs";
 
 /** @param {string} file */
 const local = (file) => resolve(import.meta.dirname, file);
-const blob = local("documents/adapters/blob.js");
 
 /** @type {Record<string, import("esbuild").BuildOptions>} by output; each is bundled from its namesake here */
 const bundles = {
   "documents/pdf-lib.cjs": {},
   "documents/fontkit.cjs": {},
-  "documents/docx.cjs": { inject: [blob] },
+  "documents/docx.cjs": {},
   "documents/pptxgenjs.cjs": {
     // In a browser it would fetch images and download the result. In Node it uses files.
-    inject: [blob, local("documents/adapters/process.js")],
+    inject: [local("documents/adapters/process.js")],
     alias: { "node:fs": local("documents/adapters/fs.js"), "node:https": local("documents/adapters/https.js") },
     external: ["fs"],
     platform: "neutral",

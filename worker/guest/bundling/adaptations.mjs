@@ -30,6 +30,11 @@ export const patches = {
   ],
   // The URL class only ever encodes as UTF-8, so the tables of other encodings can stay out.
   "node_modules/whatwg-url/lib/url-state-machine.js": [['require("@exodus/bytes/encoding.js");', ""]],
+  "node_modules/urlpattern-polyfill/dist/urlpattern.js": [
+    ["var Pe=", `const {URL} = ${required("globals/url/index.js")};var Pe=`],
+  ],
+  // Outside Node it would write each object's text into a property, for a browser's debugger.
+  "node_modules/temporal-polyfill/chunks/apiHelpers.js": [["globalThis.process", "true"]],
   // It would drop a namespace as if it were a type. code/namespaces.js turns what is kept into JavaScript.
   "node_modules/sucrase/dist/esm/parser/plugins/typescript.js": [
     [

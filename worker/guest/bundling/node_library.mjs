@@ -19,6 +19,11 @@ const INTERNAL = `assert assert/assertion_error assert/myers_diff assert/utils a
   streams/end-of-stream streams/from streams/legacy streams/operators streams/passthrough streams/pipeline
   streams/readable streams/state streams/transform streams/utils streams/writable util util/colors util/comparisons
   util/debounce util/diff util/parse_args/parse_args util/parse_args/utils util/throttle validators webstreams/adapters`;
+/** The web platform's interfaces, which globals/index.js installs. */
+const WEB = `abort_controller blob event_target file perf/observe perf/performance perf/performance_entry
+  perf/resource_timing perf/timerify perf/usertiming webidl webstreams/compression webstreams/encoding
+  webstreams/queuingstrategies webstreams/readablestream webstreams/transfer webstreams/transformstream webstreams/util
+  webstreams/writablestream`;
 
 /** The modules whose functions modules/unavailable.js must know by name. */
 const LISTED = `child_process cluster crypto dgram dns dns/promises fs fs/promises http http2 https inspector module net os
@@ -37,6 +42,14 @@ const patches = {
        function makeClass(sym, val, def, ...otherClasses) {`,
     ],
     ["codes[sym] = ErrClass;", "return ErrClass;"],
+  ],
+  // Only `resolveObjectURL` needs it.
+  "internal/blob": [["require('internal/url')", "{}"]],
+  // A script that reads into a Buffer has loaded that already.
+  "internal/webstreams/readablestream": [
+    ["const { Buffer } = require('buffer');", ""],
+    ["ctor === Buffer", "ctor.isBuffer"],
+    ["return Buffer.from(", "return ctor.from("],
   ],
   // Only the REPL keeps its history in a file.
   "internal/repl/history": ["path", "fs", "os"].map((name) => [`require('${name}')`, "undefined"]),
@@ -58,6 +71,8 @@ async function moduleBundle(id) {
     if (!source.includes(from)) throw new Error(`Node's ${id} no longer holds ${from}: see node_library.mjs`);
     source = source.replace(from, () => to);
   }
+  // The formatter is always loaded, and the rest of `util` is not.
+  source = source.replace(/(?<=const \{\s*inspect,?\s*\} = require\(')util(?=')/, "internal/util/inspect");
   const { code } = await transform(source, { charset: "ascii", minifyWhitespace: true, legalComments: "none" });
   const parameters = "exports,require,module,process,internalBinding,primordials";
   return `"use strict";return host.load("nodeLibrary").run("${id}",function(${parameters}){${code}});`;
@@ -92,7 +107,7 @@ export async function nodeBundles() {
   // `process.binding` is the one way to Node's sources.
   process.noDeprecation = true;
   const bundles = [{ name: "nodeFacts", source: factsBundle(), inputs: [] }];
-  for (const id of [...words(PUBLIC), ...words(INTERNAL).map((name) => `internal/${name}`)]) {
+  for (const id of [...words(PUBLIC), ...words(`${INTERNAL} ${WEB}`).map((name) => `internal/${name}`)]) {
     bundles.push({ name: `node:${id}`, source: await moduleBundle(id), inputs: [] });
   }
   return bundles;

@@ -65,9 +65,9 @@ const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript":
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
 const MISSING_GLOBALS = [
-  [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|Request|Response|Headers|axios)$/, networkHint],
+  [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|axios)$/, networkHint],
   [/^(?:Deno|Bun|prompt|print|alert)$/, systemHint],
-  [/^(?:window|document|navigator|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
+  [/^(?:window|document|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
   [/^(?:input|inputs|args|params|payload|context|event)$/, inputHint],
   [/^(?:tools|dataProxy)$/, toolsHint],
   [/^(?:_|lodash|moment|dayjs|math|\$)$/, modulesHint],

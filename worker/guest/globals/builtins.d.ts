@@ -19,6 +19,7 @@ interface Builtins {
   decodeLatin1(bytes: ArrayBufferView): string;
   /** What is not UTF-8 becomes U+FFFD. */
   decodeUtf8(bytes: ArrayBufferView): string;
+  isUtf8(bytes: ArrayBufferView): boolean;
   utf8Length(text: string): number;
   /** Writes the low byte of each code unit that fits, and gives their number. */
   writeLatin1(text: string, target: ArrayBufferView): number;

@@ -5,13 +5,13 @@ import * as resident from "./resident.js";
 const loaded = Object.assign(Object.create(null), { resident: { ...resident } });
 
 // Compiling is most of what a first use costs. These are compiled in the template, though not run.
-const COMMON = `base64 buffer codecs consoleTable crypto cryptoPrimitives domException events
-  structuredClone textCoding url webCrypto webidl`;
+const COMMON = `blobBinding codecs consoleTable crypto cryptoPrimitives transferable webidl node:internal/perf/timerify
+  node:internal/webidl node:internal/webstreams/adapters node:internal/webstreams/util`;
 /** @type {Record<string, ((natives: typeof host) => unknown) | undefined>} */
 const compiled = Object.create(null);
 
 /** @param {string} bundle */
-export const precompile = (bundle) => void (compiled[bundle] = host.compileWholeBundle(bundle));
+export const precompile = (bundle) => void (compiled[bundle] ??= host.compileWholeBundle(bundle));
 
 for (const bundle of COMMON.split(/\s+/)) precompile(bundle);
 

@@ -86,7 +86,11 @@ defineInterface(DOMException, "DOMException");
 defineInterface(QuotaExceededError, "QuotaExceededError");
 defineConstants(DOMException, Object.fromEntries(LEGACY.map(([stem], index) => [`${stem}_ERR`, index + 1])));
 
-onClone(DOMException, ({ message, name, stack }) => Object.assign(new DOMException(message, name), { stack }));
-onClone(QuotaExceededError, ({ message, quota, requested, stack }) =>
-  Object.assign(new QuotaExceededError(message, { quota: quota ?? undefined, requested: requested ?? undefined }), { stack }),
+onClone(DOMException.prototype, ({ message, name, stack }) =>
+  Object.assign(new DOMException(message, name), { stack }),
+);
+onClone(QuotaExceededError.prototype, ({ message, quota, requested, stack }) =>
+  Object.assign(new QuotaExceededError(message, { quota: quota ?? undefined, requested: requested ?? undefined }), {
+    stack,
+  }),
 );

@@ -1,4 +1,4 @@
-import { checkType } from "./errors.js";
+import { checkType, missingArgument } from "./errors.js";
 
 /** @type {(thrown: unknown) => void} */
 let uncaughtHandler = () => {};
@@ -15,6 +15,17 @@ export function onUncaught(handler) {
 export function queueMicrotask(callback) {
   checkType("callback", callback, "function");
   runAsMicrotask(callback);
+}
+
+/**
+ * As if nothing had caught it, once the caller has returned.
+ * @param {unknown} thrown
+ */
+export function reportError(thrown) {
+  if (arguments.length === 0) throw missingArgument("error");
+  runAsMicrotask(() => {
+    throw thrown;
+  });
 }
 
 /** @param {() => void} callback */

@@ -29,7 +29,9 @@ export function cloneWithTransfer(value, items) {
   const moved = new Map();
   /** @param {object} item */
   const move = (item) => moved.get(item) ?? moved.set(item, transfers.get(item)?.()).get(item);
-  const copy = clone(refusal, value, (instance) => (transfers.has(instance) ? move(instance) : cloneInstance(instance)));
+  const copy = clone(refusal, value, (instance) =>
+    transfers.has(instance) ? move(instance) : cloneInstance(instance),
+  );
   return [copy, items.map(move)];
 }
 

@@ -32,3 +32,15 @@ export function bytesOf(source) {
   if ((isBuffer ? source : source.buffer).detached) return new Uint8Array(0);
   return isBuffer ? new Uint8Array(source) : new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
 }
+
+/** @param {Uint8Array[]} parts */
+export function joinBytes(parts) {
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    // A detached part is empty, and cannot be read.
+    if (part.length > 0) whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
+}

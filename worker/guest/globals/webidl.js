@@ -16,13 +16,23 @@ export function checkPermit(permit) {
 export const isObject = (value) => (typeof value === "object" && value !== null) || typeof value === "function";
 
 /**
+ * Whether it is an instance of that global class. The tag is read first, so that other values load nothing.
+ * @type {(value: any, name: string) => boolean}
+ */
+export const isA = (value, name) => value?.[Symbol.toStringTag] === name && value instanceof host.loadGlobal(name);
+
+/**
  * @param {number} count of the arguments that were given
  * @param {string[]} names of those that are required
  */
 export function checkArguments(count, ...names) {
   if (count >= names.length) return;
   const list = names.map((name) => `"${name}"`).join(" and ");
-  throw codedError(TypeError, "ERR_MISSING_ARGS", `The ${list} argument${names.length > 1 ? "s" : ""} must be specified`);
+  throw codedError(
+    TypeError,
+    "ERR_MISSING_ARGS",
+    `The ${list} argument${names.length > 1 ? "s" : ""} must be specified`,
+  );
 }
 
 /** @param {unknown} value */
@@ -47,11 +57,11 @@ export function toObject(name, value) {
 }
 
 /** @type {(name: string, value: unknown) => Record<string, any>} */
-export const toDictionary = (name, value) => (value === undefined || value === null ? NO_MEMBERS : toObject(name, value));
+export const toDictionary = (name, value) =>
+  value === undefined || value === null ? NO_MEMBERS : toObject(name, value);
 
-/** @type {<T>(name: string, value: any, convert: (item: any) => T) => T[]} */
-export function toSequence(name, value, convert) {
-  const iterate = isObject(value) ? Reflect.get(value, Symbol.iterator) : undefined;
+/** @type {<T>(name: string, value: any, convert: (item: any) => T, iterate?: unknown) => T[]} */
+export function toSequence(name, value, convert, iterate = isObject(value) && Reflect.get(value, Symbol.iterator)) {
   if (typeof iterate !== "function") throw wrongType(name, "an iterable object", value);
   const items = [];
   for (const item of { [Symbol.iterator]: () => Reflect.apply(iterate, value, []) }) items.push(convert(item));
@@ -85,36 +95,39 @@ export function toBufferSource(name, value) {
 
 /** @typedef {(original: any) => object} Copy */
 
-/** @type {Map<object, Copy>} by prototype */
-const cloners = new Map();
-/** @type {Map<object, Copy>} by prototype */
-const movers = new Map();
+// An entry is for one object, and for those that inherit from it.
+/** @type {WeakMap<object, Copy>} */
+const cloners = new WeakMap();
+/** @type {WeakMap<object, Copy>} */
+const movers = new WeakMap();
 
 /**
- * Says how structuredClone copies the instances of a class.
- * @type {(Class: Function, copy: Copy) => void}
+ * Says how structuredClone copies an object, or the instances of a prototype.
+ * @type {(holder: object, copy: Copy) => void}
  */
-export const onClone = (Class, copy) => void cloners.set(Class.prototype, copy);
+export const onClone = (holder, copy) => void cloners.set(holder, copy);
 
 /**
- * Says how structuredClone transfers the instances of a class.
- * @type {(Class: Function, move: Copy) => void}
+ * Says how structuredClone transfers them.
+ * @type {(holder: object, move: Copy) => void}
  */
-export const onTransfer = (Class, move) => void movers.set(Class.prototype, move);
+export const onTransfer = (holder, move) => void movers.set(holder, move);
 
-/** @param {Function} Class */
-export const refuseClones = (Class) =>
-  onClone(Class, (original) => {
-    const message = transferFor(original)
-      ? "Object that needs transfer was found in message but not listed in transferList"
-      : "Cannot clone object of unsupported type.";
-    throw domError(message, "DataCloneError");
-  });
+/** @type {Copy} */
+function refuse(original) {
+  const message = transferFor(original)
+    ? "Object that needs transfer was found in message but not listed in transferList"
+    : "Cannot clone object of unsupported type.";
+  throw domError(message, "DataCloneError");
+}
 
-/** @type {(table: Map<object, Copy>, value: object) => Copy | undefined} */
+/** @param {object} holder */
+export const refuseClones = (holder) => onClone(holder, refuse);
+
+/** @type {(table: WeakMap<object, Copy>, value: object) => Copy | undefined} */
 function lookUp(table, value) {
   for (let link = value; link && !types.isProxy(link); link = Object.getPrototypeOf(link)) {
-    if (link !== value && table.has(link)) return table.get(link);
+    if (table.has(link)) return table.get(link);
   }
   return undefined;
 }
@@ -150,7 +163,25 @@ export function defineInterface(Class, name, shown = undefined) {
   Object.defineProperty(Class, "name", { value: name });
   Object.defineProperty(Class.prototype, Symbol.toStringTag, { value: name, configurable: true });
   if (shown) presentAs(Class, name, shown);
-  refuseClones(Class);
+  refuseClones(Class.prototype);
+}
+
+/**
+ * Adds a read-only attribute for each of `names`.
+ * @param {Function} Class
+ * @param {string[]} names
+ * @param {(instance: any) => Record<string, any>} valuesOf throws for anything but an instance
+ */
+export function defineAttributes(Class, names, valuesOf) {
+  for (const name of names) {
+    const holder = {
+      /** @returns {unknown} */
+      get [name]() {
+        return valuesOf(this)[name];
+      },
+    };
+    Object.defineProperties(Class.prototype, Object.getOwnPropertyDescriptors(holder));
+  }
 }
 
 /**
@@ -187,7 +218,9 @@ export function definePairIterator(Class, name, pairsOf) {
 
     next() {
       const pairs = pairsOf(this.#instance);
-      return this.#index < pairs.length ? { value: this.#pick(pairs[this.#index++]), done: false } : { value: undefined, done: true };
+      return this.#index < pairs.length
+        ? { value: this.#pick(pairs[this.#index++]), done: false }
+        : { value: undefined, done: true };
     }
   }
   defineInterface(PairIterator, `${name} Iterator`);
@@ -208,9 +241,14 @@ export function definePairIterator(Class, name, pairsOf) {
     forEach(callback, self = undefined) {
       pairsOf(this);
       if (typeof callback !== "function") throw wrongType("callback", "of type function", callback);
-      for (let index = 0, pair; (pair = pairsOf(this)[index]); index++) Reflect.apply(callback, self, [pair[1], pair[0], this]);
+      for (let index = 0, pair; (pair = pairsOf(this)[index]); index++)
+        Reflect.apply(callback, self, [pair[1], pair[0], this]);
     },
   };
   Object.assign(Class.prototype, methods);
-  Object.defineProperty(Class.prototype, Symbol.iterator, { value: methods.entries, writable: true, configurable: true });
+  Object.defineProperty(Class.prototype, Symbol.iterator, {
+    value: methods.entries,
+    writable: true,
+    configurable: true,
+  });
 }

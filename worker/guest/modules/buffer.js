@@ -105,9 +105,12 @@ const buffer = {
   /** @param {unknown} input */
   isAscii: (input) => inputBytes(input).every((byte) => byte < 0x80),
   /** @param {unknown} input */
-  isUtf8(input) {
-    const bytes = inputBytes(input);
-    return Buffer.compare(utf8.encode(utf8.decode(bytes)), bytes) === 0;
+  isUtf8: (input) => host.isUtf8(inputBytes(input)),
+  get Blob() {
+    return host.loadGlobal("Blob");
+  },
+  get File() {
+    return host.loadGlobal("File");
   },
   get atob() {
     return host.load("base64").atob;

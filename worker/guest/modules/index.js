@@ -31,7 +31,7 @@ const nodeLibrary = host.load("nodeLibrary");
 const { requireFromNode } = nodeLibrary;
 for (const id of ["per_context/primordials", "errors", "util", "validators"]) requireFromNode(`internal/${id}`);
 
-export const { isEventSource } = nodeLibrary;
+export const { bytesOfBlob, isEventSource } = nodeLibrary;
 
 /** @type {Record<string, (() => unknown) | undefined>} */
 const modules = Object.assign(Object.create(null), {

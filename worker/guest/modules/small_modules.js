@@ -59,10 +59,10 @@ const PARTS = {
   module: () => ({ builtinModules: [...host.builtinModules], createRequire: () => host.require, isBuiltin }),
   os,
   perf_hooks: () =>
-    Object.assign(
-      globalsNamed(`Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
-        PerformanceObserverEntryList`),
-      { performance: host.loadGlobal("performance") ?? performance },
+    withLazyMembers(
+      globalsNamed(`performance Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
+        PerformanceObserverEntryList PerformanceResourceTiming`),
+      { timerify: () => requireFromNode("internal/perf/timerify") },
     ),
   tty: () => ({ isatty: () => false }),
   worker_threads: () =>

@@ -3,7 +3,7 @@
 import * as Fault from "tables:Fault";
 import { fail } from "./failures.js";
 import { importMeta, importStatically } from "./imports.js";
-import { apply, functionText, realm } from "./intrinsics.js";
+import { apply, functionText, includes, realm } from "./intrinsics.js";
 import { job } from "./job.js";
 import { warn } from "./log.js";
 import { declare, named } from "./session.js";
@@ -74,6 +74,8 @@ function compileScript(code, options) {
  * @returns {Main | undefined} nothing if the code does not parse, which has ended the job
  */
 export function compile(code, options) {
+  // Temporal extends Date and Intl.DateTimeFormat, which a script may reach before it reads the global.
+  if (includes(code, "Temporal")) host.loadGlobal("Temporal");
   const mayBeLoneFunction = options.form !== "body" && options.language !== "typescript";
   return (mayBeLoneFunction && compileLoneFunction(code, options)) || compileScript(code, options);
 }

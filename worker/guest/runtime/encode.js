@@ -1,6 +1,7 @@
 // From a script's value to JSON. V8 writes plain data by itself. Anything else is first copied into plain data,
 // in one pass, so that each getter and each `toJSON` runs once.
 
+import { bytesOfBlob } from "../modules/index.js";
 import { isError, withHint } from "./failures.js";
 import * as built from "./intrinsics.js";
 import {
@@ -168,6 +169,8 @@ class Copier {
     }
     const isPlain = built.getPrototypeOf(value) === built.objectPrototype;
     if (!isPlain && built.isRawJSON(value)) return value;
+    const content = !isPlain && bytesOfBlob(value);
+    if (content) return this.#copyBytes(content, built.typedArrayParts);
     return this.#copyMembers(value, !isPlain && isError(value) ? ["name", "message"] : keys(value));
   }
 

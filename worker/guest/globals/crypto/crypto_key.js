@@ -56,4 +56,4 @@ export class CryptoKey {
 export const newCryptoKey = (state) => new CryptoKey(PERMIT, state);
 
 defineInterface(CryptoKey, "CryptoKey", ["type", "extractable", "algorithm", "usages"]);
-onClone(CryptoKey, (original) => newCryptoKey(/** @type {KeyState} */ (cryptoKeyState(original))));
+onClone(CryptoKey.prototype, (original) => newCryptoKey(/** @type {KeyState} */ (cryptoKeyState(original))));

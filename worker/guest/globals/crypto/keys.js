@@ -94,7 +94,8 @@ function checkJwk(algorithm, { use, key_ops: operations, ext, alg }, { usages, e
   const purpose = "sign" in algorithm.members ? "sig" : "enc";
   if (usages.length > 0 && use !== undefined && use !== purpose) throw dataError('Invalid JWK "use" Parameter');
   if (operations && new Set(operations).size < operations.length) throw dataError("Duplicate key operation");
-  if (operations && !usages.every((usage) => operations.includes(usage))) throw dataError("Key operations and usage mismatch");
+  if (operations && !usages.every((usage) => operations.includes(usage)))
+    throw dataError("Key operations and usage mismatch");
   if (ext === false && extractable) throw dataError('JWK "ext" Parameter and extractable mismatch');
   const names = algorithm.jwkNames?.(described) ?? [];
   if (alg !== undefined && names.length > 0 && !names.includes(alg)) {
@@ -128,7 +129,8 @@ export const adoptKey = (normalized, key, extractable, usages) =>
 /** @type {(format: string, data: any, normalized: Normalized, extractable: boolean, usages: string[]) => object} */
 export function importKey(format, data, normalized, extractable, usages) {
   const { algorithm, parameters } = normalized;
-  if (!algorithm.formats.includes(format)) throw notSupported(`Unable to import ${algorithm.name} using ${format} format`);
+  if (!algorithm.formats.includes(format))
+    throw notSupported(`Unable to import ${algorithm.name} using ${format} format`);
   const isPrivate = format === "pkcs8" || (format === "jwk" && data.d !== undefined);
   const type = "secret" in algorithm.usages ? "secret" : isPrivate ? "private" : "public";
   const read = () => {

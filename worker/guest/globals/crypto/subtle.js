@@ -52,7 +52,8 @@ function use(method, { algorithm, parameters }, key, usage, rest) {
 }
 
 /** @type {(format: string, key: KeyState) => any} */
-const exported = (format, key) => exportKey(format, /** @type {Algorithm} */ (ALGORITHMS.get(nameOf(key.algorithm))), key);
+const exported = (format, key) =>
+  exportKey(format, /** @type {Algorithm} */ (ALGORITHMS.get(nameOf(key.algorithm))), key);
 
 /** @type {(key: unknown, algorithm: unknown, extractable: unknown, usages: unknown) => object} */
 export const importKeyMaterial = (key, algorithm, extractable, usages) =>
@@ -161,7 +162,10 @@ export class SubtleCrypto {
 
   /** @type {(...values: unknown[]) => Promise<object>} */
   async unwrapKey(format, wrappedKey, unwrappingKey, algorithm, keyAlgorithm, extractable, keyUsages) {
-    this.#expect(arguments.length, "format wrappedKey unwrappingKey unwrapAlgorithm unwrappedKeyAlgorithm extractable keyUsages");
+    this.#expect(
+      arguments.length,
+      "format wrappedKey unwrappingKey unwrapAlgorithm unwrappedKeyAlgorithm extractable keyUsages",
+    );
     const [form, input] = [toFormat(format), toBufferSource("wrappedKey", wrappedKey)];
     const [wrapper, usages] = [cryptoKey("unwrappingKey", unwrappingKey), toUsages(keyUsages)];
     const [unwrapping, target] = [normalize(algorithm, "unwrapKey", "decrypt"), normalize(keyAlgorithm, "importKey")];

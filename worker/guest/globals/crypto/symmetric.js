@@ -71,12 +71,16 @@ const ctr = aes("CTR", { counter: bytes, length: unsigned(8) }, ({ counter, leng
   if (counter.length !== 16) throw operationError("algorithm.counter must contain exactly 16 bytes");
   if (length === 0 || length > 128) throw operationError("AES-CTR algorithm.length must be between 1 and 128");
   const [start, period] = [toBigInt(counter), 1n << BigInt(length)];
-  if (BigInt(data.length) > 16n * period) throw operationError("The data is too long for the counter, which would repeat");
+  if (BigInt(data.length) > 16n * period)
+    throw operationError("The data is too long for the counter, which would repeat");
   const untilWrap = Number(16n * (period - (start % period)));
   if (data.length <= untilWrap) return run({ iv: counter }, data);
   const output = new Uint8Array(data.length);
   output.set(new Uint8Array(run({ iv: counter }, data.subarray(0, untilWrap))));
-  output.set(new Uint8Array(run({ iv: toBigEndian(start - (start % period), 16) }, data.subarray(untilWrap))), untilWrap);
+  output.set(
+    new Uint8Array(run({ iv: toBigEndian(start - (start % period), 16) }, data.subarray(untilWrap))),
+    untilWrap,
+  );
   return output.buffer;
 });
 

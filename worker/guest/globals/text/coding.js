@@ -1,18 +1,21 @@
-import { checkType, codedError, wrongType } from "../errors.js";
-import { presentAs } from "../inspect.js";
-import { bytesOf, types } from "../types.js";
+import { codedError, wrongType } from "../errors.js";
+import { bytesOf, joinBytes, types } from "../types.js";
+import { defineInterface, toDictionary } from "../webidl.js";
 
-const { decodeUtf8, utf8Length, writeUtf8 } = host;
+const { decodeUtf8, isUtf8, utf8Length, writeUtf8 } = host;
 
 /** @returns {typeof import("./web_encodings.js")} */
 const webEncodings = () => host.load("webEncodings");
 
 export class TextEncoder {
+  #encoding = "utf-8";
+
   get encoding() {
-    return "utf-8";
+    return this.#encoding;
   }
 
   encode(input = "") {
+    void this.#encoding;
     const text = `${input}`;
     const bytes = new Uint8Array(utf8Length(text));
     writeUtf8(text, bytes);
@@ -24,31 +27,75 @@ export class TextEncoder {
    * @param {Uint8Array} target
    */
   encodeInto(text, target) {
-    checkType("src", text, "string");
+    void this.#encoding;
+    const source = `${text}`;
     if (!types.isUint8Array(target)) throw wrongType("dest", "an instance of Uint8Array", target);
-    const written = writeUtf8(text, target);
-    return { read: decodeUtf8(target.subarray(0, written)).length, written };
+    const written = writeUtf8(source, target);
+    return { read: written && decodeUtf8(target.subarray(0, written)).length, written };
   }
 }
 
-/** V8 decodes whole UTF-8 texts. Streams, other encodings and faults go to the full decoder. */
+/**
+ * How many of the last bytes start a character that more bytes could complete.
+ * @param {Uint8Array} bytes
+ */
+function unfinishedLength(bytes) {
+  const tail = bytes.subarray(-3);
+  const at = tail.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0);
+  const [lead, count] = [tail[at], tail.length - at];
+  if (!(lead >= 0xc2 && lead <= 0xf4) || count >= (lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4)) return 0;
+  // V8 gives one U+FFFD for a start that is right so far, and more for one that is wrong already.
+  return decodeUtf8(tail.subarray(at)).length === 1 ? count : 0;
+}
+
+/** UTF-8 on V8's decoder, which needs no tables. */
+class Utf8Decoder {
+  #isFatal;
+  #keepsBom;
+  #held = new Uint8Array(0);
+  #isAtStart = true;
+
+  /** @param {{ fatal: boolean, ignoreBOM: boolean }} options */
+  constructor({ fatal, ignoreBOM }) {
+    this.#isFatal = fatal;
+    this.#keepsBom = ignoreBOM;
+  }
+
+  /** @type {(chunk: Uint8Array, options: { stream: boolean }) => string} */
+  decode(chunk, { stream }) {
+    const all = this.#held.length > 0 ? joinBytes([this.#held, chunk]) : chunk;
+    const left = stream && all.length > 0 ? unfinishedLength(all) : 0;
+    const bytes = left > 0 ? all.subarray(0, -left) : all;
+    if (left > 0 || this.#held.length > 0) this.#held = new Uint8Array(all.subarray(all.length - left));
+    const text = decodeUtf8(bytes);
+    const dropsBom = this.#isAtStart && !this.#keepsBom && text[0] === "\ufeff";
+    this.#isAtStart = !stream || (this.#isAtStart && text === "");
+    if (this.#isFatal && text.includes("\ufffd") && !isUtf8(bytes)) throw new TypeError();
+    return dropsBom ? text.slice(1) : text;
+  }
+}
+
 export class TextDecoder {
   #encoding;
   #fatal;
   #ignoreBOM;
-  /** @type {{ decode(bytes: Uint8Array, options: { stream: boolean }): string } | undefined} */
-  #full;
+  /** @type {Pick<Utf8Decoder, "decode">} */
+  #decoder;
 
   /** @param {{ fatal?: boolean, ignoreBOM?: boolean }} [options] */
   constructor(label = "utf-8", options = undefined) {
-    const name = `${label}`.toLowerCase();
-    const encoding = name === "utf-8" || name === "utf8" ? "utf-8" : webEncodings().normalizeEncoding(name);
+    const name = `${label}`;
+    const { fatal, ignoreBOM } = toDictionary("options", options);
+    const encoding = /^utf-?8$/i.test(name) ? "utf-8" : webEncodings().normalizeEncoding(name);
     if (!encoding || encoding === "replacement") {
       throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
     }
     this.#encoding = encoding;
-    this.#fatal = !!options?.fatal;
-    this.#ignoreBOM = !!options?.ignoreBOM;
+    this.#fatal = !!fatal;
+    this.#ignoreBOM = !!ignoreBOM;
+    const settings = { fatal: this.#fatal, ignoreBOM: this.#ignoreBOM };
+    this.#decoder =
+      encoding === "utf-8" ? new Utf8Decoder(settings) : new (webEncodings().TextDecoder)(encoding, settings);
   }
 
   get encoding() {
@@ -68,16 +115,9 @@ export class TextDecoder {
   decode(input = new Uint8Array(0), options = undefined) {
     const bytes = bytesOf(input);
     if (!bytes) throw wrongType("input", "an instance of ArrayBuffer or ArrayBufferView", input);
-    const stream = !!options?.stream;
-    if (this.#encoding === "utf-8" && !stream && !this.#full) {
-      const text = decodeUtf8(bytes);
-      if (!this.#fatal || !text.includes("\ufffd"))
-        return text[0] === "\ufeff" && !this.#ignoreBOM ? text.slice(1) : text;
-    }
-
-    this.#full ??= new (webEncodings().TextDecoder)(this.#encoding, { fatal: this.#fatal, ignoreBOM: this.#ignoreBOM });
+    const stream = !!toDictionary("options", options).stream;
     try {
-      return this.#full.decode(bytes, { stream });
+      return this.#decoder.decode(bytes, { stream });
     } catch (error) {
       if (!this.#fatal || !(error instanceof TypeError)) throw error;
       const message = `The encoded data was not valid for encoding ${this.#encoding}`;
@@ -86,5 +126,5 @@ export class TextDecoder {
   }
 }
 
-presentAs(TextEncoder, "TextEncoder", ["encoding"]);
-presentAs(TextDecoder, "TextDecoder", ["encoding", "fatal", "ignoreBOM"]);
+defineInterface(TextEncoder, "TextEncoder", ["encoding"]);
+defineInterface(TextDecoder, "TextDecoder", ["encoding", "fatal", "ignoreBOM"]);

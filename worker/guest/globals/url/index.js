@@ -1,5 +1,6 @@
 import wrappers from "whatwg-url/webidl2js-wrapper.js";
 import { inspect, presentAs } from "../inspect.js";
+import { refuseClones } from "../webidl.js";
 
 /** @type {Record<string, any>} */
 const realm = { Array, Object, Promise, String, TypeError };
@@ -29,3 +30,5 @@ function showParameters(depth, options) {
 Object.defineProperty(URLSearchParams.prototype, inspect.custom, { value: showParameters, configurable: true });
 // Bundling numbers the names that clash.
 Object.defineProperty(URLSearchParams, "name", { value: "URLSearchParams" });
+refuseClones(URL.prototype);
+refuseClones(URLSearchParams.prototype);

@@ -41,7 +41,10 @@ export function scryptSync(password, salt, length, options = {}) {
 }
 
 /** @type {(algorithm: string, options: Record<string, any>) => Uint8Array} */
-export function argon2Sync(algorithm, { message, nonce, parallelism, tagLength, memory, passes, secret, associatedData }) {
+export function argon2Sync(
+  algorithm,
+  { message, nonce, parallelism, tagLength, memory, passes, secret, associatedData },
+) {
   if (!["argon2d", "argon2i", "argon2id"].includes(algorithm)) throw invalidValue("algorithm", algorithm);
   checkInteger("parameters.parallelism", parallelism, 1, 2 ** 24 - 1);
   checkInteger("parameters.tagLength", tagLength, 4, 2 ** 32 - 1);

@@ -51,7 +51,9 @@ export class KeyObject {
     if (!(other instanceof KeyObject)) throw wrongType("otherKeyObject", "an instance of KeyObject", other);
     const [mine, theirs] = [contentOf(this), contentOf(other)];
     if (mine.type !== theirs.type) return false;
-    return mine.type === "secret" ? natives.areEqual(mine.bytes, theirs.bytes) : natives.areSameKeys(mine.handle, theirs.handle);
+    return mine.type === "secret"
+      ? natives.areEqual(mine.bytes, theirs.bytes)
+      : natives.areSameKeys(mine.handle, theirs.handle);
   }
 
   /** @type {(algorithm: unknown, extractable: boolean, usages: string[]) => object} */
@@ -61,7 +63,7 @@ export class KeyObject {
 }
 
 Object.defineProperty(KeyObject.prototype, Symbol.toStringTag, { value: "KeyObject", configurable: true });
-onClone(KeyObject, (original) => toKeyObject(contentOf(original)));
+onClone(KeyObject.prototype, (original) => toKeyObject(contentOf(original)));
 
 class SecretKeyObject extends KeyObject {
   get symmetricKeySize() {
@@ -89,7 +91,9 @@ class AsymmetricKeyObject extends KeyObject {
     if (!key.kind.startsWith("rsa")) return {};
     const size = { modulusLength: natives.keyBits(key.handle), publicExponent: parts.e };
     if (parts.saltlen === undefined) return size;
-    const [hashAlgorithm, mgf1HashAlgorithm] = [parts.digest, parts["mgf1-digest"]].map((name = "sha1") => nodeName(name));
+    const [hashAlgorithm, mgf1HashAlgorithm] = [parts.digest, parts["mgf1-digest"]].map((name = "sha1") =>
+      nodeName(name),
+    );
     return { ...size, hashAlgorithm, mgf1HashAlgorithm, saltLength: Number(parts.saltlen) };
   }
 

@@ -73,7 +73,8 @@ export function generateKeyPairSync(type, options = {}) {
   checkType("type", type, "string");
   const key = generateKey(type, parametersFor(type, options));
   /** @type {(half: AsymmetricKey, name: string) => unknown} */
-  const present = (half, name) => (options[name] ? writeKey(half, options[name], `options.${name}`) : toKeyObject(half));
+  const present = (half, name) =>
+    options[name] ? writeKey(half, options[name], `options.${name}`) : toKeyObject(half);
   return { publicKey: present(publicOf(key), "publicKeyEncoding"), privateKey: present(key, "privateKeyEncoding") };
 }
 

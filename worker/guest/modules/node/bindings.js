@@ -30,7 +30,12 @@ export const bindings = Object.assign(
       getContinuationPreservedEmbedderData: host.asyncContext,
       setContinuationPreservedEmbedderData: host.setAsyncContext,
     }),
+    blob: () => host.load("blobBinding"),
     buffer: (require) => ({
+      kMaxLength: 2 ** 31 - 1,
+      /** @type {(target: ArrayBuffer, at: number, source: ArrayBuffer, start: number, size: number) => void} */
+      copyArrayBuffer: (target, at, source, start, size) =>
+        new Uint8Array(target).set(new Uint8Array(source, start, size), at),
       /** @type {(first: unknown, second: unknown) => number} */
       compare: (first, second) => require("buffer").Buffer.compare(bytesOf(first), bytesOf(second)),
     }),
@@ -46,6 +51,8 @@ export const bindings = Object.assign(
     }),
     fs: () => ({}),
     messaging: () => ({ DOMException: host.loadGlobal("DOMException") }),
+    // No native code makes entries.
+    performance: () => ({ constants: {}, setupObservers() {} }),
     stream_wrap: () => ({}),
     string_decoder: () => {
       /** @param {"decode" | "flush"} name */
@@ -58,7 +65,8 @@ export const bindings = Object.assign(
     url: (require) => require("internal/url"),
     url_pattern: () => ({}),
     util: (require) => ({
-      constants: { ONLY_ENUMERABLE, SKIP_SYMBOLS },
+      constants: { ONLY_ENUMERABLE, SKIP_SYMBOLS, kPending: 0 },
+      getPromiseDetails: host.promiseDetails,
       privateSymbols: {},
       /** @type {(target: object, id: string, names: string[]) => void} */
       defineLazyProperties(target, id, names) {

@@ -56,3 +56,13 @@ export function isEventSource(value) {
     isInstance(value, "internal/readline/interface", "Interface")
   );
 }
+
+/**
+ * @param {any} value
+ * @returns {Uint8Array | undefined} a copy of its content, if it is a Blob
+ */
+export function bytesOfBlob(value) {
+  if (host.types.isProxy(value) || !isInstance(value, "internal/blob", "Blob")) return undefined;
+  const { getBlobDataSync, isBlob } = requireFromNode("internal/blob");
+  return isBlob(value) ? new Uint8Array(getBlobDataSync(value)) : undefined;
+}

@@ -2,6 +2,7 @@
 
 import * as formatter from "../../globals/inspect.js";
 import { queueMicrotask } from "../../globals/microtasks.js";
+import { performance } from "../../globals/performance.js";
 import * as timers from "../../globals/timers.js";
 import { types } from "../../globals/types.js";
 import { lazyGlobals } from "../lazy_members.js";
@@ -24,14 +25,28 @@ const constructorOf = (name) =>
     return new (host.loadGlobal(name))(...values);
   };
 
-/** @type {(name: string) => (value: unknown) => boolean} */
-const isInstanceOf = (name) => (value) => value instanceof host.loadGlobal(name);
-
 /**
  * The tag is read first, so that a deep comparison loads no cryptography.
  * @type {(tag: string, load: () => Function) => (value: any) => boolean}
  */
 const isKeyOfClass = (tag, load) => (value) => value?.[Symbol.toStringTag] === tag && value instanceof load();
+
+/** What a deep comparison asks of two keys. */
+function keyComparisons() {
+  /** @type {(name: string) => (key: any) => unknown} */
+  const member = (name) => (key) => key[name];
+  return {
+    getKeyObjectHandle: (/** @type {unknown} */ key) => key,
+    getKeyObjectType: member("type"),
+    getCryptoKeyAlgorithm: member("algorithm"),
+    getCryptoKeyExtractable: member("extractable"),
+    getCryptoKeyHandle: host.load("crypto").default.KeyObject.from,
+    getCryptoKeySecondaryHandle: nothing,
+    getCryptoKeySeedData: nothing,
+    getCryptoKeyType: member("type"),
+    getCryptoKeyUsagesMask: (/** @type {any} */ key) => key.usages.join(),
+  };
+}
 
 /** Hooks are never called, so a resource is only a number. */
 function asyncHooks() {
@@ -87,35 +102,32 @@ export const standIns = Object.assign(
     fs: () => host.load("fs").default,
     "fs/promises": () => host.load("fs").default.promises,
     timers: () => timers,
-    "internal/abort_controller": (require) => ({
-      AbortController: constructorOf("AbortController"),
-      AbortSignal: { any: (/** @type {unknown} */ signals) => host.loadGlobal("AbortSignal").any(signals) },
-      /** @param {unknown} signal */
-      aborted: (signal) =>
-        new Promise((resolve) => require("events").addAbortListener(signal, () => resolve(undefined))),
-    }),
+    // Node takes a RegExp from a new context, so as to leave `RegExp.$1` alone.
+    vm: () => ({ runInNewContext: () => host.intrinsics }),
     "internal/async_hooks": asyncHooks,
-    "internal/blob": () => ({ Blob: constructorOf("Blob"), isBlob: isInstanceOf("Blob") }),
     "internal/buffer": (require) => ({
       /** @type {(buffer?: ArrayBuffer, offset?: number, length?: number) => Uint8Array} */
       FastBuffer: function (buffer = new ArrayBuffer(0), offset, length) {
         return require("buffer").Buffer.from(buffer, offset, length);
       },
     }),
-    "internal/encoding": () => lazyGlobals(["TextDecoder", "TextEncoder"]),
+    "internal/crypto/keys": keyComparisons,
+    "internal/encoding": () =>
+      Object.assign(lazyGlobals(["TextDecoder", "TextEncoder"]), { getUtf8Decoder: constructorOf("TextDecoder") }),
     "internal/errors/error_source": () => ({
       /** @param {object} error */
       getErrorSourceExpression: (error) => host.code.describeCall(host.locate(error)) ?? "assert(...)",
     }),
-    "internal/event_target": () => ({
-      isEventTarget: isInstanceOf("EventTarget"),
-      kEvents: Symbol(),
-      kResistStopPropagation: Symbol(),
-      kWeakHandler: Symbol(),
-    }),
     "internal/fs/promises": () => host.load("fileHandle"),
     "internal/fs/utils": () => host.load("fsInternals"),
+    "internal/histogram": () => ({ isHistogram: () => false }),
     "internal/options": () => ({ getOptionValue: (/** @type {string} */ name) => OPTIONS[name] }),
+    // What Node gives before its loop has started.
+    "internal/perf/event_loop_utilization": () => ({
+      eventLoopUtilization: () => ({ idle: 0, active: 0, utilization: 0 }),
+    }),
+    "internal/perf/nodetiming": () => ({ name: "node", entryType: "node", startTime: 0, nodeStart: 0 }),
+    "internal/perf/utils": () => ({ now: performance.now, getTimeOriginTimestamp: () => performance.timeOrigin }),
     "internal/process/permission": () => ({}),
     "internal/process/task_queues": () => ({ queueMicrotask }),
     "internal/process/warning": () => ({ emitWarningSync: basicProcess.emitWarning }),
@@ -127,14 +139,14 @@ export const standIns = Object.assign(
     "internal/util/types": () => ({
       isCryptoKey: isKeyOfClass("CryptoKey", () => host.loadGlobal("CryptoKey")),
       isKeyObject: isKeyOfClass("KeyObject", () => host.load("crypto").default.KeyObject),
-      ...Object.fromEntries(Object.keys(types).map((name) => [name, (/** @type {unknown} */ value) => types[name](value)])),
+      ...Object.fromEntries(
+        Object.keys(types).map((name) => [name, (/** @type {unknown} */ value) => types[name](value)]),
+      ),
     }),
     "internal/util/trace_sigint": () => ({ setTraceSigInt: unavailable("util.setTraceSigInt") }),
     "internal/v8/startup_snapshot": () => ({ namespace: { isBuildingSnapshot: () => false } }),
-    "internal/webstreams/queuingstrategies": () => lazyGlobals(["ByteLengthQueuingStrategy", "CountQueuingStrategy"]),
-    "internal/webstreams/readablestream": () => host.load("webStreamInternals"),
-    "internal/webstreams/util": () => host.load("webStreamInternals"),
-    "internal/webstreams/writablestream": () => host.load("webStreamInternals"),
+    "internal/worker/io": () => ({ MessageChannel: constructorOf("MessageChannel") }),
+    "internal/worker/js_transferable": () => host.load("transferable"),
     "internal/zip": zip,
   }),
 );
