@@ -83,6 +83,22 @@ test("there is no warning where nothing was dropped", async () => {
   assert.deepEqual(messagesOf(await execute(code)), ["tick"]);
 });
 
+test("a value cuts off no chain of promises in silence", async () => {
+  const chain = (links, last) => `(async () => { for (let n = 0; n < ${links}; n++) await n; ${last} })(); 1`;
+  for (const place of [{}, await daemon.call("session.open")]) {
+    const logOf = async (code) => {
+      const outcome = await execute(code, place);
+      assert.equal(outcome.value, 1);
+      return messagesOf(outcome).join();
+    };
+    assert.equal(await logOf(chain(50, "console.log('done')")), "done");
+    assert.match(await logOf(chain(50, "setTimeout(() => {}, 1e6)")), /dropped 1 pending timer/);
+    assert.match(await logOf(chain(Infinity, "")), /dropped promise callbacks that were still running\./);
+    assert.match(await logOf("const spin = () => Promise.resolve().then(spin); spin(); 1"), /still running/);
+    assert.equal(await logOf("await Promise.race([1, 2].map(async (n) => n))"), "");
+  }
+});
+
 test("null is a value", async () => {
   assert.match(messagesOf(await execute("setTimeout(() => {}, 1e6); null")).join(), /1 pending timer/);
 });

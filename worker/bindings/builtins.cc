@@ -50,6 +50,7 @@ void install_builtins(v8::Isolate* isolate, v8::Local<v8::Object> host) {
   // Or an accessor that a script put on Object.prototype could be handed `host` as its `this`.
   host->SetPrototypeV2(context, v8::Null(isolate)).Check();
   install_natives(isolate, host, kLoadingNatives);
+  install_natives(isolate, host, microtask_natives());
   install_natives(isolate, host, text_natives());
   install_natives(isolate, host, reflection_natives());
   install_natives(isolate, host, clone_natives());

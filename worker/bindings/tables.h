@@ -11,6 +11,7 @@ namespace sandboxd {
 // guest/globals/builtins.d.ts describes each function. Their arguments come from scripts, so they trust none.
 std::span<const Native> clone_natives();
 std::span<const Native> compression_natives();
+std::span<const Native> microtask_natives();
 std::span<const Native> reflection_natives();
 std::span<const Native> text_natives();
 std::span<const Native> type_natives();

@@ -11,6 +11,8 @@ interface Builtins {
   require(name: string): any;
   /** Without `node:`. modules/index.js sets this. */
   builtinModules: string[];
+  /** Queues `onOverrun` if the microtasks are still queueing others after that many rounds. */
+  watchMicrotasks(rounds: number, onOverrun: () => void): void;
   /** The globals as V8 made them. */
   intrinsics: typeof globalThis;
   /** Defines a writable, configurable data property whose value is computed when it is first read. */

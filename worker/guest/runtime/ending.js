@@ -6,7 +6,9 @@ import { hasTicks } from "../globals/ticks.js";
 import { isTimerHandle, pendingTimers } from "../globals/timers.js";
 import { isEventSource } from "../modules/index.js";
 import { encode, Excess } from "./encode.js";
-import { fail, warnOfRejections } from "./failures.js";
+import { fail, failWithThrown, warnOfRejections } from "./failures.js";
+import { includes } from "./intrinsics.js";
+import { job } from "./job.js";
 import { warn } from "./log.js";
 import { hasOpenCalls } from "./tools.js";
 
@@ -23,13 +25,23 @@ const AT_LIMIT = (pending) =>
     ? `The job reached its time limit, and dropped ${pending}. Clear or unref a timer that need not run.`
     : "The job reached its time limit while it waited for a call.";
 
+/** @type {Warning} */
+const WHILE_BUSY = (pending) => WITH_VALUE(`promise callbacks that were still running${pending && `, and ${pending}`}`);
+
+/** How many links of each chain of promises may still run once the value is ready. */
+const MICROTASK_ROUNDS = 100;
+
+let mayLeaveMicrotasks = false;
 /** The script is done and has no value. */
 let isRunningOn = false;
-/** @type {string | undefined} the JSON of a value that waits for the ticks of its own turn */
+/** @type {string | undefined} the JSON of a value that waits for the microtasks and ticks of its own turn */
 let heldValue;
 let hasAnnouncedEnd = false;
 
-export function resetEnding() {
+/** @param {string} code of the job that starts */
+export function resetEnding(code) {
+  // Other jobs are spared the cost of looking. A session's may call the functions of earlier ones.
+  mayLeaveMicrotasks = job.turn > 0 || includes(code, "async") || includes(code, "then") || includes(code, "Microtask");
   isRunningOn = hasAnnouncedEnd = false;
   heldValue = undefined;
 }
@@ -63,13 +75,31 @@ lifecycle.exit = () => end("null", ON_EXIT);
  */
 const isNoValue = (value) => value === undefined || isTimerHandle(value) || isEventSource(value);
 
+function cutMicrotasksOff() {
+  try {
+    end(/** @type {string} */ (heldValue), WHILE_BUSY);
+  } catch (thrown) {
+    failWithThrown(thrown);
+  }
+}
+
+/**
+ * An async function that nothing awaits may be a few microtasks away from a call. To end now would drop that unseen.
+ * @param {string} json
+ */
+function endAfterThisTurn(json) {
+  if (!mayLeaveMicrotasks && !hasTicks()) return end(json, WITH_VALUE);
+  heldValue = json;
+  host.watchMicrotasks(MICROTASK_ROUNDS, cutMicrotasksOff);
+}
+
 /** @param {unknown} value what the script came to */
 export function finishWithValue(value) {
   if (isNoValue(value)) return void (isRunningOn = true);
   if (typeof value === "function") warn("The value is a function, which becomes null. Call it to get its result.");
   const maxDepth = host.limit("depth");
   const json = encode(value, { root: "result", maxBytes: host.limit("resultBytes"), maxDepth });
-  if (typeof json === "string") return hasTicks() ? void (heldValue = json) : end(json, WITH_VALUE);
+  if (typeof json === "string") return endAfterThisTurn(json);
   const tooDeep = {
     message: `The result is nested too deep: the limit is ${maxDepth} levels.`,
     hint: `Flatten it. The operator sets this limit with input.max_depth (now ${maxDepth}).`,

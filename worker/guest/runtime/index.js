@@ -28,8 +28,6 @@ export { reseed } from "./random.js";
 export { settleCall } from "./tools.js";
 export { failUnlessHandled as failWithThrown } from "./uncaught.js";
 
-const SETTLING_TICKS = 16;
-
 onUncaught(failUnlessHandled);
 define(realm, "reportStatus", reportStatus);
 define(realm, "data", undefined);
@@ -85,12 +83,13 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   };
   removeInputs();
   prepareGlobalsForJob();
-  resetEnding();
+  const code = parse(codeJson);
+  resetEnding(code);
   job.isInMainCode = true;
   lifecycle.env = options.env;
   lifecycle.directory = "/";
   lifecycle.observer?.begin();
-  const main = compile(parse(codeJson), options);
+  const main = compile(code, options);
   if (!main) return;
 
   let data;
@@ -119,8 +118,6 @@ async function finishWith(outcome) {
   const { turn } = job;
   try {
     const value = await outcome;
-    // What is still queued is dropped with the job, so a promise that a session keeps gets a moment to settle.
-    for (let tick = 0; turn > 0 && tick < SETTLING_TICKS; tick++) await undefined;
     if (turn === job.turn) finishWithValue(value);
   } catch (thrown) {
     if (turn === job.turn) failWithThrown(thrown);
