@@ -9,6 +9,7 @@
 #include <libplatform/libplatform.h>
 #include <v8-initialization.h>
 #include <v8-script.h>
+#include <v8-container.h>
 
 #include "policy/limits.h"
 #include "worker/engine/strings.h"
@@ -93,6 +94,21 @@ void Engine::drop_pending_work() {
   isolate_->TerminateExecution();
   isolate_->PerformMicrotaskCheckpoint();
   isolate_->CancelTerminateExecution();
+}
+
+void Engine::empty_young_generation() {
+  // V8 has no call for this, so garbage brings it on. An object is promoted by its second scavenge.
+  int scavenges_left = 2;
+  const v8::Isolate::GCCallbackWithData count = [](v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* left) {
+    --*static_cast<int*>(left);
+  };
+  isolate_->AddGCEpilogueCallback(count, &scavenges_left, v8::kGCTypeScavenge);
+  while (scavenges_left > 0) {
+    const v8::HandleScope handles(isolate_);
+    v8::Array::New(isolate_, kKiB);
+  }
+  isolate_->RemoveGCEpilogueCallback(count, &scavenges_left);
+  run_pending_work(false);
 }
 
 void Engine::limit_growth(std::size_t bytes) {

@@ -29,6 +29,9 @@ class Engine {
   // After TerminateExecution: drops the microtasks that are left, and lets JavaScript run again.
   void drop_pending_work();
 
+  // For a template. Left nearly full, it would have each worker collect it, at many times a small job's cost.
+  void empty_young_generation();
+
   // Lets the heap and buffers grow by `bytes` from their present size.
   void limit_growth(std::size_t bytes);
 

@@ -58,6 +58,7 @@ Result<std::string> Runner::prepare(bool has_libraries) {
     RETURN_IF_FAILED(guest_.call("reseed"));
     RETURN_IF_FAILED(warm_up(function_warm_up(round)));
   }
+  engine_.empty_young_generation();
   last_warm_ups_ = {function_warm_up(kTemplateWarmUps), function_warm_up(kTemplateWarmUps + 1)};
   return to_utf8(isolate_, contents->As<v8::String>(), kMiB);
 }

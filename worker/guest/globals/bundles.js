@@ -15,5 +15,16 @@ export const precompile = (bundle) => void (compiled[bundle] ??= host.compileWho
 
 for (const bundle of COMMON.split(/\s+/)) precompile(bundle);
 
-host.load = (bundle) =>
-  (loaded[bundle] ??= withPristineBuiltins(() => (compiled[bundle] ?? host.compileBundle(bundle))(host)));
+let compile = host.compileBundle;
+
+host.load = (bundle) => (loaded[bundle] ??= withPristineBuiltins(() => (compiled[bundle] ?? compile(bundle))(host)));
+
+/**
+ * Runs `action` in the template. Workers share the bundles that it loads, each compiled whole.
+ * @param {() => void} action
+ */
+export function preload(action) {
+  compile = host.compileWholeBundle;
+  withPristineBuiltins(action);
+  compile = host.compileBundle;
+}

@@ -1,4 +1,4 @@
-import { precompile } from "../globals/bundles.js";
+import { precompile, preload } from "../globals/bundles.js";
 import { isPrivate, libraryNames, loadLibrary } from "./libraries.js";
 
 const FROM_NODE = `assert assert/strict async_hooks diagnostics_channel events path punycode querystring readline
@@ -8,28 +8,26 @@ const SMALL = "console constants module os perf_hooks stream/web timers tty url"
 const UNAVAILABLE =
   "child_process cluster dgram dns dns/promises http http2 https inspector net repl tls v8 vm worker_threads";
 
-// As in globals/bundles.js.
-const COMMON = `fs fileHandle fsInternals process smallModules stdio stringDecoderBinding unavailable urlInternals zlibBinding`;
-const COMMON_FROM_NODE = `assert events path querystring readline readline/promises stream stream/promises string_decoder
-  timers/promises url util zlib`;
-const COMMON_INTERNALS = `assert/assertion_error assert/utils fixed_queue fs/streams querystring readline/interface
-  readline/utils streams/destroy streams/duplex streams/end-of-stream streams/from streams/legacy streams/passthrough
-  streams/pipeline streams/readable streams/state streams/transform streams/utils streams/writable util/comparisons`;
+// To run these would cost a job up to 10 ms, mostly in page faults, so the template does. They keep no state of a job's.
+const PRELOADED = `assert async_hooks events fs path querystring readline readline/promises stream stream/consumers
+  stream/promises string_decoder timers/promises url util zlib internal/abort_controller internal/assert/assertion_error
+  internal/events/abort_listener internal/fixed_queue internal/fs/streams internal/streams/from internal/util/comparisons`;
+// These are only compiled there: `process` and `stdio` add to every job's work once they have run.
+const PRECOMPILED = "process smallModules stdio stringDecoderBinding";
 
 /** @param {string} text */
 const words = (text) => text.split(/\s+/);
 /** @param {string} bundle */
 const defaultOf = (bundle) => host.load(bundle).default;
 
-for (const bundle of words(COMMON)) precompile(bundle);
-for (const id of words(COMMON_FROM_NODE)) precompile(`node:${id}`);
-for (const id of words(COMMON_INTERNALS)) precompile(`node:internal/${id}`);
+for (const bundle of words(PRECOMPILED)) precompile(bundle);
 
 // What all of Node's modules build on runs in the template, before a script can have changed a built-in.
 /** @type {typeof import("./node/library.js")} */
 const nodeLibrary = host.load("nodeLibrary");
 const { requireFromNode } = nodeLibrary;
 for (const id of ["per_context/primordials", "errors", "util", "validators"]) requireFromNode(`internal/${id}`);
+preload(() => words(PRELOADED).forEach(requireFromNode));
 
 export const { bytesOfBlob, isEventSource } = nodeLibrary;
 
