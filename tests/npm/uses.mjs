@@ -101,6 +101,11 @@ export const uses = {
     return [bytes.toString("hex"), await require("stream/consumers").text(parts.pipe(iconv.decodeStream("sjis")))];
   },
 
+  jsonwebtoken: (jwt) => {
+    const token = jwt.sign({ sub: "a", iat: 1e9 }, "secret");
+    return [token, jwt.verify(token, "secret")];
+  },
+
   pino: async (pino) => {
     const output = pino.destination({ dest: "log.json", sync: true });
     pino({ base: null, timestamp: false, redact: ["key"] }, output)
@@ -130,6 +135,11 @@ export const uses = {
     await require("events").once(logger.end() && file, "finish");
     while (!require("fs").readFileSync("logs/a.log", "utf8")) await require("timers/promises").setTimeout(1);
     return require("fs").readFileSync("logs/a.log", "utf8");
+  },
+
+  xml2js: async ({ Builder, parseStringPromise }) => {
+    const tree = await parseStringPromise('<a n="1"><b>é &amp; x</b><b/></a>', { async: true, chunkSize: 7 });
+    return [tree, new Builder().buildObject(tree)];
   },
 
   yauzl: async (yauzl) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { hostname } from "node:os";
 import { test } from "node:test";
 import { attempt, printsAsNode, sameAsNode, thrownKind } from "./support/compare.mjs";
-import { execute, valueOf } from "./support/daemon.mjs";
+import { daemon, execute, valueOf } from "./support/daemon.mjs";
 
 printsAsNode("what is written to stdout is logged by lines", () => {
   process.stdout.write("a");
@@ -54,6 +54,49 @@ sameAsNode("process keeps time, variables and versions", () => {
     [String(process), process === require("node:process"), process.getBuiltinModule("os") === require("os")],
     [() => process.nextTick(1), () => process.exit("x"), () => process.chdir(1)].map(thrownKind),
   ];
+});
+
+sameAsNode(
+  "a .env file is read, and replaces no variable",
+  () => {
+    const text = [
+      "# note=1",
+      "A=1 # comment",
+      'export B="two\\nlines # kept" # comment',
+      "  C = 'it\\n' ",
+      "D=`a",
+      "b=c`",
+      "E=",
+      "no assignment",
+      'F="open',
+      "G=a=b c\r",
+      "A=again",
+    ].join("\n");
+    require("fs").writeFileSync(".env", text);
+    process.env.G = "set";
+    process.loadEnvFile();
+    return [require("util").parseEnv(text), process.env.B, process.env.G];
+  },
+  { withFiles: true },
+);
+
+test("what a job puts in process.env lasts in its session", async () => {
+  const session = await daemon.call("session.open");
+  await valueOf("process.env.KEPT = 'yes'", session);
+  assert.deepEqual(await valueOf("process.env", session), { KEPT: "yes" });
+});
+
+sameAsNode("a Console writes to its streams, and keeps its own counts and groups", () => {
+  const lines = [];
+  const sink = (name) =>
+    new (require("stream").Writable)({ write: (line, _, done) => done(null, lines.push(name + line)) });
+  const own = new console.Console({ stdout: sink("out "), stderr: sink("err ") });
+  own.group("%d", 1);
+  own.count();
+  console.count();
+  own.error({ a: 1 });
+  new (require("console").Console)(sink("both ")).warn("w");
+  return [lines, attempt(() => new console.Console())];
 });
 
 test("neither process nor os tells anything of the host", async () => {

@@ -41,14 +41,19 @@ sameAsNode("a pipeline keeps Node's order of events, with backpressure", async (
 sameAsNode("streams fail, abort, compose and are consumed", async () => {
   const { compose, Duplex, PassThrough, Readable } = require("stream");
   const { finished, pipeline } = require("stream/promises");
-  const { json, text } = require("stream/consumers");
+  const { arrayBuffer, buffer, json, text } = require("stream/consumers");
   const codeOf = ({ code, message }) => code ?? message;
   const halves = () => Readable.from([Buffer.from('"é').subarray(0, 2), Buffer.from('é"').subarray(1)]);
   async function* shout(source) {
     for await (const part of source) yield `${part}!`;
   }
   return [
-    [await json(halves()), await text(halves())],
+    [
+      await json(halves()),
+      await text(halves()),
+      await buffer(halves()).then(String),
+      (await arrayBuffer(halves())).byteLength,
+    ],
     await halves().setEncoding("utf8").toArray(),
     await Readable.from([1, 2, 3, 4])
       .map(async (n) => n * 2, { concurrency: 2 })

@@ -81,6 +81,7 @@ sameAsNode("bad input fails with Node's code and message", async () => {
     () => zlib.zstdDecompressSync("plain text"),
     () => zlib.zstdDecompressSync(zlib.zstdCompressSync("some text").subarray(0, 12)),
     () => zlib.gunzipSync(zlib.gzipSync("text"), { maxOutputLength: 3 }),
+    () => zlib.zstdCompressSync("text", { pledgedSrcSize: 9 }),
     () => zlib.gzipSync(1),
     () => zlib.gzipSync("", { level: 10 }),
     () => require("util").promisify(zlib.gunzip)(corrupt),

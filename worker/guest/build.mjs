@@ -37,6 +37,8 @@ const entryPoints = {
 
   blobBinding: "modules/node/blob_binding.js",
   callSites: "globals/call_sites.js",
+  consoleClass: "globals/console/console_class.js",
+  dotenv: "modules/node/dotenv.js",
   fileHandle: "modules/fs/file_handle.js",
   fsInternals: "modules/node/fs_internals.js",
   nodeLibrary: "modules/node/library.js",

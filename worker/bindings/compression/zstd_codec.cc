@@ -41,9 +41,12 @@ class ZstdEncoder : public Codec {
         return false;
     }
     const auto size = settings.pledged_size < 0 ? ZSTD_CONTENTSIZE_UNKNOWN : settings.pledged_size;
-    return !zstd_failed(::ZSTD_CCtx_setPledgedSrcSize(state_, size)) &&
-           !zstd_failed(
-               ::ZSTD_CCtx_loadDictionary(state_, settings.dictionary.data(), settings.dictionary.size()));
+    if (zstd_failed(::ZSTD_CCtx_setPledgedSrcSize(state_, size)) ||
+        zstd_failed(
+            ::ZSTD_CCtx_loadDictionary(state_, settings.dictionary.data(), settings.dictionary.size())))
+      return false;
+    // Zstandard does not check the pledge of a frame that ends in its first step.
+    return settings.pledged_size < 0 || step(ZSTD_e_continue, {}, {}).error == 0;
   }
 
   CodecStep step(int flush, std::span<const std::uint8_t> input, std::span<std::uint8_t> output) override {

@@ -3,7 +3,6 @@
 import { queueMicrotask } from "../../globals/microtasks.js";
 import { bytesOf, types } from "../../globals/types.js";
 import { withLazyMembers } from "../lazy_members.js";
-import { unavailable } from "../unavailable_function.js";
 import { ENCODINGS, STATE_LAYOUT } from "./decoder_state.js";
 import { fact } from "./facts.js";
 
@@ -83,7 +82,7 @@ export const bindings = Object.assign(
       get getCallSites() {
         return host.load("callSites").getCallSites;
       },
-      parseEnv: unavailable("util.parseEnv"),
+      parseEnv: (/** @type {string} */ text) => host.load("dotenv").parseEnv(text),
     }),
     uv: () => ({
       getErrorMap: () => new Map(fact("errors")),

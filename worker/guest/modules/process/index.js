@@ -5,6 +5,7 @@ import { checkInteger, checkType, codedError, wrongType } from "../../globals/er
 import { lifecycle } from "../../globals/lifecycle.js";
 import { performance } from "../../globals/performance.js";
 import { nextTick } from "../../globals/ticks.js";
+import { pendingTimers } from "../../globals/timers.js";
 import { withLazyMembers } from "../lazy_members.js";
 import { fact } from "../node/facts.js";
 import { requireFromNode } from "../node/library.js";
@@ -21,6 +22,8 @@ const versions = fact("versions");
 
 /** @type {Record<PropertyKey, string>} */
 const variables = {};
+/** @type {Record<string, string>} those of the variables that came with the job, and so go with it */
+let givenVariables = {};
 /** @type {number | undefined} */
 let exitCode;
 let isExiting = false;
@@ -90,10 +93,26 @@ memoryUsage.rss = () => memoryUsage().rss;
 /** @param {{ user: number, system: number }} [earlier] */
 const cpuUsage = (earlier) => ({ user: host.cpuMicroseconds() - (earlier?.user ?? 0), system: 0 });
 
+/** @param {unknown} path */
+function loadEnvFile(path = ".env") {
+  const found = host.load("dotenv").parseEnv(requireFromNode("fs").readFileSync(path, "utf8"));
+  assign(variables, { ...found, ...variables });
+}
+
+const getActiveResourcesInfo = () => [
+  ...Array(pendingTimers.timeouts).fill("Timeout"),
+  ...Array(pendingTimers.immediates).fill("Immediate"),
+];
+
+// As `os.userInfo` has it.
+const userId = () => 1000;
+
 export const process = Object.assign(new EventEmitter(), {
+  allowedNodeEnvironmentFlags: new Set(),
   arch: "x64",
   argv: ["/bin/node", "/script.js"],
   argv0: "node",
+  config: { variables: {} },
   env: new Proxy(variables, { set: (target, name, value) => Reflect.set(target, name, `${value}`) }),
   execArgv: [],
   execPath: "/bin/node",
@@ -106,22 +125,30 @@ export const process = Object.assign(new EventEmitter(), {
   version: `v${versions.node}`,
   versions,
 
-  abort: unavailable("process.abort"),
-  binding: unavailable("process.binding"),
   chdir,
   cpuUsage,
   cwd: () => lifecycle.directory,
   emitWarning,
   exit,
+  getActiveResourcesInfo,
   /** @param {string} id */
   getBuiltinModule: (id) => host.load("smallModules").builtinModule(id),
+  getegid: userId,
+  geteuid: userId,
+  getgid: userId,
+  getgroups: () => [userId()],
+  getuid: userId,
   hrtime,
-  kill: unavailable("process.kill"),
+  loadEnvFile,
   memoryUsage,
   nextTick,
+  setSourceMapsEnabled() {},
   umask: () => 0o022,
   uptime: () => performance.now() / 1000,
 });
+for (const name of ["abort", "binding", "dlopen", "execve", "kill", "resourceUsage"]) {
+  process[name] = unavailable(`process.${name}`);
+}
 Object.defineProperties(process, {
   exitCode: { get: () => exitCode, set: setExitCode, enumerable: true },
   stdin: { get: () => (input ??= inputStream()), enumerable: true, configurable: true },
@@ -134,9 +161,12 @@ const observer = {
   begin() {
     exitCode = undefined;
     isExiting = false;
-    const names = keys(variables);
-    for (let index = 0; index < names.length; index++) delete variables[names[index]];
-    assign(variables, lifecycle.env);
+    const names = keys(givenVariables);
+    for (let index = 0; index < names.length; index++) {
+      if (variables[names[index]] === givenVariables[names[index]]) delete variables[names[index]];
+    }
+    givenVariables = lifecycle.env ?? {};
+    assign(variables, givenVariables);
     input = undefined;
   },
   beforeExit: () => observer.emit("beforeExit", exitCode ?? 0),
