@@ -27,6 +27,8 @@ constexpr auto kLimitKinds = std::to_array<LimitKind>({
      "size of the log, beyond which it is cut"},
     {"maxToolCalls", "max_tool_calls", &Limits::max_tool_calls, Quantity::Count, 0, 100'000'000,
      "number of tool calls"},
+    {"maxWriteBytes", "max_write", &Limits::max_write_bytes, Quantity::Bytes, 0, 1024 * kGiB,
+     "total that a script writes or copies to files"},
 });
 
 std::unexpected<std::string> unknown_limit(std::string_view name) {

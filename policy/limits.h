@@ -19,6 +19,7 @@ struct Limits {
   std::int64_t max_result_bytes = 5 * kMiB;
   std::int64_t max_log_bytes = 200 * kKiB;
   std::int64_t max_tool_calls = 1000;
+  std::int64_t max_write_bytes = kGiB;
 
   bool operator==(const Limits&) const = default;
 };
@@ -29,7 +30,8 @@ constexpr Limits kDefaultCeilings{.timeout_ms = kHourMs,
                                   .memory_mb = 2048,
                                   .max_result_bytes = 64 * kMiB,
                                   .max_log_bytes = 16 * kMiB,
-                                  .max_tool_calls = 100'000};
+                                  .max_tool_calls = 100'000,
+                                  .max_write_bytes = 16 * kGiB};
 
 // A worker may use this much beyond `memoryMb`: 32 MB for V8's young generation, and the rest for the
 // compilers and the garbage collector.
@@ -75,7 +77,7 @@ class RequestedLimits {
  private:
   static constexpr std::int64_t kUnset = -1;
 
-  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
+  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
 };
 
 // Counts a job's log against `maxLogBytes`. The worker and the supervisor each keep one, so the worker

@@ -50,8 +50,8 @@ void FileRequests::release(const Sender& sender) {
 void FileRequests::start(const Sender& sender, Request request) {
   request.workspace->run(std::move(request.work),
                          [this, sender, user = request.call.caller().name, bytes = request.bytes,
-                          holds_line_up = request.has_large_answer,
-                          answer = std::move(request.answer)](FileResult<std::string> result) {
+                          holds_line_up = request.has_large_answer, answer = std::move(request.answer)](
+                             FileResult<std::string> result, const DiskCost&) {
                            refund(user, bytes);
                            answer(std::move(result));
                            if (holds_line_up) release(sender);

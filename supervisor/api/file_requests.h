@@ -21,7 +21,7 @@ class FileRequests {
     // A connection has one of these at work at a time, and none while its output lies unread.
     bool has_large_answer = false;
     Workspace::Work work;
-    Workspace::Done answer;
+    std::function<void(FileResult<std::string>)> answer;
   };
 
   explicit FileRequests(const Config& config) : config_(config) {}

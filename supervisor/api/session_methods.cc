@@ -41,8 +41,9 @@ void open_session(const SessionServices& services, const Call& call, const Membe
     terms.workspace = *workspace;
     admit_session(services, call, std::move(terms));
   };
-  if (persistent) return services.workspaces.open_persistent(*persistent, call.caller(), admit_with);
-  admit_with(services.workspaces.make_temporary());
+  if (persistent)
+    return services.workspaces.open_persistent(*persistent, call.caller(), terms.tenant, admit_with);
+  admit_with(services.workspaces.make_temporary(call.caller(), terms.tenant));
 }
 
 void end_session(const SessionServices& services, Session& session, const std::string& reason) {

@@ -15,6 +15,8 @@ constexpr auto kLongestWaitForDeath = std::chrono::seconds(2);
 // For a script without a value to finish the callback that it is in, and end well.
 constexpr auto kGraceAtLimit = std::chrono::milliseconds(100);
 
+constexpr auto kLongCall = std::chrono::milliseconds(1);
+
 std::uint32_t size_of(std::string_view text) {
   return static_cast<std::uint32_t>(text.size());
 }
@@ -48,7 +50,7 @@ Execution::Execution(const Context& context, Job& job, Lease worker, Handlers ha
       log_(job.limits.max_log_bytes),
       calls_(
           {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input_),
-           std::make_unique<FileService>(job.session ? job.session->terms().workspace : nullptr)},
+           std::make_unique<FileService>(job.session ? job.session->terms().workspace : nullptr, job.limits)},
           {std::bind_front(&Execution::send_reply, this), [this](Error error) { stop(std::move(error)); }}),
       timer_(context.loop, [this] { on_timer(); }) {}
 
@@ -191,7 +193,9 @@ void Execution::send_reply(const ReplyPart& part, const ServiceReply& reply) {
   const bool is_blocking = calls_.blocks(part.service);
   usage_.add_cpu(reply.cpu);
   if (is_blocking) clock_.charge_call(Clock::now() - called_at_, reply.work, reply.cpu);
-  waits_.send_reply(part, reply.text, is_blocking);
+  // A call is charged when it ends, so it can pass a limit sooner than the timer expects.
+  if (reply.work > kLongCall) on_timer();
+  if (!verdict_) waits_.send_reply(part, reply.text, is_blocking);
 }
 
 void Execution::resume() {

@@ -6,8 +6,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "supervisor/jobs/fair_group.h"
 #include "supervisor/jobs/job.h"
+#include "supervisor/model/fair_group.h"
 
 namespace sandboxd {
 

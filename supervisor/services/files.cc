@@ -84,6 +84,9 @@ bool only_reads(FileOperation operation) {
 
 }  // namespace
 
+FileService::FileService(std::shared_ptr<Workspace> workspace, const Limits& limits)
+    : workspace_(std::move(workspace)), budget_(std::make_shared<WriteBudget>(limits.max_write_bytes)) {}
+
 Service::Rules FileService::rules() const {
   return {
       .blocks = true, .max_calls = INT64_MAX, .max_call_bytes = kLongestFilePath + 1 + kLargestFileTransfer};
@@ -99,12 +102,15 @@ Result<Service::Started> FileService::start(ServiceCall call, Responder respond)
   }
   FileRequest request{operation, call.argument, std::string(call.head), std::move(call.rest)};
   workspace_->run(
-      [respond, request = std::move(request)](Folder& folder) {
+      [respond, budget = budget_, request = std::move(request)](Folder& folder) {
+        folder.charge_writes_to(*budget);
         return respond.is_cancelled() ? std::string() : perform(folder, request);
       },
-      [respond](FileResult<std::string> result) {
-        respond(result ? ServiceReply{CallStatus::Done, SharedText(std::move(*result))}
-                       : ServiceReply{CallStatus::Failed, SharedText(to_json(result.error()))});
+      [respond](FileResult<std::string> result, const DiskCost& cost) {
+        respond(ServiceReply{.status = result ? CallStatus::Done : CallStatus::Failed,
+                             .text = SharedText(result ? std::move(*result) : to_json(result.error())),
+                             .work = cost.work,
+                             .cpu = cost.cpu});
       });
   return Started{.may_have_effect = !only_reads(operation)};
 }

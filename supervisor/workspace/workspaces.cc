@@ -31,17 +31,21 @@ FileResult<PersistentWorkspace> look_up(const Config& config, const std::string&
   return found->second;
 }
 
+Checkpoint checkpoint_of(DiskTurn& turn) {
+  return [&turn](std::int64_t held_bytes) { turn.yield(held_bytes); };
+}
+
 }  // namespace
 
 class Workspaces::Temporary final : public Workspace {
  public:
-  explicit Temporary(Workspaces& owner) : owner_(owner) {}
+  Temporary(Workspaces& owner, DiskUser user) : owner_(owner), user_(std::move(user)) {}
 
   // It may outlive its owner, and the lane then drops the task.
   ~Temporary() override {
     if (!site_) return;
-    site_->lane->post([&owner = owner_, name = name_] {
-      if (const auto removed = owner.store_.remove(name); !removed)
+    site_->lane->post(user_, [&owner = owner_, name = name_](DiskTurn& turn) {
+      if (const auto removed = owner.store_.remove(name, checkpoint_of(turn)); !removed)
         owner.loop_.post([&owner, error = removed.error()] { owner.report_leftovers(error); });
     });
   }
@@ -53,27 +57,32 @@ class Workspaces::Temporary final : public Workspace {
       name_ = random_hex(16);
     }
     const auto open_root = [&store = owner_.store_, name = name_] { return store.open(name); };
-    owner_.run(site_, open_root, {.quota = owner_.config_.workspace}, std::move(work), std::move(done));
+    user_ = owner_.disk_user(user_.caller, user_.tenant);
+    owner_.run(site_, user_, open_root, {.quota = owner_.config_.workspace}, std::move(work),
+               std::move(done));
   }
+
+  bool is_unused() const override { return !site_; }
 
  private:
   Workspaces& owner_;
+  DiskUser user_;
   std::shared_ptr<Site> site_;
   std::string name_;
 };
 
 class Workspaces::Persistent final : public Workspace {
  public:
-  Persistent(Workspaces& owner, std::string name, Caller user)
-      : owner_(owner), name_(std::move(name)), user_(std::move(user)) {}
+  Persistent(Workspaces& owner, std::string name, Caller user, std::string tenant)
+      : owner_(owner), name_(std::move(name)), user_(std::move(user)), tenant_(std::move(tenant)) {}
 
   void run(Work work, Done done) override {
     const auto settings = look_up(owner_.config_, name_, user_);
     if (!settings)
       return owner_.loop_.post(
-          [done = std::move(done), error = settings.error()] { done(std::unexpected(error)); });
+          [done = std::move(done), error = settings.error()] { done(std::unexpected(error), {}); });
     const auto open_root = [name = name_, path = settings->path] { return open_persistent_root(name, path); };
-    owner_.run(owner_.persistent_site(settings->path), open_root,
+    owner_.run(owner_.persistent_site(settings->path), owner_.disk_user(user_.name, tenant_), open_root,
                {settings->quota, settings->is_writable, name_}, std::move(work), std::move(done));
   }
 
@@ -81,11 +90,13 @@ class Workspaces::Persistent final : public Workspace {
   Workspaces& owner_;
   const std::string name_;
   const Caller user_;
+  const std::string tenant_;
 };
 
 Workspaces::Workspaces(EventLoop& loop, const Config& config, Logger& log, const std::string& base)
     : loop_(loop), config_(config), log_(log), store_(base) {
-  if (store_.may_hold_orphans()) threads_.make_lane()->post([this] { remove_orphans(); });
+  if (store_.may_hold_orphans())
+    threads_.make_lane()->post({}, [this](DiskTurn& turn) { remove_orphans(turn); });
 }
 
 Workspaces::~Workspaces() {
@@ -93,13 +104,13 @@ Workspaces::~Workspaces() {
   if (const auto closed = store_.close(); !closed) report_leftovers(closed.error());
 }
 
-std::shared_ptr<Workspace> Workspaces::make_temporary() {
-  return std::make_shared<Temporary>(*this);
+std::shared_ptr<Workspace> Workspaces::make_temporary(const Caller& caller, const std::string& tenant) {
+  return std::make_shared<Temporary>(*this, DiskUser{caller.name, tenant});
 }
 
-void Workspaces::open_persistent(const std::string& name, const Caller& user,
+void Workspaces::open_persistent(const std::string& name, const Caller& user, const std::string& tenant,
                                  std::function<void(Opened)> done) {
-  const auto workspace = std::make_shared<Persistent>(*this, name, user);
+  const auto workspace = std::make_shared<Persistent>(*this, name, user, tenant);
   const auto probe = [](Folder& folder) {
     folder.distrust_ledger();
     // A host without openat2 shows here.
@@ -107,10 +118,11 @@ void Workspaces::open_persistent(const std::string& name, const Caller& user,
       return std::string();
     });
   };
-  workspace->run(probe, [workspace, done = std::move(done)](const FileResult<std::string>& probed) {
-    if (probed) return done(workspace);
-    done(std::unexpected(Error{probed.error().code, probed.error().reason()}));
-  });
+  workspace->run(probe,
+                 [workspace, done = std::move(done)](const FileResult<std::string>& probed, const DiskCost&) {
+                   if (probed) return done(workspace);
+                   done(std::unexpected(Error{probed.error().code, probed.error().reason()}));
+                 });
 }
 
 std::shared_ptr<Workspaces::Site> Workspaces::persistent_site(const std::string& path) {
@@ -119,25 +131,31 @@ std::shared_ptr<Workspaces::Site> Workspaces::persistent_site(const std::string&
   return site;
 }
 
-void Workspaces::run(const std::shared_ptr<Site>& site, std::function<FileResult<Descriptor>()> open_root,
-                     FolderRules rules, Workspace::Work work, Workspace::Done done) {
-  site->lane->post([this, site, open_root = std::move(open_root), rules = std::move(rules),
-                    work = std::move(work), done = std::move(done)]() mutable {
+DiskUser Workspaces::disk_user(const std::string& caller, const std::string& tenant) const {
+  return {caller, tenant, config_.fairness.for_user(caller), config_.fairness.for_tenant(tenant)};
+}
+
+void Workspaces::run(const std::shared_ptr<Site>& site, DiskUser user,
+                     std::function<FileResult<Descriptor>()> open_root, FolderRules rules,
+                     Workspace::Work work, Workspace::Done done) {
+  site->lane->post(std::move(user), [this, site, open_root = std::move(open_root), rules = std::move(rules),
+                                     work = std::move(work), done = std::move(done)](DiskTurn& turn) mutable {
     auto result = open_root().and_then([&](Descriptor root) {
-      Folder folder(std::move(root), std::move(rules), site->ledger);
+      Folder folder(std::move(root), std::move(rules), site->ledger, checkpoint_of(turn));
       return work(folder);
     });
     work = nullptr;
-    loop_.post([this, result = std::move(result), done = std::move(done)]() mutable {
-      if (!result && result.error().code == ErrorCode::Internal)
-        log_.error("a file operation failed", {{"reason", result.error().reason()}});
-      done(std::move(result));
-    });
+    loop_.post(
+        [this, result = std::move(result), done = std::move(done), cost = turn.cost_so_far()]() mutable {
+          if (!result && result.error().code == ErrorCode::Internal)
+            log_.error("a file operation failed", {{"reason", result.error().reason()}});
+          done(std::move(result), cost);
+        });
   });
 }
 
-void Workspaces::remove_orphans() {
-  loop_.post([this, removed = store_.remove_orphans()] {
+void Workspaces::remove_orphans(DiskTurn& turn) {
+  loop_.post([this, removed = store_.remove_orphans(checkpoint_of(turn))] {
     if (!removed) return report_leftovers(removed.error());
     if (*removed > 0) log_.info("removed the workspaces that dead daemons left", {{"daemons", *removed}});
   });

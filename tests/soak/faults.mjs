@@ -21,6 +21,8 @@ export const WEIGHTS = {
   wakeTogether: 1,
   sleepOnMemory: 1,
   holdEveryTurn: 1,
+  copyLargeFiles: 0.3,
+  listLargeFolders: 0.3,
   reload: 5,
   badReload: 1,
   restart: 0.3,
@@ -90,6 +92,19 @@ async function crowd({ daemon, ledger }, count, code, limits) {
   return true;
 }
 
+/** One tenant's sessions each prepare their files and repeat `step` for a second, beside the tiny writes of the jobs. */
+async function loadDisk({ daemon: { client }, ledger }, count, prepare, step) {
+  const limits = { timeoutMs: 30_000, maxWriteBytes: 2 ** 34 };
+  const code = `var fs = require("fs"); ${prepare}; for (const end = Date.now() + 1000; Date.now() < end; ) ${step}; data`;
+  const run = async (_, value) => {
+    const { session } = await client.call("session.open", { tenant: "disk", limits });
+    ledger.judge("disk", await execute(client, code, value, { session }), { value });
+    await client.call("session.close", { session });
+  };
+  await Promise.all(Array.from({ length: count }, run));
+  return true;
+}
+
 const sleepFor = (ms) => `await new Promise((wake) => setTimeout(wake, ${ms}));`;
 const spinFor = (ms) => `for (const end = Date.now() + ${ms}; Date.now() < end; );`;
 
@@ -138,6 +153,10 @@ export const KINDS = {
   wakeTogether: (scene) => crowd(scene, 60, `${sleepFor(200)} ${spinFor(20)} data`, { timeoutMs: 400 }),
   sleepOnMemory: (scene) => crowd(scene, 12, `${sleepFor(300)} data`, { memoryMb: 1024 }),
   holdEveryTurn: (scene) => crowd(scene, 8, `${spinFor(600)} data`, { timeoutMs: 1000 }),
+  copyLargeFiles: (scene) =>
+    loadDisk(scene, 4, `fs.writeFileSync("a", new Uint8Array(5e7))`, `fs.copyFileSync("a", "b")`),
+  listLargeFolders: (scene) =>
+    loadDisk(scene, 6, `for (let n = 0; n < 2000; n++) fs.writeFileSync("f" + n, "")`, `fs.readdirSync(".")`),
 
   reload(scene) {
     const { below } = scene.random;

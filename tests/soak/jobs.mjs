@@ -18,6 +18,7 @@ export const WEIGHTS = {
   loop: 1,
   hog: 1,
   session: 2,
+  writes: 0.5,
 };
 
 export const KINDS = {
@@ -67,6 +68,16 @@ export const KINDS = {
     const item = random.below(2) === 0 ? "new Array(1e4).fill(0)" : "new Uint8Array(1e6).fill(1)";
     const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, { limits: { memoryMb: 4 } });
     ledger.judge("hog", outcome, { code: "MEMORY" });
+  },
+
+  async writes({ client, ledger, token }) {
+    const { session } = await client.call("session.open");
+    const code = `var fs = require("fs");
+      for (let n = 0; n < 200; n++) fs.writeFileSync("f" + n, data);
+      fs.readFileSync("f199", "utf8")`;
+    const outcome = await execute(client, code, token, { session, limits: { timeoutMs: 1000 } });
+    ledger.judge("writes", outcome, { value: token });
+    await client.call("session.close", { session });
   },
 
   async session({ client, ledger, token }) {

@@ -11,6 +11,8 @@ export interface Limits {
   maxResultBytes?: number;
   maxLogBytes?: number;
   maxToolCalls?: number;
+  /** All that the script writes or copies to files, even if it removes them again. */
+  maxWriteBytes?: number;
 }
 
 /** Judge a code that is not listed by `isSystemError` and `retryable`. */

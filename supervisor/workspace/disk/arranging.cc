@@ -38,6 +38,7 @@ FileResult<std::string> make_missing_folders(Folder& folder, const std::string& 
   std::string first_made;
   Descriptor above;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
+    folder.checkpoint()(0);
     const std::string so_far(path.data(), step->end());
     auto present = open_beneath(folder.root(), so_far, O_PATH | O_DIRECTORY);
     if (present) {
@@ -72,7 +73,8 @@ FileResult<> move_entry(Folder& folder, const std::string& from, const std::stri
     return depth_beneath(folder.root(), place.folder.get(), kDeepestEntry);
   };
   if (depth_of(*target) > depth_of(*source)) {
-    const int height = is_folder ? measure_tree(source->folder.get(), source->name).height : 0;
+    const int height =
+        is_folder ? measure_tree(source->folder.get(), source->name, folder.checkpoint()).height : 0;
     RETURN_IF_FAILED(folder.check_depth(target->folder.get(), 1 + height));
   }
   const auto replaced = target->status();
@@ -91,7 +93,7 @@ FileResult<> remove_entry(Folder& folder, const std::string& path, Removal remov
     return file_failure(EINVAL, "A path that ends in \".\" or \"..\" cannot be removed.");
   if (removal == Removal::Tree) {
     Tally removed;
-    auto done = remove_tree(place->folder.get(), place->name, removed);
+    auto done = remove_tree(place->folder.get(), place->name, removed, folder.checkpoint());
     folder.record(-removed);
     return done;
   }

@@ -20,12 +20,23 @@ FileResult<> Folder::check_room(const Tally& growth) {
   const auto began = Clock::now();
   // A refusal never rests on an old figure: room may have been made from outside.
   if (is_persistent() && (began >= ledger_.trusted_until || !compare_with_quota(growth))) {
-    ledger_.used = measure_tree(root(), ".").content;
+    ledger_.used = measure_tree(root(), ".", checkpoint_).content;
     const auto ended = Clock::now();
     // So that measuring a large folder takes a tenth of the time at most.
     ledger_.trusted_until = ended + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (ended - began));
   }
   return compare_with_quota(growth);
+}
+
+FileResult<> Folder::charge_write(std::int64_t bytes) const {
+  if (budget_ == nullptr) return {};
+  if (bytes > budget_->limit - budget_->spent) {
+    return file_failure(
+        EDQUOT, text("The job has written {} bytes, and {} more would pass its {} (limits.maxWriteBytes).",
+                     budget_->spent, bytes, format_size(budget_->limit)));
+  }
+  budget_->spent += bytes;
+  return {};
 }
 
 FileResult<> Folder::compare_with_quota(const Tally& growth) const {

@@ -28,14 +28,24 @@ struct Ledger {
   std::chrono::steady_clock::time_point trusted_until;
 };
 
+// What one job has written, against `maxWriteBytes`.
+struct WriteBudget {
+  std::int64_t limit = 0;
+  std::int64_t spent = 0;
+};
+
 // A workspace's top folder, open for one operation, and what may be added to it.
 class Folder {
  public:
-  Folder(Descriptor root, FolderRules rules, Ledger& ledger)
-      : root_(std::move(root)), rules_(std::move(rules)), ledger_(ledger) {}
+  Folder(Descriptor root, FolderRules rules, Ledger& ledger, Checkpoint checkpoint = never_pause)
+      : root_(std::move(root)),
+        rules_(std::move(rules)),
+        ledger_(ledger),
+        checkpoint_(std::move(checkpoint)) {}
 
   int root() const { return root_.get(); }
   bool is_persistent() const { return rules_.is_persistent(); }
+  const Checkpoint& checkpoint() const { return checkpoint_; }
 
   // For what is made here, before the umask.
   mode_t file_mode() const { return is_persistent() ? 0664 : 0600; }
@@ -50,6 +60,11 @@ class Folder {
   FileResult<> check_room(const Tally& growth);
   void record(const Tally& change) { ledger_.used += change; }
 
+  // `budget` outlives this. Without one, only the quota limits what is written.
+  void charge_writes_to(WriteBudget& budget) { budget_ = &budget; }
+  // Before content is written.
+  FileResult<> charge_write(std::int64_t bytes) const;
+
   // The next check_room measures a persistent workspace afresh.
   void distrust_ledger() { ledger_.trusted_until = {}; }
 
@@ -59,6 +74,8 @@ class Folder {
   Descriptor root_;
   FolderRules rules_;
   Ledger& ledger_;
+  Checkpoint checkpoint_;
+  WriteBudget* budget_ = nullptr;
 };
 
 }  // namespace sandboxd

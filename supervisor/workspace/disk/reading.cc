@@ -49,12 +49,15 @@ FileResult<std::string> read_content(const Folder& folder, const std::string& pa
         text("It has {} bytes, and one read gives at most {}. Read it in parts, with offset and length.",
              found->status.st_size, format_size(kLargestFileTransfer)));
   }
-  std::string content(static_cast<std::size_t>(size), '\0');
-  for (std::int64_t have = 0; have < size;) {
-    const ssize_t count = ::pread(file->get(), content.data() + have, size - have, offset + have);
+  std::string content;
+  content.reserve(static_cast<std::size_t>(size));
+  for (std::int64_t have = 0; have < size; have = std::ssize(content)) {
+    folder.checkpoint()(size);
+    content.resize(std::min(size, have + kDiskStepBytes));
+    const ssize_t count = ::pread(file->get(), content.data() + have, content.size() - have, offset + have);
     RETURN_IF_FAILED(checked(count));
-    if (count == 0) return content.erase(have);
-    have += count;
+    content.resize(have + count);
+    if (count == 0) break;
   }
   return content;
 }
@@ -83,6 +86,7 @@ FileResult<std::string> list_entries(const Folder& folder, const std::string& pa
   std::map<std::string, std::string> rows;
   std::int64_t bytes = 0;
   const auto add_row = [&](int, const std::string& name, const FileStatus& status) -> FileResult<> {
+    folder.checkpoint()(bytes);
     JsonObject row;
     row.add("name", name).add("type", type_of(status)).add("size", Tally::of(status).bytes);
     bytes += std::ssize(rows[name] = row.add("modifiedMs", milliseconds_of(status.st_mtim)).str()) + 1;

@@ -29,9 +29,9 @@ FileResult<Descriptor> try_to_lock(int parent, const std::string& name) {
   return folder;
 }
 
-FileResult<> remove_if_present(int parent, const std::string& name) {
+FileResult<> remove_if_present(int parent, const std::string& name, const Checkpoint& checkpoint) {
   Tally removed;
-  auto done = remove_tree(parent, name, removed);
+  auto done = remove_tree(parent, name, removed, checkpoint);
   return failed_with(done, ENOENT) ? FileResult<>() : done;
 }
 
@@ -84,7 +84,7 @@ FileResult<Descriptor> TemporaryStore::open(const std::string& workspace) {
   });
 }
 
-FileResult<> TemporaryStore::remove(const std::string& workspace) {
+FileResult<> TemporaryStore::remove(const std::string& workspace, const Checkpoint& checkpoint) {
   std::unique_lock lock(mutex_);
   const int own = own_.get();
   if (own < 0) return {};
@@ -93,7 +93,7 @@ FileResult<> TemporaryStore::remove(const std::string& workspace) {
   names.push_back(workspace);
   FileResult<> result;
   for (const std::string& name : names) {
-    const auto removed = remove_if_present(own, name);
+    const auto removed = remove_if_present(own, name, checkpoint);
     if (!removed) result = removed;
     if (!failed_with(removed, EMFILE) && !failed_with(removed, ENFILE)) continue;
     const std::scoped_lock adding(mutex_);
@@ -106,7 +106,7 @@ bool TemporaryStore::may_hold_orphans() const {
   return ::access(path_.c_str(), F_OK) == 0;
 }
 
-FileResult<int> TemporaryStore::remove_orphans() const {
+FileResult<int> TemporaryStore::remove_orphans(const Checkpoint& checkpoint) const {
   const auto shared = lock_shared_folder();
   if (failed_with(shared, ENOENT)) return 0;
   RETURN_IF_FAILED(shared);
@@ -119,7 +119,7 @@ FileResult<int> TemporaryStore::remove_orphans() const {
   ::flock(shared->get(), LOCK_UN);
   FileResult<int> result = static_cast<int>(orphans.size());
   for (const auto& [name, lock] : orphans) {
-    if (const auto removed = remove_if_present(shared->get(), name); !removed)
+    if (const auto removed = remove_if_present(shared->get(), name, checkpoint); !removed)
       result = std::unexpected(removed.error());
   }
   return result;
@@ -130,7 +130,7 @@ FileResult<> TemporaryStore::close() {
   const auto shared = lock_shared_folder();
   if (failed_with(shared, ENOENT)) return {};
   RETURN_IF_FAILED(shared);
-  RETURN_IF_FAILED(remove_if_present(shared->get(), own_name_));
+  RETURN_IF_FAILED(remove_if_present(shared->get(), own_name_, never_pause));
   // It stays while another daemon has a folder in it.
   ::rmdir(path_.c_str());
   return {};

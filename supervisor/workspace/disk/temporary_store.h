@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "supervisor/workspace/disk/checkpoint.h"
 #include "supervisor/workspace/disk/paths.h"
 
 namespace sandboxd {
@@ -18,11 +19,11 @@ class TemporaryStore {
   // Makes the workspace, and the folders above it, on first use.
   FileResult<Descriptor> open(const std::string& workspace);
   // One that is left for want of a descriptor goes with the next.
-  FileResult<> remove(const std::string& workspace);
+  FileResult<> remove(const std::string& workspace, const Checkpoint& checkpoint);
 
   bool may_hold_orphans() const;
   // Gives the number of dead daemons whose workspaces it removed.
-  FileResult<int> remove_orphans() const;
+  FileResult<int> remove_orphans(const Checkpoint& checkpoint) const;
 
   // Removes all that this daemon made. Nothing may be called after it.
   FileResult<> close();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "supervisor/workspace/disk/checkpoint.h"
 #include "supervisor/workspace/disk/paths.h"
 
 // Walks over a folder and all that it holds. None follows a link or enters another mount. Each takes the
@@ -24,9 +25,15 @@ struct Tally {
   }
 };
 
+// `type` is one of readdir's, and may be DT_UNKNOWN.
+using NameVisitor = std::function<FileResult<>(int folder, const std::string& name, unsigned char type)>;
+
+// Stops at the first failure.
+FileResult<> for_each_name(int parent, const std::string& name, const NameVisitor& visit);
+
 using EntryVisitor = std::function<FileResult<>(int folder, const std::string& name, const FileStatus&)>;
 
-// Stops at the first failure. An entry that vanishes meanwhile is left out.
+// The same, with a look at each. An entry that vanishes meanwhile is left out.
 FileResult<> for_each_entry(int parent, const std::string& name, const EntryVisitor& visit);
 
 struct TreeSize {
@@ -36,9 +43,9 @@ struct TreeSize {
 };
 
 // Leaves out what cannot be read.
-TreeSize measure_tree(int parent, const std::string& name);
+TreeSize measure_tree(int parent, const std::string& name, const Checkpoint& checkpoint = never_pause);
 
 // Removes a file, a link, or a folder with its content. Adds what went to `removed`, even if it then fails.
-FileResult<> remove_tree(int parent, const std::string& name, Tally& removed);
+FileResult<> remove_tree(int parent, const std::string& name, Tally& removed, const Checkpoint& checkpoint);
 
 }  // namespace sandboxd

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/os/files.h"
@@ -16,8 +17,9 @@ constexpr mode_t kPermissionBits = 0777;
 
 struct Content {
   std::int64_t size;
-  // Writes some of what follows the first `done` bytes, and returns as write(2) does.
-  std::function<ssize_t(int file, std::int64_t done)> write_some;
+  // Writes up to `most` of what follows the first `done` bytes, and returns as write(2) does.
+  std::function<ssize_t(int file, std::int64_t done, std::size_t most)> write_some;
+  bool is_in_memory = true;
 };
 
 // Some file systems report a full disk no sooner than this.
@@ -26,8 +28,10 @@ FileResult<> flush(const Folder& folder, int file) {
 }
 
 FileResult<> fill(const Folder& folder, int file, const Content& content) {
+  RETURN_IF_FAILED(folder.charge_write(content.size));
   for (std::int64_t done = 0; done < content.size;) {
-    const ssize_t count = content.write_some(file, done);
+    folder.checkpoint()(content.is_in_memory ? content.size : 0);
+    const ssize_t count = content.write_some(file, done, std::min(content.size - done, kDiskStepBytes));
     RETURN_IF_FAILED(checked(count));
     if (count == 0) return file_failure(EIO, "The file shrank while it was being copied.");
     done += count;
@@ -144,8 +148,8 @@ FileResult<> change_in_place(Folder& folder, const std::string& path,
 
 FileResult<std::int64_t> write_content(Folder& folder, const std::string& path, std::string_view content,
                                        IfPresent if_present) {
-  const auto write_some = [content](int file, std::int64_t done) {
-    return ::write(file, content.begin() + done, content.size() - done);
+  const auto write_some = [content](int file, std::int64_t done, std::size_t most) {
+    return ::write(file, content.begin() + done, most);
   };
   return store(folder, path, {std::ssize(content), write_some}, if_present);
 }
@@ -167,10 +171,10 @@ FileResult<> copy_content(Folder& folder, const std::string& from, const std::st
   const auto source = found->open(O_RDONLY);
   RETURN_IF_FAILED(source);
   const std::int64_t size = found->status.st_size;
-  const auto write_some = [&](int file, std::int64_t done) {
-    return ::sendfile(file, source->get(), nullptr, size - done);
+  const auto write_some = [&](int file, std::int64_t done, std::size_t most) {
+    return ::sendfile(file, source->get(), nullptr, most);
   };
-  RETURN_IF_FAILED(store(folder, to, {size, write_some}, if_present));
+  RETURN_IF_FAILED(store(folder, to, {size, write_some, false}, if_present));
   return {};
 }
 
@@ -178,8 +182,8 @@ FileResult<> write_part(Folder& folder, const std::string& path, std::string_vie
                         std::int64_t offset) {
   if (offset > INT64_MAX - std::ssize(content)) return file_failure(EFBIG);
   const std::int64_t end = content.empty() ? 0 : offset + std::ssize(content);
-  const auto write_some = [&](int file, std::int64_t done) {
-    return ::pwrite(file, content.begin() + done, content.size() - done, offset + done);
+  const auto write_some = [&](int file, std::int64_t done, std::size_t most) {
+    return ::pwrite(file, content.begin() + done, most, offset + done);
   };
   return change_in_place(
       folder, path, [end](std::int64_t old_size) { return std::max(old_size, end); },

@@ -24,6 +24,7 @@ class Limits(TypedDict, total=False):
     max_result_bytes: int | None
     max_log_bytes: int | None
     max_tool_calls: int | None
+    max_write_bytes: int | None
 
 
 class Terms(Limits, total=False):
