@@ -21,7 +21,7 @@ enum class FileOperation : std::uint32_t {
   Read,          // Gives as much as one reply can carry, from the offset `argument`.
   Stat,          // Gives a JSON object.
   StatLink,      // The same, and follows no link at the path's end.
-  List,          // Gives a JSON array.
+  List,          // Gives, by name, each entry's type (f, d, s or o), its name and a slash.
   Access,        // `argument` is as for access(2).
   Write,         // Takes the content.
   WriteNew,      // The same, and fails if the file exists.
@@ -37,8 +37,17 @@ enum class FileOperation : std::uint32_t {
   ReadPart,      // Takes the most bytes to give, as a uint32. They start at the offset `argument`.
   WritePart,     // Takes content for the offset `argument` of a file that exists.
   Truncate,      // `argument` is the new size.
+  SetMode,       // `argument` is as for chmod(2).
+  SetTimes,      // Takes a FileTimes.
+  Resolve,       // Gives the path from the top, without links.
 };
 
-constexpr FileOperation kLastFileOperation = FileOperation::Truncate;
+constexpr FileOperation kLastFileOperation = FileOperation::Resolve;
+
+// In seconds since 1970.
+struct FileTimes {
+  double accessed;
+  double modified;
+};
 
 }  // namespace sandboxd

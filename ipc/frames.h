@@ -125,7 +125,7 @@ struct JobPart {
   std::array<std::uint8_t, 5> unused;
   // A JSON string, as the client sent it.
   std::uint32_t code_bytes;
-  // A JSON object with whichever of `language`, `form` and `tools` were sent; or nothing.
+  // A JSON object with whichever of guest/host.d.ts's JobOptions were sent; or nothing.
   std::uint32_t options_bytes;
   // Each is JSON, or nothing.
   std::uint32_t globals_bytes;
@@ -137,8 +137,6 @@ struct JobPart {
 enum class CallStatus : std::uint32_t {
   Done,
   Failed,
-  // The job does not have the service.
-  Unavailable,
 };
 
 struct ReplyPart {

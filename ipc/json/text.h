@@ -20,4 +20,12 @@ std::optional<bool> json_boolean(std::string_view token);
 std::optional<std::vector<std::string_view>> json_elements(std::string_view token);
 std::optional<std::vector<std::pair<std::string, std::string_view>>> json_members(std::string_view token);
 
+// The same for an object whose names are a client's own, and which may therefore come inside a `$literal`
+// tag. It reads no further than the first `most` members.
+std::optional<std::vector<std::pair<std::string, std::string_view>>> json_object_members(
+    std::string_view token, std::size_t most);
+
+// Whether an object with this member alone is a tag.
+bool is_tag_name(std::string_view name);
+
 }  // namespace sandboxd

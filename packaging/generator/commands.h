@@ -16,7 +16,9 @@ struct Argument {
   bool repeats = false;
 
   bool is_positional() const { return flags.empty(); }
-  bool takes_path() const { return value_name == "FILE" || value_name == "PATH" || value_name == "DIR"; }
+  bool takes_path() const {
+    return value_name.ends_with("FILE") || value_name == "PATH" || value_name == "DIR";
+  }
   // The values that a shell should offer.
   std::vector<std::string> suggestions() const;
 };

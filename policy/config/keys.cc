@@ -125,9 +125,9 @@ void add_profiles(std::vector<ConfigKey>& keys) {
 void add_workspaces(std::vector<ConfigKey>& keys) {
   constexpr std::int64_t kMostFiles = 100'000'000;
   keys.push_back({"workspace.max_size", size(FIELD(workspace.max_bytes), 0),
-                  "The most bytes in the files of a session's workspace."});
+                  "The most bytes in the files of a temporary workspace, which is a job's or a session's."});
   keys.push_back({"workspace.max_files", count(FIELD(workspace.max_files), 0, kMostFiles),
-                  "The most files and folders in a session's workspace."});
+                  "The most files and folders in a temporary workspace, which is a job's or a session's."});
   const auto add = [&](std::string_view name, Codec codec, std::string meaning,
                        std::string_view otherwise = {}) {
     keys.push_back({text("workspaces.*.{}", name), std::move(codec), std::move(meaning), otherwise,

@@ -1,6 +1,9 @@
 #include "supervisor/api/describe.h"
 
+#include <ranges>
+
 #include "base/strings.h"
+#include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
 
 namespace sandboxd {
@@ -16,10 +19,19 @@ JsonObject limits_json(const Limits& limits) {
   return object;
 }
 
-std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limits& ceilings) {
+// The variables' values may be secrets.
+std::string describe_environment(const Environment& environment) {
+  const auto& [variables, time_zone, locale] = environment;
+  return text(
+      "The time zone is {} and the locale {}.{}", time_zone.value_or("UTC"), locale.value_or("en-US"),
+      variables.empty() ? "" : text(" `process.env` has {}.", join(std::views::keys(variables), ", ")));
+}
+
+std::string prompt(const TemplateFacts& facts, const Environment& environment, const Limits& limits,
+                   const Limits& ceilings) {
   std::string prompt = text(
       "Write JavaScript or TypeScript as for Node.js. It runs in a sandbox on V8 {}: there is no network, "
-      "no child process or thread, and no package can be installed. The time zone is UTC.\n\n"
+      "no child process or thread, and no package can be installed. {}\n\n"
       "The input is in the global variable `data`. The result is the top-level `return`, the default export "
       "or the last expression. A lone function is called with `data`. Top-level `await` works. The job ends "
       "as soon as it has a result, so await all that must finish; a script with none runs until nothing is "
@@ -28,12 +40,14 @@ std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limit
       "is an error. What `console.log` writes comes back beside the result.\n\n"
       "If the job has tools, call them as `await tools.name(...args)`. Calls may run together with "
       "`Promise.all`, and one that fails throws. `reportStatus(kind, message)` reports progress.\n\n"
-      "In a session, `fs` reads and writes the files of its workspace, by relative paths such as `out.csv`. "
-      "Outside one there are no files.\n\n"
+      "`fs` works on a private folder, which is both `/` and the working directory. It has the files that "
+      "came "
+      "with the request, and lasts for the job or its session.\n\n"
       "Modules for `import` and `require`: {}.\n\n"
       "Globals: {}.\n\n"
       "Limits, unless the request sets others:\n",
-      facts.v8_version, join(facts.libraries, ", "), join(facts.globals, ", "));
+      facts.v8_version, describe_environment(environment), join(facts.libraries, ", "),
+      join(facts.globals, ", "));
   for (const LimitKind& kind : limit_kinds()) {
     prompt += text("- {} ({}): {}, at most {}\n", kind.name, kind.meaning, limits.*kind.field,
                    ceilings.*kind.field);
@@ -41,7 +55,8 @@ std::string prompt(const TemplateFacts& facts, const Limits& limits, const Limit
   return prompt;
 }
 
-JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested) {
+JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested,
+                       const Environment& environment) {
   const TemplateFacts& facts = *pool.facts();
   const Limits limits = config.limits_for(pool.profile(), requested);
   return JsonObject()
@@ -50,21 +65,22 @@ JsonObject description(const Pool& pool, const Config& config, const RequestedLi
       .add("libraries", JsonArray::of(facts.libraries))
       .add("limits", limits_json(limits))
       .add("ceilings", limits_json(config.ceilings))
-      .add("prompt", prompt(facts, limits, config.ceilings));
+      .add("prompt", prompt(facts, environment, limits, config.ceilings));
 }
 
 void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
   Params params(members);
   const std::string profile = params.string("profile").value_or("");
   const RequestedLimits requested = params.limits(config.ceilings);
+  const Environment environment = read_environment(params);
   if (call.rejects(params.finish())) return;
   Pool* pool = pools.find(profile_or_default(profile));
   if (pool == nullptr) return call.fail(pools.trouble(profile));
-  if (pool->facts()) return call.succeed(description(*pool, config, requested));
-  pool->when_started([call, pool, &config, requested](const Result<>& started) {
+  if (pool->facts()) return call.succeed(description(*pool, config, requested, environment));
+  pool->when_started([call, pool, &config, requested, environment](const Result<>& started) {
     if (!started)
       return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
-    call.succeed(description(*pool, config, requested));
+    call.succeed(description(*pool, config, requested, environment));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "ipc/json/text.h"
 #include "ipc/json/writer.h"
+#include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
 
 namespace sandboxd {
@@ -21,9 +22,28 @@ std::vector<std::string> read_tools(Params& params) {
   return names;
 }
 
+// What `files` holds is read on a disk thread, as it may be as large as a request.
+void read_files(Params& params, JobRequest& request) {
+  if (const JsonText* files = params.raw("files"); files != nullptr && files->text.view() != "null") {
+    if (!files->text.view().starts_with('{'))
+      params.reject("files must be an object from path to text or bytes");
+    if (files->text.view() != "{}") request.files = files->text;
+  }
+  const auto collect = params.token("collect");
+  if (!collect) return;
+  request.collect.emplace();
+  request.collect_bytes = collect->size();
+  for (const std::string_view element : json_elements(*collect).value_or(std::vector<std::string_view>{""})) {
+    request.collect->push_back(json_string(element).value_or(""));
+    if (request.collect->back().empty())
+      return params.reject("collect must be an array of paths, none of them empty");
+  }
+}
+
 }  // namespace
 
-Result<JobRequest> parse_execute_params(const Members& members, const Limits& ceilings) {
+Result<JobRequest> parse_execute_params(const Members& members, const Limits& ceilings,
+                                        const DefaultsOf& defaults_of) {
   Params params(members);
   JobRequest request;
   if (const JsonText* code = params.raw("code")) request.code = code->text;
@@ -43,16 +63,21 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   request.session = params.string("session");
   const auto language = params.one_of("language", {"javascript", "typescript"});
   const auto form = params.one_of("form", {"auto", "body"});
+  Environment environment = read_environment(params);
+  read_files(params, request);
   RETURN_IF_FAILED(params.finish());
-  for (SharedText* held : {&request.code, &request.data.text, &request.globals.text})
+  for (SharedText* held : {&request.code, &request.data.text, &request.globals.text, &request.files})
     *held = held->detached();
 
-  if (language || form || !request.tools.empty()) {
-    request.options = JsonObject()
-                          .add_present("language", language)
-                          .add_present("form", form)
-                          .add("tools", JsonArray::of(request.tools))
-                          .str();
+  if (const Environment* defaults = defaults_of ? defaults_of(request) : nullptr)
+    environment.inherit(*defaults);
+  if (language || form || !request.tools.empty() || !environment.is_empty()) {
+    JsonObject options;
+    options.add_present("language", language)
+        .add_present("form", form)
+        .add("tools", JsonArray::of(request.tools));
+    environment.add_to(options);
+    request.options = std::move(options).str();
   }
   return request;
 }

@@ -2,9 +2,9 @@
 
 #include "ipc/file_frames.h"
 #include "ipc/json/bytes_tag.h"
-#include "ipc/json/text.h"
 #include "supervisor/api/params.h"
 #include "supervisor/workspace/disk/arranging.h"
+#include "supervisor/workspace/disk/input_files.h"
 #include "supervisor/workspace/disk/reading.h"
 #include "supervisor/workspace/disk/writing.h"
 
@@ -12,7 +12,6 @@ namespace sandboxd {
 namespace {
 
 constexpr std::int64_t kLargestExactNumber = (std::int64_t{1} << 53) - 1;
-constexpr const char* kContentRule = R"(content must be a string, or {"$bytes": "<base64>"})";
 
 // What a method's params ask for. The work gives the JSON of the result's one member.
 struct Task {
@@ -32,12 +31,11 @@ Task parse_write(Params& params) {
   const std::string path = params.required_string("path", kLongestFilePath);
   const JsonText* given = params.raw("content");
   const SharedText content = given != nullptr ? given->text.kept() : SharedText();
-  if (!content.view().starts_with('"') && !content.view().starts_with('{')) params.reject(kContentRule);
+  if (content.size() == 0) params.reject("content is required");
   const IfPresent how = params.boolean("append").value_or(false) ? IfPresent::Append : IfPresent::Replace;
   const auto work = [=](Folder& folder) -> FileResult<std::string> {
-    const auto bytes =
-        content.view().starts_with('"') ? json_string(content.view()) : from_bytes_tag(content.view());
-    if (!bytes) return std::unexpected(FileError{EINVAL, ErrorCode::InvalidData, kContentRule});
+    const auto bytes = decode_content(content.view());
+    RETURN_IF_FAILED(bytes);
     return write_with_folders(folder, path, *bytes, how).transform([](auto size) {
       return std::to_string(size);
     });
@@ -87,7 +85,7 @@ void answer(const FileMethod& method, const Call& call, const std::string& path,
   if (result) return call.succeed(method.member, SharedText(std::move(*result)));
   const FileError& error = result.error();
   if (error.code == ErrorCode::InvalidData) return call.reject(error.detail);
-  call.fail({error.code, text("Cannot {} \"{}\": {}", method.verb, path, error.reason())});
+  call.fail({error.code, error.about(method.verb, path).reason()});
 }
 
 void handle(const FileMethod& method, FileRequests& requests, const Sessions& sessions, const Call& call,

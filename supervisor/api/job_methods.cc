@@ -44,12 +44,15 @@ class PeerJobClient final : public JobClient {
   Call call_;
 };
 
-// What a session fixed when it opened cannot be asked for again, differently.
-Result<> check_against_session(const Sessions& sessions, const Caller& caller, const JobRequest& request) {
-  if (!request.session) return {};
+// Null outside a session, and for one that the scheduler will refuse.
+const SessionTerms* terms_of(const Sessions& sessions, const Caller& caller, const JobRequest& request) {
+  if (!request.session) return nullptr;
   const auto session = sessions.find(*request.session, caller, request.named_tenant());
-  if (!session) return {};
-  const SessionTerms& terms = (*session)->terms();
+  return session ? &(*session)->terms() : nullptr;
+}
+
+// What a session fixed when it opened cannot be asked for again, differently.
+Result<> check_against_session(const SessionTerms& terms, const JobRequest& request) {
   if (!request.profile.empty() && request.profile != terms.profile)
     return failure("profile is fixed for this session, at \"{}\"", terms.profile);
   const std::int64_t memory_mb = terms.limits.values().memory_mb;
@@ -59,16 +62,23 @@ Result<> check_against_session(const Sessions& sessions, const Caller& caller, c
   return {};
 }
 
-void execute(Scheduler& scheduler, const Limits& ceilings, const Call& call, const Members& members) {
-  auto request = parse_execute_params(members, ceilings);
-  if (call.rejects(request) ||
-      call.rejects(check_against_session(scheduler.sessions(), call.caller(), *request)))
+void execute(Scheduler& scheduler, Workspaces& workspaces, const Limits& ceilings, const Call& call,
+             const Members& members) {
+  const SessionTerms* terms = nullptr;
+  auto request = parse_execute_params(members, ceilings, [&](const JobRequest& parsed) {
+    terms = terms_of(scheduler.sessions(), call.caller(), parsed);
+    return terms != nullptr ? &terms->environment : nullptr;
+  });
+  if (call.rejects(request) || (terms != nullptr && call.rejects(check_against_session(*terms, *request))))
     return;
+  auto workspace =
+      terms != nullptr ? terms->workspace : workspaces.make_temporary(call.caller(), request->tenant);
   const std::string job_id = scheduler.new_job_id();
   call.peer()->attach(*call.id(),
                       {[&scheduler, job_id](Error error) { return scheduler.stop(job_id, std::move(error)); },
                        [&scheduler, job_id] { scheduler.resume(job_id); }});
-  scheduler.submit(job_id, call.caller(), std::move(*request), std::make_unique<PeerJobClient>(call));
+  scheduler.submit(job_id, call.caller(), std::move(*request), std::make_unique<PeerJobClient>(call),
+                   std::move(workspace));
 }
 
 void cancel(const Call& call, const Members& members) {
@@ -123,9 +133,11 @@ void kill_job(Scheduler& scheduler, const Call& call, const Members& members) {
 
 }  // namespace
 
-void add_job_methods(Methods& methods, Scheduler& scheduler, const Config& config, Logger& log) {
+void add_job_methods(Methods& methods, Scheduler& scheduler, Workspaces& workspaces, const Config& config,
+                     Logger& log) {
   methods["execute"] = {Access::Anyone, [&](const Call& call, const Members& members) {
-                          if (call.id()) return execute(scheduler, config.ceilings, call, members);
+                          if (call.id())
+                            return execute(scheduler, workspaces, config.ceilings, call, members);
                           log.warning("an execute without an id was not run", {call.caller().log_field()});
                         }};
   methods["jobs"] = without_params(Access::Anyone, [&](const Call& call) { list_jobs(scheduler, call); });

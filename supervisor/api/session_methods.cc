@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
 
 namespace sandboxd {
@@ -32,6 +33,7 @@ void open_session(const SessionServices& services, const Call& call, const Membe
           .integer("idleTimeoutMs", 1,
                    std::max(config.sessions.max_idle_timeout_ms, config.sessions.idle_timeout_ms))
           .value_or(config.sessions.idle_timeout_ms));
+  terms.environment = read_environment(params);
   const auto persistent = params.string("workspace");
   // Nobody would learn the id of a session that a notification opened.
   if (call.rejects(params.finish()) || !call.id()) return;

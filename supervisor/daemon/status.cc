@@ -8,8 +8,9 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel",  "status",   "describe", "tools",     "stream",
-                               "tenants", "history", "profiles", "sessions", "workspaces"};
+constexpr std::array kFeatures{"execute",    "cancel",      "status",  "describe", "tools",
+                               "stream",     "tenants",     "history", "profiles", "sessions",
+                               "workspaces", "environment", "files"};
 
 }  // namespace
 

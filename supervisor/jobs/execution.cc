@@ -5,6 +5,7 @@
 #include "supervisor/jobs/session.h"
 #include "supervisor/jobs/verdicts.h"
 #include "supervisor/services/files.h"
+#include "supervisor/workspace/workspaces.h"
 
 namespace sandboxd {
 namespace {
@@ -21,10 +22,13 @@ std::uint32_t size_of(std::string_view text) {
   return static_cast<std::uint32_t>(text.size());
 }
 
-// The wait in the queue counts too. But a job that has begun is not given up at the first hiccup.
+// A job that has begun is not given up at the first hiccup.
+constexpr auto kLeastDelay = std::chrono::seconds(1);
+
+// The wait in the queue counts too.
 Clock::duration longest_delay_for(const Job& job, const Config::Pool& pool) {
   const auto left = std::chrono::milliseconds(pool.queue_timeout_ms) - (Clock::now() - job.eligible_at);
-  return std::max<Clock::duration>(left, std::chrono::seconds(1));
+  return std::max<Clock::duration>(left, kLeastDelay);
 }
 
 DeathCause cause_for(ErrorCode verdict) {
@@ -50,18 +54,36 @@ Execution::Execution(const Context& context, Job& job, Lease worker, Handlers ha
       log_(job.limits.max_log_bytes),
       calls_(
           {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input_),
-           std::make_unique<FileService>(job.session ? job.session->terms().workspace : nullptr, job.limits)},
+           std::make_unique<FileService>(job.workspace, job.limits)},
           {std::bind_front(&Execution::send_reply, this), [this](Error error) { stop(std::move(error)); }}),
+      transfer_(*job.workspace),
       timer_(context.loop, [this] { on_timer(); }) {}
 
 void Execution::start() {
   const JobRequest& request = job_.request;
   worker_.listen(*this, WorkerState::Active);
-  if (const Result<> capped = worker_->cap_memory(job_.limits.memory_mb, job_.session ? 0 : request.bytes());
+  if (const Result<> capped =
+          worker_->cap_memory(job_.limits.memory_mb, job_.session ? 0 : request.input_bytes());
       !capped) {
     stop({ErrorCode::Internal, text("The worker's memory could not be capped: {}.", capped.error())});
     return;
   }
+  timer_.set(clock_.next_check(Clock::now(), {}));
+  if (request.files.size() == 0) return send_job();
+  transfer_.write(request.files, std::bind_front(&Execution::on_files_written, this));
+}
+
+void Execution::on_files_written(const FileTransfer::Moved& written) {
+  if (verdict_) return;
+  job_.request.files = {};
+  if (written) return send_job();
+  verdict_ = written.error();
+  finish({.is_worker_sound = true});
+}
+
+void Execution::send_job() {
+  has_sent_job_ = true;
+  const JobRequest& request = job_.request;
   const bool in_session = job_.session != nullptr;
   const JobPart part{.limits = job_.limits,
                      .max_tool_arguments_bytes = input_.max_tool_arguments_bytes,
@@ -75,12 +97,16 @@ void Execution::start() {
                      .data_bytes = size_of(request.data.text.view()),
                      .globals_facts = request.globals.facts,
                      .data_facts = request.data.facts};
-  worker_->send({SharedText::borrow(frame_head(FrameKind::Job, number_, part, request.bytes())), request.code,
-                 SharedText::borrow(request.options), request.globals.text, request.data.text});
-  timer_.set(clock_.next_check(Clock::now(), {}));
+  worker_->send({SharedText::borrow(frame_head(FrameKind::Job, number_, part, request.input_bytes())),
+                 request.code, SharedText::borrow(request.options), request.globals.text, request.data.text});
 }
 
 bool Execution::stop(Error error) {
+  if (pending_end_) {
+    const bool stands = !verdict_;
+    on_files_collected(std::unexpected(std::move(error)));
+    return stands;
+  }
   if (verdict_ || has_ended_) return false;
   worker_->kill(cause_for(error.code));
   verdict_ = std::move(error);
@@ -95,6 +121,7 @@ double Execution::take_turn_cpu_ms() {
 }
 
 void Execution::on_timer() {
+  if (pending_end_) return on_files_collected(std::unexpected(timeout_error(TimeLimit::Delay, job_.limits)));
   if (verdict_) return finish({});
   const auto now = Clock::now();
   const auto used = cpu();
@@ -121,7 +148,7 @@ void Execution::charge_silent_sleep(Clock::time_point now, Clock::duration used)
 }
 
 std::optional<std::int64_t> Execution::permit(const Frame& frame) const {
-  if (waits_.is_asleep()) return std::nullopt;
+  if (!has_sent_job_ || has_ended_ || waits_.is_asleep()) return std::nullopt;
   switch (frame.kind) {
     case FrameKind::Log:
       return log_.is_truncated() ? std::nullopt
@@ -148,13 +175,18 @@ void Execution::on_frame(Frame frame) {
 }
 
 void Execution::on_broken_protocol(const std::string& what) {
+  if (pending_end_) pending_end_->is_worker_sound = false;
   stop(violation_error(what));
 }
 
 void Execution::on_death(const Death& death) {
+  if (pending_end_) {
+    pending_end_->is_worker_sound = false;
+    return;
+  }
   const bool was_oom_killed = death.oom && death.oom->killed;
   const bool is_undelivered =
-      !verdict_ && death.left_input_unread && !has_heard_from_worker_ && !was_oom_killed;
+      !verdict_ && (!has_sent_job_ || death.left_input_unread) && !has_heard_from_worker_ && !was_oom_killed;
   if (!verdict_) verdict_ = verdict_on_death(death);
   usage_.settle({death.exit.cpu_us, death.exit.peak_rss_kb, -1}, elapsed(), stats_);
   finish({.is_undelivered = is_undelivered});
@@ -227,15 +259,46 @@ void Execution::finish(Ending ending) {
   const Clock::duration own = clock_.own(now, cpu());
   // A job that was preempted as it ended may hand its worker on.
   worker_->set_suspended(false);
-  ending.worker = std::move(worker_);
+  transfer_.cancel();
   for (const std::string& warning : calls_.cancel_all()) {
     if (!log_.is_truncated()) add_log_entry(EntryLevel::Warn, "", warning);
   }
 
   stats_.wall_ms = to_milliseconds(own);
-  stats_.queue_ms = to_milliseconds(now - job_.accepted_at - own);
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
   stats_.tool_calls = calls_.count(ServiceKind::Tools);
+  if (!must_collect(ending)) return conclude(std::move(ending));
+  const auto room = job_.limits.max_result_bytes - static_cast<std::int64_t>(ending.outcome.value.size());
+  pending_end_ = std::move(ending);
+  if (job_.workspace->is_unused()) return on_files_collected(SharedText("{}"));
+  timer_.set(std::max<Clock::duration>(clock_.delay_left(now, cpu()), kLeastDelay));
+  transfer_.collect(*job_.request.collect, room, std::bind_front(&Execution::on_files_collected, this));
+}
+
+// What a script wrote before it failed may be all that there is to show. But nobody waits for it after a
+// cancellation.
+bool Execution::must_collect(const Ending& ending) const {
+  if (!job_.request.collect || !has_sent_job_ || ending.is_undelivered) return false;
+  return !verdict_ || (!verdict_->is_system_error() && verdict_->code != ErrorCode::Aborted);
+}
+
+void Execution::on_files_collected(FileTransfer::Moved files) {
+  timer_.cancel();
+  transfer_.cancel();
+  Ending ending = *std::exchange(pending_end_, std::nullopt);
+  if (files) {
+    ending.outcome.files = std::move(*files);
+  } else if (!verdict_) {
+    verdict_ = std::move(files.error());
+  } else if (!log_.is_truncated()) {
+    add_log_entry(EntryLevel::Warn, "", "No files were collected. " + files.error().message);
+  }
+  conclude(std::move(ending));
+}
+
+void Execution::conclude(Ending ending) {
+  ending.worker = std::move(worker_);
+  stats_.queue_ms = std::max(to_milliseconds(Clock::now() - job_.accepted_at) - stats_.wall_ms, 0.0);
   // A second run would repeat its calls, or find the session's variables changed.
   if (verdict_ && (calls_.may_have_had_effect() || job_.session)) verdict_->retryable = false;
 

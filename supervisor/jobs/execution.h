@@ -12,6 +12,7 @@
 #include "supervisor/model/context.h"
 #include "supervisor/pool/worker.h"
 #include "supervisor/services/calls.h"
+#include "supervisor/services/file_transfer.h"
 
 namespace sandboxd {
 
@@ -19,6 +20,9 @@ namespace sandboxd {
 //
 // Timeout, cancellation and a broken protocol all end it the same way: record the verdict, kill the worker,
 // and answer once it is dead and its last log entries are read. The first verdict stands.
+//
+// The job holds its worker while `files` is written before the code runs, and while `collect` is read after
+// it.
 class Execution final : private WorkerListener {
  public:
   struct Ending {
@@ -62,6 +66,8 @@ class Execution final : private WorkerListener {
   void on_broken_protocol(const std::string& what) override;
   void on_death(const Death& death) override;
 
+  void send_job();
+  void on_files_written(const FileTransfer::Moved& written);
   void on_log(const Frame& frame);
   void on_call(Frame frame);
   void send_reply(const ReplyPart& part, const ServiceReply& reply);
@@ -72,6 +78,9 @@ class Execution final : private WorkerListener {
 
   void add_log_entry(EntryLevel level, std::string_view kind, std::string_view message);
   void finish(Ending ending);
+  bool must_collect(const Ending& ending) const;
+  void on_files_collected(FileTransfer::Moved files);
+  void conclude(Ending ending);
 
   Job& job_;
   Lease worker_;
@@ -83,6 +92,9 @@ class Execution final : private WorkerListener {
   Waits waits_;
   JobLog log_;
   Calls calls_;
+  FileTransfer transfer_;
+  // While its files are being collected.
+  std::optional<Ending> pending_end_;
   Timer timer_;
   std::optional<Error> verdict_;
   Stats stats_;
@@ -90,6 +102,7 @@ class Execution final : private WorkerListener {
   Clock::time_point called_at_;
   // When the worker was last found in a sleep that it had not announced, and its CPU time then.
   std::optional<std::pair<Clock::time_point, Clock::duration>> silent_sleep_;
+  bool has_sent_job_ = false;
   bool has_heard_from_worker_ = false;
   bool has_ended_ = false;
 };

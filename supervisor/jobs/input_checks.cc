@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "ipc/json/text.h"
+#include "supervisor/workspace/disk/paths.h"
 
 namespace sandboxd {
 
@@ -23,6 +24,11 @@ std::optional<Error> check_input(const JobRequest& request, const Config::Input&
                  .message = text("{} is nested more than {} levels deep.",
                                  data_is_too_deep ? "The data" : "A global", limits.max_depth),
                  .hint = "Flatten it. The operator sets this limit with input.max_depth."};
+  }
+  if (!request.collect) return std::nullopt;
+  for (const std::string& path : *request.collect) {
+    if (const auto checked = check_path(path); !checked)
+      return Error{checked.error().code, checked.error().about("collect", path).reason()};
   }
   return std::nullopt;
 }

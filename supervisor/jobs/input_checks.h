@@ -7,7 +7,7 @@
 
 namespace sandboxd {
 
-// Why a request's code or data cannot be run, if that is so.
+// Why a request's code, data or `collect` cannot be taken, if that is so.
 std::optional<Error> check_input(const JobRequest& request, const Config::Input& limits);
 
 }  // namespace sandboxd

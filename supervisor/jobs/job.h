@@ -52,6 +52,7 @@ enum class Presence : std::uint8_t { Nobody, Caller, Tenant };
 
 class Execution;
 class Session;
+class Workspace;
 
 struct Job {
   std::string id;
@@ -60,6 +61,8 @@ struct Job {
   Limits limits;
   std::unique_ptr<JobClient> client;
   Clock::time_point accepted_at;
+  // Its session's, or else its own.
+  std::shared_ptr<Workspace> workspace;
   // Null while it is queued.
   std::shared_ptr<Execution> execution;
   // How many workers died before they had read it.

@@ -33,6 +33,9 @@ class JobClock {
   // `cpu` includes that of the job's calls.
   Clock::duration own(Clock::time_point now, Clock::duration cpu) const;
   Clock::duration tool_wait(Clock::time_point now) const;
+  Clock::duration delay_left(Clock::time_point now, Clock::duration cpu) const {
+    return remaining(TimeLimit::Delay, now, cpu);
+  }
 
   std::optional<TimeLimit> exceeded(Clock::time_point now, Clock::duration cpu) const;
 

@@ -27,9 +27,10 @@ std::string Scheduler::new_job_id() {
   return text("{}-{}", id_prefix_, ++jobs_seen_);
 }
 
-void Scheduler::submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client) {
+void Scheduler::submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client,
+                       std::shared_ptr<Workspace> workspace) {
   auto owned = std::make_unique<Job>(id, std::move(owner), std::move(request), Limits{}, std::move(client),
-                                     Clock::now());
+                                     Clock::now(), std::move(workspace));
   Job& job = *jobs_.emplace(std::move(id), std::move(owned)).first->second;
   if (auto refusal = admit(job)) return conclude(job, {.error = std::move(refusal)});
   enqueue(job);

@@ -24,7 +24,8 @@ class Scheduler {
   std::string new_job_id();
 
   // The outcome may come before this returns.
-  void submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client);
+  void submit(std::string id, Caller owner, JobRequest request, std::unique_ptr<JobClient> client,
+              std::shared_ptr<Workspace> workspace);
 
   // Null once the job has its outcome.
   Job* find(const std::string& id) const;

@@ -6,11 +6,10 @@
 #include "supervisor/io/events.h"
 #include "supervisor/jobs/job.h"
 #include "supervisor/model/context.h"
+#include "supervisor/model/environment.h"
 #include "supervisor/pool/idle_worker.h"
 
 namespace sandboxd {
-
-class Workspace;
 
 // What `session.open` settles.
 struct SessionTerms {
@@ -22,6 +21,7 @@ struct SessionTerms {
   RequestedLimits limits;
   std::chrono::milliseconds idle_timeout;
   std::shared_ptr<Workspace> workspace;
+  Environment environment;
 };
 
 // One conversation: jobs that run in order on one worker. It takes its worker from the pool with its first

@@ -35,6 +35,7 @@ SplitText Outcome::to_json() const {
   JsonObject head;
   head.add("ok", !error).add("jobId", job_id);
   JsonObject tail;
+  if (files.size() > 0) tail.add("files", RawJson{files.view()});
   tail.add("logs", RawJson{logs});
   if (logs_truncated) tail.add("logsTruncated", true);
   if (state_reset) tail.add("stateReset", true);

@@ -46,6 +46,8 @@ struct Outcome {
   std::optional<Error> error;
   // JSON, where there is no error.
   SharedText value;
+  // A JSON object, where `collect` was answered.
+  SharedText files;
   // A JSON array.
   std::string logs = "[]";
   bool logs_truncated = false;

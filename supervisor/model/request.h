@@ -31,13 +31,22 @@ struct JobRequest {
   std::string profile;
   std::optional<std::string> session;
   bool names_tenant = false;
+  // A JSON object, or nothing. It is let go once it has been written.
+  SharedText files;
+  std::optional<std::vector<std::string>> collect;
+  // Of `collect`, as it was sent.
+  std::size_t collect_bytes = 0;
 
   std::optional<std::string> named_tenant() const {
     return names_tenant ? std::optional(tenant) : std::nullopt;
   }
 
-  std::int64_t bytes() const {
+  // What is sent to the worker.
+  std::int64_t input_bytes() const {
     return static_cast<std::int64_t>(code.size() + data.text.size() + globals.text.size() + options.size());
+  }
+  std::int64_t bytes() const {
+    return input_bytes() + static_cast<std::int64_t>(files.size() + collect_bytes);
   }
 };
 

@@ -1,10 +1,10 @@
 #include "supervisor/services/files.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "ipc/file_frames.h"
 #include "supervisor/workspace/disk/arranging.h"
+#include "supervisor/workspace/disk/attributes.h"
 #include "supervisor/workspace/disk/reading.h"
 #include "supervisor/workspace/disk/writing.h"
 #include "supervisor/workspace/workspaces.h"
@@ -26,10 +26,11 @@ FileResult<std::string> without_text(const FileResult<T>& result) {
   return "";
 }
 
-std::uint32_t length_in(std::string_view bytes) {
-  std::uint32_t length = 0;
-  if (bytes.size() == sizeof length) std::memcpy(&length, bytes.data(), sizeof length);
-  return length;
+template <typename T>
+T value_in(std::string_view bytes) {
+  T value{};
+  if (bytes.size() == sizeof value) std::memcpy(&value, bytes.begin(), sizeof value);
+  return value;
 }
 
 FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
@@ -46,7 +47,7 @@ FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
     case FileOperation::Read: return read_content(folder, path, argument, kLargestFileTransfer);
     case FileOperation::Stat: return describe_entry(folder, path, LastLink::Follow);
     case FileOperation::StatLink: return describe_entry(folder, path, LastLink::Keep);
-    case FileOperation::List: return list_entries(folder, path);
+    case FileOperation::List: return list_names(folder, path);
     case FileOperation::Access:
       return without_text(check_access(folder, path, static_cast<int>(argument & (R_OK | W_OK | X_OK))));
     case FileOperation::Write: return write(IfPresent::Replace);
@@ -60,9 +61,15 @@ FileResult<std::string> perform(Folder& folder, const FileRequest& request) {
     case FileOperation::RemoveFile: return remove(Removal::File);
     case FileOperation::RemoveFolder: return remove(Removal::EmptyFolder);
     case FileOperation::RemoveTree: return remove(Removal::Tree);
-    case FileOperation::ReadPart: return read_content(folder, path, argument, length_in(rest.view()));
+    case FileOperation::ReadPart:
+      return read_content(folder, path, argument, value_in<std::uint32_t>(rest.view()));
     case FileOperation::WritePart: return without_text(write_part(folder, path, rest.view(), argument));
     case FileOperation::Truncate: return without_text(resize_file(folder, path, argument));
+    case FileOperation::SetMode:
+      return without_text(change_mode(folder, path, static_cast<mode_t>(argument)));
+    case FileOperation::SetTimes:
+      return without_text(change_times(folder, path, value_in<FileTimes>(rest.view())));
+    case FileOperation::Resolve: return resolve_path(folder, path);
   }
   return file_failure(EINVAL);
 }
@@ -75,11 +82,6 @@ std::string to_json(const FileError& error) {
       .add("meaning", std::strerror(error.number))
       .add("detail", error.detail)
       .str();
-}
-
-bool only_reads(FileOperation operation) {
-  using enum FileOperation;
-  return std::ranges::contains(std::array{Read, ReadPart, Stat, StatLink, List, Access}, operation);
 }
 
 }  // namespace
@@ -96,10 +98,6 @@ Result<Service::Started> FileService::start(ServiceCall call, Responder respond)
   const auto operation = static_cast<FileOperation>(call.operation);
   if (operation > kLastFileOperation || call.argument < 0 || call.head.size() > kLongestFilePath + 1)
     return failure("a malformed file call");
-  if (!workspace_) {
-    respond(ServiceReply{CallStatus::Unavailable});
-    return {};
-  }
   FileRequest request{operation, call.argument, std::string(call.head), std::move(call.rest)};
   workspace_->run(
       [respond, budget = budget_, request = std::move(request)](Folder& folder) {
@@ -112,7 +110,8 @@ Result<Service::Started> FileService::start(ServiceCall call, Responder respond)
                              .work = cost.work,
                              .cpu = cost.cpu});
       });
-  return Started{.may_have_effect = !only_reads(operation)};
+  // Outside a session the files go with the job, and a session's job is never retryable.
+  return Started{.may_have_effect = false};
 }
 
 }  // namespace sandboxd

@@ -10,7 +10,6 @@ struct WriteBudget;
 // A script's way to its workspace. A call that is cancelled is not carried out unless it has begun.
 class FileService final : public Service {
  public:
-  // `workspace` is null for a job that has none.
   FileService(std::shared_ptr<Workspace> workspace, const Limits& limits);
 
   Rules rules() const override;

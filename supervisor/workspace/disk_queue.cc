@@ -9,14 +9,15 @@ void DiskQueue::add(Entry& entry, const DiskUser& user) {
   entry.tenant_ = &entry.user_->tenants.member(user.tenant, user.tenant_rules);
   ++entry.user_->active;
   ++entry.tenant_->active;
-  push(entry);
+  entry.tenant_->waiting.push_back(&entry);
+  count_wanting(entry, 1);
 }
 
 DiskQueue::Entry* DiskQueue::next(bool may_begin) const {
   if (running_ == kTurns) return nullptr;
   for (const User* user : users_.backlog()) {
     for (const Tenant* tenant : user->tenants.backlog()) {
-      if (running_ == kTurns - 1 && tenant->running > 0) continue;
+      if (tenant->waiting.empty() || (running_ == kTurns - 1 && tenant->running > 0)) continue;
       if (may_begin && begun_ < kMostBegun && user->begun < kMostBegunOfCaller &&
           tenant->begun < kMostBegunOfTenant)
         return tenant->waiting.front();
@@ -30,8 +31,6 @@ void DiskQueue::start_turn(Entry& entry) {
   User& user = *entry.user_;
   Tenant& tenant = *entry.tenant_;
   tenant.waiting.erase(std::ranges::find(tenant.waiting, &entry));
-  users_.add_runnable(user, -1);
-  user.tenants.add_runnable(tenant, -1);
   entry.user_advance_ms_ = users_.start(user);
   entry.tenant_advance_ms_ = user.tenants.start(tenant);
   ++running_;
@@ -42,20 +41,22 @@ void DiskQueue::start_turn(Entry& entry) {
 
 void DiskQueue::pause(Entry& entry, double turn_ms) {
   end_turn(entry, turn_ms);
-  push(entry);
+  entry.tenant_->waiting.push_back(&entry);
 }
 
 void DiskQueue::remove(Entry& entry, double turn_ms) {
+  count_wanting(entry, -1);
   end_turn(entry, turn_ms);
   count_begun(entry, -1);
   --entry.user_->active;
   --entry.tenant_->active;
 }
 
-void DiskQueue::push(Entry& entry) {
-  entry.tenant_->waiting.push_back(&entry);
-  users_.add_runnable(*entry.user_, 1);
-  entry.user_->tenants.add_runnable(*entry.tenant_, 1);
+// A task counts through its turns too. If its tenant left the backlog for each, it would lose what it is
+// owed.
+void DiskQueue::count_wanting(const Entry& entry, int change) {
+  users_.add_runnable(*entry.user_, change);
+  entry.user_->tenants.add_runnable(*entry.tenant_, change);
 }
 
 void DiskQueue::end_turn(Entry& entry, double turn_ms) {

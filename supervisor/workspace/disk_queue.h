@@ -54,7 +54,7 @@ class DiskQueue {
   void remove(Entry& entry, double turn_ms);
 
   int begun() const { return begun_; }
-  bool is_idle() const { return begun_ == 0 && users_.backlog().empty(); }
+  bool is_idle() const { return users_.backlog().empty(); }
   // How many turns have gone to another tenant than the turn before.
   std::uint64_t handovers() const { return handovers_; }
   bool do_others_run_beside(const Entry& entry) const { return running_ > entry.tenant_->running; }
@@ -69,7 +69,7 @@ class DiskQueue {
     int begun = 0;
   };
 
-  void push(Entry& entry);
+  void count_wanting(const Entry& entry, int change);
   void end_turn(Entry& entry, double turn_ms);
   void count_begun(const Entry& entry, int change);
 

@@ -282,3 +282,36 @@ test("a write at an offset and a truncation count towards the quota", async () =
     1,
   ]);
 });
+
+sameWithFiles("modes and times are set by path and by descriptor, and copies keep the mode", async () => {
+  const fs = require("fs");
+  const modeOf = (path) => (fs.statSync(path).mode & 0o777).toString(8);
+  const timesOf = (path) => [fs.statSync(path).atimeMs, fs.statSync(path).mtimeMs];
+  fs.writeFileSync("a", "1", { mode: 0o755 });
+  const seen = [modeOf("a")];
+  fs.writeFileSync("a", "2", { mode: 0o600 });
+  fs.copyFileSync("a", "b");
+  seen.push(modeOf("a"), modeOf("b"), fs.statSync("a").ino === fs.statSync("b").ino, fs.statSync("a").nlink);
+  fs.chmodSync("a", "640");
+  fs.utimesSync("a", 1.5, new Date(1_700_000_000_250));
+  seen.push(modeOf("a"), timesOf("a"));
+  const handle = await fs.promises.open("b", "r+");
+  await handle.chmod(0o700);
+  await handle.utimes("12", 13);
+  await handle.close();
+  fs.mkdirSync("d");
+  fs.utimesSync("d", 7, 8);
+  return [
+    ...seen,
+    modeOf("b"),
+    timesOf("b"),
+    timesOf("d"),
+    fs.realpathSync("d/../b") === require("path").resolve("b"),
+    attempt(() => fs.chmodSync("none", 0o600)),
+    attempt(() => fs.utimesSync("none", 1, 2)),
+    thrownKind(() => fs.chmodSync("a", "u+x")),
+    thrownKind(() => fs.chmodSync("a")),
+    thrownKind(() => fs.utimesSync("a", NaN, {})),
+    thrownKind(() => fs.realpathSync("none")),
+  ];
+});

@@ -66,18 +66,20 @@ export const KINDS = {
 
   async hog({ client, ledger, random }) {
     const item = random.below(2) === 0 ? "new Array(1e4).fill(0)" : "new Uint8Array(1e6).fill(1)";
-    const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, { limits: { memoryMb: 4 } });
+    const outcome = await execute(client, `for (const all = []; ; ) all.push(${item})`, null, {
+      limits: { memoryMb: 4 },
+    });
     ledger.judge("hog", outcome, { code: "MEMORY" });
   },
 
   async writes({ client, ledger, token }) {
-    const { session } = await client.call("session.open");
     const code = `var fs = require("fs");
-      for (let n = 0; n < 200; n++) fs.writeFileSync("f" + n, data);
-      fs.readFileSync("f199", "utf8")`;
-    const outcome = await execute(client, code, token, { session, limits: { timeoutMs: 1000 } });
-    ledger.judge("writes", outcome, { value: token });
-    await client.call("session.close", { session });
+      for (let n = 0; n < 200; n++) fs.writeFileSync("f" + n, fs.readFileSync("in"));
+      process.env.TOKEN`;
+    const options = { env: { TOKEN: token }, files: { in: token }, collect: ["f199"], limits: { timeoutMs: 1000 } };
+    const outcome = await execute(client, code, null, options);
+    if (ledger.judge("writes", outcome, { value: token }) && atob(outcome.files.f199.$bytes) !== token)
+      ledger.problems.push("another job's file");
   },
 
   async session({ client, ledger, token }) {

@@ -53,6 +53,7 @@ void install_builtins(v8::Isolate* isolate, v8::Local<v8::Object> host) {
   install_natives(isolate, host, microtask_natives());
   install_natives(isolate, host, text_natives());
   install_natives(isolate, host, reflection_natives());
+  install_natives(isolate, host, region_natives());
   install_natives(isolate, host, clone_natives());
   install_natives(isolate, host, compression_natives());
 

@@ -13,6 +13,7 @@ std::span<const Native> clone_natives();
 std::span<const Native> compression_natives();
 std::span<const Native> microtask_natives();
 std::span<const Native> reflection_natives();
+std::span<const Native> region_natives();
 std::span<const Native> text_natives();
 std::span<const Native> type_natives();
 

@@ -7,6 +7,8 @@ type JobOptions = {
   form?: "auto" | "body";
   tools: string[];
   env?: Record<string, string>;
+  timeZone?: string;
+  locale?: string;
   inSession?: boolean;
 };
 
@@ -21,7 +23,7 @@ declare const host: Builtins & {
   callTool(call: number, tool: number, argumentsJson: string): boolean;
   /**
    * Does a FileOperation of ipc/file_frames.h, and waits for it. Gives its bytes, or the JSON of its error, or
-   * undefined where there is no workspace.
+   * undefined in a template, which has no workspace.
    */
   callFile(operation: number, path: string, rest: Uint8Array, number: number): ArrayBuffer | string | undefined;
   /** Ends the job with a value. */

@@ -23,7 +23,17 @@ export interface ConnectionOptions {
   maxRequestBytes?: number;
 }
 
-export interface Terms {
+/** What a script finds around it. A job's `env` is laid over its defaults, variable by variable. */
+export interface Environment {
+  /** The script's `process.env`. It never has the host's. */
+  env?: Record<string, string | undefined>;
+  /** An IANA name, such as `Europe/Berlin`. `UTC` by default. */
+  timeZone?: string;
+  /** A BCP 47 tag, such as `de-DE`. `en-US` by default. */
+  locale?: string;
+}
+
+export interface Terms extends Environment {
   limits?: Limits;
   profile?: string;
   tenant?: string;
@@ -44,8 +54,12 @@ export interface Tools {
   [name: string]: Tool | Tools | undefined;
 }
 
-export interface JobOptions extends CallOptions {
+export interface JobOptions extends CallOptions, Environment {
   limits?: Limits;
+  /** Written to the workspace before the code runs, by their relative paths. */
+  files?: Record<string, string | Uint8Array>;
+  /** Files and folders of the workspace, for the outcome's `files`. `run` gives only the value, so use `execute`. */
+  collect?: readonly string[];
   globals?: Record<string, unknown>;
   language?: "javascript" | "typescript";
   form?: "auto" | "body";

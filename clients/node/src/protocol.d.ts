@@ -80,6 +80,8 @@ interface OutcomeBase {
   logsTruncated?: boolean;
   /** The session lost its variables, in this job or since the last. */
   stateReset?: boolean;
+  /** What `collect` found, each as a `Buffer`. A script that failed has them too. */
+  files?: Record<string, Uint8Array>;
   stats: Stats;
 }
 

@@ -9,14 +9,27 @@ const { orThrow } = require("./failures.js");
 const { executeJob } = require("./job.js");
 const { Session } = require("./session.js");
 
+/**
+ * What is no object is passed on, for the daemon to name.
+ * @template {object} T
+ * @param {T | undefined} defaults
+ * @param {T | undefined} given
+ * @returns {T}
+ */
+function layOver(defaults, given) {
+  if (given != null && (typeof given !== "object" || Array.isArray(given))) return given;
+  const entries = given instanceof Map ? [...given] : Object.entries(given ?? {});
+  return /** @type {T} */ ({ ...defaults, ...Object.fromEntries(entries.filter(([, value]) => value != null)) });
+}
+
 /** @implements {api.Sandbox} */
 class Sandbox {
   #client;
   #defaults;
 
   /** @param {api.SandboxOptions} [options] */
-  constructor({ limits, profile, tenant, ...connection } = {}) {
-    this.#defaults = { limits, profile, tenant };
+  constructor({ env, limits, locale, profile, tenant, timeZone, ...connection } = {}) {
+    this.#defaults = { env, limits, locale, profile, tenant, timeZone };
     refuseUnknown(connection, Object.keys(this.#defaults));
     this.#client = new Client(connection);
   }
@@ -58,8 +71,9 @@ class Sandbox {
 
   /** @param {api.CallOptions & { profile?: string }} [options] */
   describe(options) {
+    const { env, limits, locale, timeZone } = this.#defaults;
     const profile = options?.profile ?? this.#defaults.profile;
-    return this.#client.ask("describe", { ...options, profile, limits: this.#defaults.limits }, { isRepeatable: true });
+    return this.#client.ask("describe", { ...options, profile, limits, env, locale, timeZone }, { isRepeatable: true });
   }
 
   /** @param {api.CallOptions} [options] */
@@ -81,14 +95,15 @@ class Sandbox {
    * @returns {api.Terms}
    */
   #withDefaults(options) {
-    const { limits, profile, tenant } = this.#defaults;
-    const given = options?.limits ?? {};
-    const named = Object.entries(given).filter(([, value]) => value != null);
+    const { env, limits, locale, profile, tenant, timeZone } = this.#defaults;
     return {
       ...options,
-      limits: typeof given === "object" ? { ...limits, ...Object.fromEntries(named) } : given,
+      env: env ? layOver(env, options?.env) : options?.env,
+      limits: layOver(limits, options?.limits),
+      locale: options?.locale ?? locale,
       profile: options?.profile ?? profile,
       tenant: options?.tenant ?? tenant,
+      timeZone: options?.timeZone ?? timeZone,
     };
   }
 }

@@ -22,3 +22,23 @@ test("a session's files are written, read, listed and deleted", async (t) => {
     await assert.rejects(file.write("a", 5), { code: "INVALID_REQUEST", message: /content/ });
   });
 });
+
+test("a job takes files, and gives those that it is asked to collect", async (t) => {
+  const sandbox = (await daemonFor(t)).client();
+  const files = { "in/a.txt": "é", "in/b": Uint8Array.of(0, 255) };
+  const outcome = await sandbox.execute(`require("fs").renameSync("in", "out")`, null, { files, collect: ["out"] });
+  assert.deepEqual(outcome.files, { "out/a.txt": Buffer.from("é"), "out/b": Buffer.of(0, 255) });
+  const likeTag = await sandbox.execute("null.x", null, { files: { $literal: "1" }, collect: ["."] });
+  assert.deepEqual([likeTag.error.code, likeTag.files], ["RUNTIME", { $literal: Buffer.from("1") }]);
+});
+
+test("a job's env, time zone and locale are laid over the sandbox's and the session's", async (t) => {
+  const sandbox = (await daemonFor(t)).client({ env: { A: "1", B: "2" }, timeZone: "Asia/Tokyo", locale: "de" });
+  const code = "[process.env, new Date(0).getHours(), 1.5.toLocaleString()]";
+  const options = { env: { A: undefined, B: "3" }, locale: "en" };
+  const expected = [{ A: "1", B: "3" }, 9, "1.5"];
+  assert.deepEqual(await sandbox.run(code, null, options), expected);
+  assert.deepEqual(await sandbox.session((session) => session.run(code, null, options)), expected);
+  assert.match((await sandbox.describe()).prompt, /Asia\/Tokyo/);
+  await assert.rejects(sandbox.run("1", null, { env: "A=1" }), { code: "INVALID_REQUEST", message: /env must/ });
+});

@@ -1,11 +1,13 @@
 #include <unistd.h>
 
 #include "clients/sandboxctl/commands/commands.h"
+#include "clients/sandboxctl/commands/file_options.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/input/code.h"
 #include "clients/sandboxctl/input/data_options.h"
 #include "clients/sandboxctl/io/interrupts.h"
 #include "clients/sandboxctl/io/output_file.h"
+#include "clients/sandboxctl/options/environment_options.h"
 #include "clients/sandboxctl/options/limit_options.h"
 #include "clients/sandboxctl/terminal/json_output.h"
 #include "clients/sandboxctl/terminal/messages.h"
@@ -32,7 +34,7 @@ class RunCommand : public Command {
  public:
   Usage usage() override {
     std::vector<Option> options{
-        {"file", &file_, "FILE", "The code; - or nothing for stdin"},
+        {"script", &file_, "FILE", "The code; - or nothing for stdin"},
         {"-e,--eval", &inline_code_, "CODE", "The code itself"},
         {"--json", &json_, "", "Print the whole outcome, with logs and stats"},
         {"--profile", &profile_, "NAME", "The libraries that the code needs, such as documents or data"},
@@ -44,6 +46,8 @@ class RunCommand : public Command {
          {"javascript", "typescript"}},
         {"--form", &form_, "FORM", "The code's form, in place of inferring it", {"body"}},
     };
+    environment_.add_to(options);
+    files_.add_to(options);
     limits_.add_to(options);
     data_.add_to(options);
     return {"run", "Run code, and print its value as JSON", std::move(options),
@@ -67,6 +71,7 @@ class RunCommand : public Command {
     } else {
       logs_.print_rest(outcome);
     }
+    const Attempt<> saved = files_.save(*answer);
     const std::string_view value = outcome.has("value") ? outcome.payload() : "null";
     if (!outcome["ok"].is_true()) {
       if (!json_) write_stderr(render_error(outcome["error"], {code->name, code->text}));
@@ -75,6 +80,7 @@ class RunCommand : public Command {
     } else if (!json_) {
       RETURN_IF_FAILED(print_json(value));
     }
+    RETURN_IF_FAILED(saved);
     return exit_status_of(outcome);
   }
 
@@ -94,6 +100,10 @@ class RunCommand : public Command {
     RETURN_IF_FAILED(limits);
     const auto data = data_.read(print_note);
     RETURN_IF_FAILED(data);
+    const auto environment = environment_.parse();
+    RETURN_IF_FAILED(environment);
+    const auto files = files_.read(limits->settings);
+    RETURN_IF_FAILED(files);
 
     JsonObject params;
     params.add("code", code.text)
@@ -101,6 +111,8 @@ class RunCommand : public Command {
         .add_present("form", form_)
         .add_present("profile", profile_)
         .add("limits", limits->json)
+        .add_members(*environment)
+        .add_members(*files)
         .add("stream", !json_);
     if (*data) params.add("data", RawJson{**data});
     Request request{std::move(params).str(), std::move(limits->settings)};
@@ -126,6 +138,8 @@ class RunCommand : public Command {
   std::optional<std::string> profile_;
   std::optional<std::string> output_;
   bool json_ = false;
+  EnvironmentOptions environment_;
+  FileOptions files_;
   LimitOptions limits_;
   DataOptions data_;
   LogPrinter logs_;

@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/os/files.h"
 #include "base/os/random.h"
+#include "base/strings.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/text.h"
 
@@ -48,6 +50,16 @@ Result<> replace_file(const std::string& path, std::string_view content) {
   return saved;
 }
 
+// A script chose `name`.
+Result<> save_beneath(const std::string& folder, const std::string& name, std::string_view tag) {
+  const auto content = from_bytes_tag(tag);
+  if (!content || name.starts_with('/') || std::ranges::contains(split(name, "/"), ".."))
+    return failure("the daemon's answer is malformed");
+  const std::string path = folder + '/' + name;
+  RETURN_IF_FAILED(make_folders(parent_folder(path), ACCESSPERMS));
+  return replace_file(path, *content);
+}
+
 }  // namespace
 
 Attempt<> check_output(const std::string& path) {
@@ -73,6 +85,20 @@ Attempt<> save_value(const std::string& path, std::string_view value_json) {
   const Result<> saved = path == "-" ? write_all(STDOUT_FILENO, content) : replace_file(path, content);
   if (!saved) return failure("{} was not saved: {}", path, saved.error());
   return {};
+}
+
+Attempt<std::vector<std::string>> save_files(const std::string& folder, std::string_view files_json) {
+  std::vector<std::string> names;
+  std::optional<std::string> fault;
+  const auto files = json_object_members(files_json, INT32_MAX);
+  if (!files) return names;
+  for (const auto& [name, tag] : *files) {
+    const Result<> saved = save_beneath(folder, name, tag);
+    if (!saved && !fault) fault = text("{} was not saved: {}", name, saved.error());
+    names.push_back(name);
+  }
+  if (fault) return failure("{}", *fault);
+  return names;
 }
 
 }  // namespace sandboxd::cli

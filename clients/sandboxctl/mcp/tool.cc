@@ -51,9 +51,10 @@ void JavascriptTool::list(const Respond& respond) {
   client_.request("status", "{}", [this, finish](const Attempt<std::string>& status) {
     if (!status) return finish("{}", "{}");
     // Only the default profile is described: to describe another would start it.
-    client_.request("describe", "{}", [finish, status](const Attempt<std::string>& described) {
-      finish(*status, described.value_or("{}"));
-    });
+    client_.request("describe", options_.terms.environment.str(),
+                    [finish, status](const Attempt<std::string>& described) {
+                      finish(*status, described.value_or("{}"));
+                    });
   });
 }
 
@@ -77,7 +78,9 @@ std::shared_ptr<Job> JavascriptTool::call(std::string_view arguments, const Resp
   if (notebook != nullptr) {
     notebook->run(job);
   } else {
-    job->params.add("profile", parsed->profile).add("limits", options_.terms.limits);
+    job->params.add("profile", parsed->profile)
+        .add("limits", options_.terms.limits)
+        .add_members(options_.terms.environment);
     run_job(client_, job);
   }
   return job;

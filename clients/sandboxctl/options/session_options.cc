@@ -8,14 +8,18 @@ void SessionOptions::add_to(std::vector<Option>& options) {
   options.push_back(
       {"--workspace", &workspace_, "NAME", "A persistent workspace that the operator has named"});
   options.push_back({"--idle-timeout", &idle_timeout_, "DURATION", "How long an unused session is kept"});
+  environment_.add_to(options);
   limits_.add_to(options);
 }
 
 Result<SessionTerms> SessionOptions::parse() const {
   auto limits = limits_.parse();
   RETURN_IF_FAILED(limits);
-  SessionTerms terms{.limits = limits->json, .settings = std::move(limits->settings)};
-  terms.open.add("limits", terms.limits).add_present("workspace", workspace_);
+  const auto environment = environment_.parse();
+  RETURN_IF_FAILED(environment);
+  SessionTerms terms{
+      .limits = limits->json, .environment = *environment, .settings = std::move(limits->settings)};
+  terms.open.add("limits", terms.limits).add_members(*environment).add_present("workspace", workspace_);
   // A private daemon ends with its one client, which therefore cannot leak a session.
   std::int64_t idle_ms = kDayMs;
   if (idle_timeout_) {

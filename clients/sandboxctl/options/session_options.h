@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clients/sandboxctl/options/environment_options.h"
 #include "clients/sandboxctl/options/limit_options.h"
 
 namespace sandboxd::cli {
@@ -7,13 +8,15 @@ namespace sandboxd::cli {
 struct SessionTerms {
   // The `limits` of each job.
   JsonObject limits;
+  // Its `env`, `timeZone` and `locale`.
+  JsonObject environment;
   // The params of `session.open`, but for the profile.
   JsonObject open;
   // What a private daemon needs in order to accept them.
   std::vector<std::string> settings;
 };
 
-// --workspace, --idle-timeout and the limits.
+// --workspace, --idle-timeout, the environment and the limits.
 class SessionOptions {
  public:
   void add_to(std::vector<Option>& options);
@@ -25,6 +28,7 @@ class SessionOptions {
  private:
   std::optional<std::string> workspace_;
   std::optional<std::string> idle_timeout_;
+  EnvironmentOptions environment_;
   LimitOptions limits_;
 };
 

@@ -2,6 +2,10 @@
 
 #include <system_error>
 
+#include "base/result.h"
+#include "base/strings.h"
+#include "ipc/file_frames.h"
+
 namespace sandboxd {
 namespace {
 
@@ -29,6 +33,10 @@ ErrorCode code_for(int number) {
 
 std::string FileError::reason() const {
   return detail.empty() ? std::generic_category().message(number) + '.' : detail;
+}
+
+FileError FileError::about(std::string_view verb, std::string_view path) const {
+  return {number, code, text("Cannot {} \"{}\": {}", verb, utf8_prefix(path, kLongestFilePath), reason())};
 }
 
 std::unexpected<FileError> file_failure(int number, std::string detail) {

@@ -17,6 +17,8 @@ struct FileError {
 
   // The detail, or else what the errno means.
   std::string reason() const;
+  // The same, with a reason such as `Cannot read "a.txt": Is a directory.`
+  FileError about(std::string_view verb, std::string_view path) const;
 };
 
 template <typename T = void>

@@ -4,6 +4,10 @@
 
 namespace sandboxd {
 
+std::unexpected<FileError> too_deep_for_workspace() {
+  return file_failure(ENAMETOOLONG, text("A workspace is at most {} levels deep.", kDeepestEntry));
+}
+
 FileResult<> Folder::check_is_writable() const {
   if (rules_.is_writable) return {};
   return file_failure(EROFS, text("The workspace \"{}\" is read-only.", rules_.name));
@@ -11,7 +15,7 @@ FileResult<> Folder::check_is_writable() const {
 
 FileResult<> Folder::check_depth(int folder, int levels) const {
   if (depth_beneath(root(), folder, kDeepestEntry) + levels <= kDeepestEntry) return {};
-  return file_failure(ENAMETOOLONG, text("A workspace is at most {} levels deep.", kDeepestEntry));
+  return too_deep_for_workspace();
 }
 
 FileResult<> Folder::check_room(const Tally& growth) {

@@ -11,6 +11,8 @@ namespace sandboxd {
 // The most levels of files and folders that can be made in a workspace.
 constexpr int kDeepestEntry = 32;
 
+std::unexpected<FileError> too_deep_for_workspace();
+
 // The configuration as it stood when an operation was asked for.
 struct FolderRules {
   WorkspaceQuota quota;
@@ -45,6 +47,7 @@ class Folder {
 
   int root() const { return root_.get(); }
   bool is_persistent() const { return rules_.is_persistent(); }
+  const WorkspaceQuota& quota() const { return rules_.quota; }
   const Checkpoint& checkpoint() const { return checkpoint_; }
 
   // For what is made here, before the umask.

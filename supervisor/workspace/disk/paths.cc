@@ -34,6 +34,18 @@ FileResult<> check_path(const std::string& path) {
   return {};
 }
 
+std::string normalize_path(std::string_view path) {
+  std::vector<std::string_view> steps;
+  for (const std::string_view step : split(path, "/")) {
+    if (step == "..") {
+      steps.pop_back();
+    } else if (step != ".") {
+      steps.push_back(step);
+    }
+  }
+  return join(steps, "/");
+}
+
 FileResult<Descriptor> open_beneath(int folder, const std::string& path, int flags, mode_t mode) {
   const open_how how{.flags = static_cast<std::uint64_t>(flags | O_CLOEXEC),
                      .mode = mode,
@@ -61,9 +73,13 @@ FileResult<> Found::check_is_file() const {
 FileResult<Descriptor> Found::open(int flags) const {
   RETURN_IF_FAILED(check_is_file());
   // Without O_NONBLOCK, another program's lease on the file would hold the thread up.
-  Descriptor file(::open(text("/proc/self/fd/{}", handle.get()).c_str(), flags | O_CLOEXEC | O_NONBLOCK));
+  Descriptor file(::open(proc_path().c_str(), flags | O_CLOEXEC | O_NONBLOCK));
   if (!file) return file_failure();
   return file;
+}
+
+std::string Found::proc_path() const {
+  return text("/proc/self/fd/{}", handle.get());
 }
 
 FileResult<Found> find_beneath(int folder, const std::string& path, LastLink last_link) {

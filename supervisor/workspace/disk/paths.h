@@ -16,6 +16,9 @@ using FileStatus = struct stat;
 // Refuses by its text alone a path that is malformed or leads out, whether or not its folders exist.
 FileResult<> check_path(const std::string& path);
 
+// A path that check_path accepts, without its `.`, `..` and spare slashes. The top is "".
+std::string normalize_path(std::string_view path);
+
 // Follows no `..`, link or mount that leads out of `folder`. With O_PATH in `flags` it opens no FIFO or
 // device.
 FileResult<Descriptor> open_beneath(int folder, const std::string& path, int flags, mode_t mode = 0);
@@ -29,6 +32,8 @@ struct Found {
   FileResult<> check_is_file() const;
   // Opens this very file, whatever has become of its name.
   FileResult<Descriptor> open(int flags) const;
+  // A path that leads to this very file, for calls that take no such descriptor.
+  std::string proc_path() const;
 };
 
 enum class LastLink : std::uint8_t { Follow, Keep };

@@ -1,8 +1,10 @@
 #include "supervisor/workspace/disk/reading.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "ipc/file_frames.h"
@@ -32,6 +34,17 @@ double milliseconds_of(const Time& time) {
 
 std::unexpected<FileError> too_large(std::string detail) {
   return std::unexpected(FileError{EFBIG, ErrorCode::OutputTooLarge, std::move(detail)});
+}
+
+std::unexpected<FileError> list_too_large() {
+  return too_large(text("The list of its entries is larger than {}.", format_size(kLargestFileTransfer)));
+}
+
+FileResult<std::string> path_on_host(const Found& found) {
+  std::error_code error;
+  std::string path = std::filesystem::read_symlink(found.proc_path(), error);
+  if (error) return file_failure(error.value());
+  return path.ends_with('/') ? path : path + '/';
 }
 
 }  // namespace
@@ -73,6 +86,8 @@ FileResult<std::string> describe_entry(const Folder& folder, const std::string& 
       .add("type", type_of(status))
       .add("size", status.st_size)
       .add("mode", status.st_mode)
+      .add("ino", status.st_ino)
+      .add("nlink", status.st_nlink)
       .add("atimeMs", milliseconds_of(status.st_atim))
       .add("mtimeMs", milliseconds_of(status.st_mtim))
       .add("ctimeMs", milliseconds_of(status.st_ctim))
@@ -91,7 +106,7 @@ FileResult<std::string> list_entries(const Folder& folder, const std::string& pa
     row.add("name", name).add("type", type_of(status)).add("size", Tally::of(status).bytes);
     bytes += std::ssize(rows[name] = row.add("modifiedMs", milliseconds_of(status.st_mtim)).str()) + 1;
     if (bytes < kLargestFileTransfer) return {};
-    return too_large(text("The list of its entries is larger than {}.", format_size(kLargestFileTransfer)));
+    return list_too_large();
   };
   RETURN_IF_FAILED(for_each_entry(found->handle.get(), ".", add_row));
   JsonArray list;
@@ -99,11 +114,40 @@ FileResult<std::string> list_entries(const Folder& folder, const std::string& pa
   return std::move(list).str();
 }
 
+FileResult<std::string> list_names(const Folder& folder, const std::string& path) {
+  const auto found = find(folder, path);
+  RETURN_IF_FAILED(found);
+  std::map<std::string, char> letters;
+  std::int64_t bytes = 0;
+  const auto add_name = [&](int parent, const std::string& name, unsigned char type) -> FileResult<> {
+    folder.checkpoint()(bytes);
+    FileStatus status{.st_mode = static_cast<mode_t>(DTTOIF(type))};
+    if (type == DT_UNKNOWN) ::fstatat(parent, name.c_str(), &status, AT_SYMLINK_NOFOLLOW);
+    letters[name] = type_of(status).front();
+    bytes += std::ssize(name) + 2;
+    return bytes < kLargestFileTransfer ? FileResult<>() : list_too_large();
+  };
+  RETURN_IF_FAILED(for_each_name(found->handle.get(), ".", add_name));
+  std::string list;
+  for (const auto& [name, letter] : letters) ((list += letter) += name) += '/';
+  return list;
+}
+
+FileResult<std::string> resolve_path(const Folder& folder, const std::string& path) {
+  const auto top = find(folder, ".").and_then(path_on_host);
+  RETURN_IF_FAILED(top);
+  const auto whole = find(folder, path).and_then(path_on_host);
+  RETURN_IF_FAILED(whole);
+  // Another program has moved it, and the host's paths are not for a script.
+  if (!whole->starts_with(*top)) return file_failure(ENOENT);
+  return '/' + normalize_path(std::string_view(*whole).substr(top->size()));
+}
+
 FileResult<> check_access(const Folder& folder, const std::string& path, int wanted) {
   const auto found = find(folder, path);
   RETURN_IF_FAILED(found);
   if (wanted & W_OK) RETURN_IF_FAILED(folder.check_is_writable());
-  return checked(::access(text("/proc/self/fd/{}", found->handle.get()).c_str(), wanted));
+  return checked(::access(found->proc_path().c_str(), wanted));
 }
 
 }  // namespace sandboxd

@@ -9,6 +9,7 @@
 #include "base/os/files.h"
 #include "base/os/random.h"
 #include "supervisor/workspace/disk/arranging.h"
+#include "supervisor/workspace/disk/attributes.h"
 
 namespace sandboxd {
 namespace {
@@ -171,11 +172,12 @@ FileResult<> copy_content(Folder& folder, const std::string& from, const std::st
   const auto source = found->open(O_RDONLY);
   RETURN_IF_FAILED(source);
   const std::int64_t size = found->status.st_size;
-  const auto write_some = [&](int file, std::int64_t done, std::size_t most) {
+  const auto write_some = [&](int file, std::int64_t, std::size_t most) {
     return ::sendfile(file, source->get(), nullptr, most);
   };
   RETURN_IF_FAILED(store(folder, to, {size, write_some, false}, if_present));
-  return {};
+  const mode_t mode = found->status.st_mode;
+  return folder.is_persistent() && !(mode & S_IXUSR) ? FileResult<>() : change_mode(folder, to, mode);
 }
 
 FileResult<> write_part(Folder& folder, const std::string& path, std::string_view content,

@@ -32,6 +32,17 @@ TEST_CASE("a job over HTTP gets its outcome, with the status that its code has")
   CHECK(http.ask(post("\xEF\xBB\xBF{\"code\": \"7\"}\r\n")).json()["value"] == 7);
 }
 
+TEST_CASE("a job over HTTP takes an environment and files, and gives files") {
+  const HttpDaemon http;
+  const Reply reply =
+      http.execute({.code = R"(require("fs").appendFileSync("a", process.env.B + new Date(0).getHours()))",
+                    .more = R"("env": {"B": "b"}, "timeZone": "Asia/Tokyo",
+                  "files": {"a": "a"}, "collect": ["a"])"});
+  CHECK(reply.json()["files"]["a"]["$bytes"] == "YWI5");
+  CHECK(http.execute({.code = "1", .more = R"("files": {"../a": ""})"}).status == 403);
+  CHECK(http.execute({.code = "1", .more = R"("locale": "x_y")"}).status == 400);
+}
+
 TEST_CASE("a full queue is 503 over HTTP and a tenant's cap is 429, each with Retry-After") {
   for (const auto& [setting, status] :
        {std::pair{"pool.queue_limit=1", 503}, std::pair{"fairness.tenant_max_queued=1", 429}}) {

@@ -33,16 +33,6 @@ TEST_CASE("a job that times out as it rewrites a file leaves it whole") {
         R"([1000000, 1, ["a"]])"_json);
 }
 
-TEST_CASE("outside a session fs says that it needs one") {
-  const Daemon daemon;
-  for (const char* code : {R"(require("fs").writeFileSync("a", "x"))", R"(require("fs").existsSync("a"))",
-                           R"(await require("fs/promises").readFile("a"))"}) {
-    const Json outcome = daemon.execute({code});
-    check_outcome(outcome, {.error = "RUNTIME", .line = 1, .message_has = "needs a session"});
-    CHECK_CONTAINS(outcome["error"]["hint"].string(), "session.open");
-  }
-}
-
 TEST_CASE("tools' answers that arrive during file calls are delivered afterwards, in their own job only") {
   const Daemon daemon;
   FileSession session(daemon);

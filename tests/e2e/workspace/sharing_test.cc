@@ -49,8 +49,10 @@ TEST_CASE("maxWriteBytes counts every kind of write, for one job, and leaves the
   const Daemon daemon;
   FileSession session(daemon);
   session.eval(R"(fs.writeFileSync("a", "1234"))");
-  for (const char* write : {R"(fs.writeFileSync("b", "1234"))", R"(fs.appendFileSync("b", "1234"))",
-                            R"(fs.copyFileSync("a", "b"))"}) {
+  for (const char* write :
+       {R"(fs.writeFileSync("b", "1234"))", R"(fs.appendFileSync("b", "1234"))",
+        R"(fs.copyFileSync("a", "b"))",
+        R"(fs.writeSync(fs.openSync("b", fs.constants.O_CREAT | fs.constants.O_RDWR), "1234"))"}) {
     CAPTURE(write);
     session.check({text(R"(fs.rmSync("b", {{ force: true }});
                            [...[1, 2, 3].map(() => codeOf(() => {})), fs.readFileSync("b", "utf8").slice(-4)])",

@@ -6,6 +6,7 @@
 #include "policy/config/load.h"
 #include "supervisor/jobs/scheduler.h"
 #include "supervisor/records/metrics/recent.h"
+#include "supervisor/workspace/workspaces.h"
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {
@@ -82,6 +83,14 @@ class FakeSource final : public WorkerSource {
   Demand demand;
 };
 
+// It does no work: a test answers for it.
+class FakeWorkspace final : public Workspace {
+ public:
+  void run(Work /*work*/, Done done) override { asked.push_back(std::move(done)); }
+
+  std::vector<Done> asked;
+};
+
 // What one job's client has heard.
 struct Heard {
   std::string id;
@@ -122,7 +131,8 @@ class JobCore {
     Heard& heard = heard_.emplace_back(Heard{.id = scheduler.new_job_id(), .is_congested = is_congested});
     request.code = SharedText(R"("1")");
     request.tools = {"tool"};
-    scheduler.submit(heard.id, Caller::user(uid), std::move(request), std::make_unique<FakeClient>(heard));
+    scheduler.submit(heard.id, Caller::user(uid), std::move(request), std::make_unique<FakeClient>(heard),
+                     workspace);
     return heard;
   }
 
@@ -142,6 +152,7 @@ class JobCore {
   Logger log{config.log};
   Context context{loop, log, config};
   FakeSource source;
+  std::shared_ptr<FakeWorkspace> workspace = std::make_shared<FakeWorkspace>();
   Sessions sessions{context};
   Scheduler scheduler{context, source, sessions, [](const Job&, const Outcome&) {}};
 

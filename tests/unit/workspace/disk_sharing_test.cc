@@ -1,6 +1,7 @@
 #include <deque>
 #include <map>
 
+#include "supervisor/workspace/disk/output_files.h"
 #include "supervisor/workspace/disk_cost.h"
 #include "supervisor/workspace/disk_queue.h"
 #include "tests/unit/workspace/scratch.h"
@@ -83,6 +84,8 @@ TEST_CASE("each operation that grows with a file or a folder can be paused at ev
   for (int file = 0; file < kSteps; ++file) scratch.disk.write(text("in/d/{}", file), "");
   REQUIRE(code_of(make_folder(folder, "e")) == "ok");
   CHECK(steps_of(list_entries(folder, "d")) >= kSteps);
+  CHECK(steps_of(list_names(folder, "d")) >= kSteps);
+  CHECK(steps_of(collect_output_files(folder, {"d"}, kMiB, [] { return false; })) >= kSteps);
   CHECK(steps_of(move_entry(folder, "d", "e/d")) >= kSteps);
   CHECK(steps_of(remove_entry(folder, "e", Removal::Tree)) >= kSteps);
 }

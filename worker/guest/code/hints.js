@@ -57,10 +57,6 @@ const UNAVAILABLE = [
   ],
 ];
 
-/** @param {Surroundings} job */
-const sessionHint = (job) =>
-  `Only a job in a session (session.open) has a workspace. ${inputHint(job)} Return the result, as text or bytes.`;
-
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
@@ -100,7 +96,9 @@ export function runtimeHint(message, line, job) {
     return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : missingModuleHint(module[1], job);
   }
   if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
-  if (message.startsWith("fs needs a session")) return sessionHint(job);
+  if (message.startsWith("ENOENT:")) {
+    return `Only the workspace has files: those of the request's files, and those that scripts wrote. ${inputHint(job)}`;
+  }
   if (message.endsWith(" is not available in this sandbox")) {
     return UNAVAILABLE.find(([modules]) => modules.test(message))?.[1](job);
   }

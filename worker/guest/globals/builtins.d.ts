@@ -31,6 +31,10 @@ interface Builtins {
   /** `copyInstance` is asked about each instance of a class. Where it gives no object, V8 makes the copy. */
   clone<T>(makeError: (message: string) => Error, value: T, copyInstance?: (instance: object) => unknown): T;
 
+  /** These change the defaults of `Date` and `Intl`. Only globals/region.js calls them. */
+  setLocale(tag: string): void;
+  setTimeZone(name: string): void;
+
   constructorName(value: object): string;
   /** Own keys other than indices. */
   namedKeys(value: object, onlyEnumerable: boolean): PropertyKey[];

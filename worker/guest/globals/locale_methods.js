@@ -3,6 +3,7 @@
 // wrong goes to V8's own method.
 
 import { apply, define, getPrototypeOf, objectPrototype, stringify, unbind } from "../runtime/intrinsics.js";
+import { region } from "./region.js";
 
 /** @typedef {Record<string, any>} Options */
 /** @typedef {(first: any, second?: any) => unknown} Use the `format` or `compare` of an Intl object */
@@ -35,7 +36,7 @@ function keeping(make) {
     const names = getOwnPropertyNames(options);
     /** @type {Options} */
     const copy = {};
-    let key = `${stringify(locale)}`;
+    let key = `${region.version}${stringify(locale)}`;
     for (let index = 0; index < names.length; index++) {
       const value = (copy[names[index]] = options[names[index]]);
       const type = typeof value;

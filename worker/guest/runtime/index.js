@@ -6,6 +6,7 @@ import "./intrinsics.js";
 import { prepareGlobalsForJob } from "../globals/index.js";
 import { lifecycle } from "../globals/lifecycle.js";
 import { onUncaught } from "../globals/microtasks.js";
+import { setRegion } from "../globals/region.js";
 import { runTicks } from "../globals/ticks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
 import { compile } from "./compile.js";
@@ -78,10 +79,13 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
     form: undefined,
     tools: [],
     env: undefined,
+    timeZone: undefined,
+    locale: undefined,
     ...(optionsJson && parse(optionsJson)),
     inSession: job.turn > 0,
   };
   removeInputs();
+  setRegion(options.timeZone, options.locale);
   prepareGlobalsForJob();
   const code = parse(codeJson);
   resetEnding(code);

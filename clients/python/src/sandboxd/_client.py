@@ -11,7 +11,7 @@ from ._connection import METHOD_NOT_FOUND, Connection, Lost
 from ._decode import untag
 from ._encode import encode
 from ._link import Link
-from ._options import ExecuteOptions, JobOptions, SessionOptions, Terms, Tool, check_options, to_params
+from ._options import ExecuteOptions, JobOptions, SessionOptions, Terms, Tool, check_options, over, to_params
 from ._outcome import (
     Failure,
     LogEntry,
@@ -98,7 +98,7 @@ class Client:
         # A session got the sandbox's terms when it opened.
         params = {
             "code": code,
-            **to_params({**({"session": session} if session else self._terms), **options}),
+            **to_params(over({"session": session} if session else self._terms, options)),
         }
         if data is not NO_DATA:
             params["data"] = data
@@ -110,6 +110,7 @@ class Client:
         if isinstance(answer, SandboxError):
             return Failure(error=answer)
         answer["value"] = untag(answer.get("value"))
+        answer["files"] = untag(answer.get("files"))
         return read_outcome(answer)
 
     async def call(self, method: str, **params: object) -> dict[str, Any]:
@@ -123,14 +124,12 @@ class Client:
         return {name: untag(value) for name, value in answer.items()}
 
     async def describe(self, profile: str | None) -> dict[str, Any]:
-        terms = to_params(self._terms)
-        return await self.call(
-            "describe", profile=profile or terms.get("profile"), limits=terms.get("limits")
-        )
+        terms = to_params({**self._terms, "tenant": None})
+        return await self.call("describe", **{**terms, "profile": profile or terms.get("profile")})
 
     async def open_session(self, options: SessionOptions) -> str:
         check_options(options, SessionOptions)
-        opened = await self.call("session.open", **to_params({**self._terms, **options}))
+        opened = await self.call("session.open", **to_params(over(self._terms, options)))
         return str(opened["session"])
 
     async def _send(self, request: _Request) -> dict[str, Any] | SandboxError:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PurePath
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._outcome import LogEntry, camel_case
@@ -27,17 +28,27 @@ class Limits(TypedDict, total=False):
     max_write_bytes: int | None
 
 
-class Terms(Limits, total=False):
+class Environment(TypedDict, total=False):
+    """What a script finds around it. A job's `env` is laid over its defaults, variable by variable."""
+
+    env: Mapping[str, str] | None
+    time_zone: str | None
+    locale: str | None
+
+
+class Terms(Limits, Environment, total=False):
     """What a sandbox or a session can settle for all of its jobs."""
 
     profile: str | None
     tenant: str | None
 
 
-class JobOptions(Limits, total=False):
+class JobOptions(Limits, Environment, total=False):
     """The options of a job in a session."""
 
     globals: Mapping[str, object] | None
+    files: Mapping[str, Content] | Mapping[PurePath, Content] | None
+    collect: Iterable[Path] | None
     tools: Mapping[str, Tool] | None
     on_event: Callable[[LogEntry], object] | None
     language: Literal["javascript", "typescript"] | None
@@ -69,8 +80,19 @@ def check_options(options: Mapping[str, Any], kind: type) -> None:
     for name, tool in tools.items():
         if not callable(tool):
             raise TypeError(f"the tool {name!r} is not callable")
+    if not isinstance(options.get("files") or {}, Mapping):
+        raise TypeError("files must be a mapping from paths to text or bytes")
+    if isinstance(options.get("collect"), str | os.PathLike):
+        raise TypeError("collect must be a list of paths, not one path")
     if options.get("on_event") is not None and not callable(options["on_event"]):
         raise TypeError("on_event is not callable")
+
+
+def over(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**defaults, **options}
+    if isinstance(defaults.get("env"), Mapping) and isinstance(options.get("env"), Mapping):
+        merged["env"] = {**defaults["env"], **options["env"]}
+    return merged
 
 
 def to_params(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,6 +104,10 @@ def to_params(options: Mapping[str, Any]) -> dict[str, Any]:
             params.setdefault("limits", {})[camel_case(name)] = value
         elif name == "tools":
             params["tools"] = list(value)
+        elif name == "files":
+            params["files"] = {os.fspath(path): content for path, content in value.items()}
+        elif name == "collect":
+            params["collect"] = [os.fspath(path) for path in value]
         elif name == "on_event":
             params["stream"] = True
         else:

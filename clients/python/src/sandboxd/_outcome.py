@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from types import MappingProxyType
 from typing import Any, Literal, TypeAlias
 
 
@@ -50,6 +51,7 @@ class SandboxError(Exception):
     logs: Sequence[LogEntry] = ()
     stats: Stats = Stats()
     state_reset: bool = False
+    files: Mapping[str, bytes] = MappingProxyType({})
 
     def __init__(
         self,
@@ -82,6 +84,7 @@ class _Report:
     logs_truncated: bool = False
     state_reset: bool = False
     stats: Stats = Stats()
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False, hash=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +140,7 @@ def read_outcome(result: Mapping[str, Any]) -> Outcome:
         "job_id": result.get("jobId"),
         "logs": [read_log_entry(entry) for entry in result.get("logs") or ()],
         "state_reset": bool(result.get("stateReset")),
+        "files": result.get("files") or {},
         "stats": Stats(**{name: stats.get(key) for name, key in _STAT_KEYS.items()}),
     }
     logs_truncated = bool(result.get("logsTruncated"))

@@ -2,16 +2,17 @@
 
 import * as FileLimits from "tables:FileLimits";
 import * as Operation from "tables:FileOperation";
-import { codedError } from "../../globals/errors.js";
+import { checkInteger, codedError, wrongType } from "../../globals/errors.js";
 import { lifecycle } from "../../globals/lifecycle.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { fact } from "../node/facts.js";
+import { wrongValue } from "./arguments.js";
 
 const { assign } = Object;
 const { parse } = JSON;
 
 const NO_BYTES = new Uint8Array(0);
-const ON_DESCRIPTOR = /^(?:read|write|fstat|ftruncate)$/;
+const ON_DESCRIPTOR = /^(?:read|write|fchmod|fstat|ftruncate|futime)$/;
 
 /** @type {() => [errno: number, [code: string, meaning: string]][]} in Node's words, which are not the C library's */
 const nodeErrors = () => fact("errors");
@@ -94,7 +95,7 @@ export function call(operation, syscall, path, { content = NO_BYTES, dest, numbe
   if (typeof reply === "string" && makeTmpFor(operation, dest ?? path)) reply = send();
   if (typeof reply === "string") throw systemError(parse(reply), syscall, path, dest);
   if (reply) return new Uint8Array(reply);
-  throw codedError(Error, "ERR_NO_WORKSPACE", "fs needs a session: a job outside one has no files");
+  throw codedError(Error, "ERR_NO_WORKSPACE", "there are no files while a profile's libraries load");
 }
 
 /**
@@ -103,6 +104,49 @@ export function call(operation, syscall, path, { content = NO_BYTES, dest, numbe
  * @param {string} path
  */
 export const callForJson = (operation, syscall, path) => parse(utf8.decode(call(operation, syscall, path)));
+
+/**
+ * @param {string} syscall
+ * @param {string} path
+ * @param {unknown} mode a number, or its octal digits
+ */
+export function changeMode(syscall, path, mode) {
+  if (typeof mode === "string" && !/^[0-7]+$/.test(mode)) {
+    throw wrongValue("mode", "must be a 32-bit unsigned integer or an octal string", mode);
+  }
+  const number = /** @type {number} */ (typeof mode === "string" ? parseInt(mode, 8) : mode);
+  checkInteger("mode", number, 0, 2 ** 32 - 1);
+  call(Operation.setMode, syscall, path, { number });
+}
+
+/** @param {any} time a Date, or seconds since 1970 */
+function toSeconds(time) {
+  if (host.types.isDate(time)) return time.getTime() / 1000;
+  if (typeof time === "string" && !Number.isNaN(Number(time))) return Number(time);
+  if (Number.isFinite(time)) return time < 0 ? Date.now() / 1000 : time;
+  throw wrongType("time", "an instance of Date or an Time in seconds", time);
+}
+
+/** @type {(syscall: string, path: string, accessed: unknown, modified: unknown) => void} */
+export function changeTimes(syscall, path, accessed, modified) {
+  const content = new Uint8Array(Float64Array.of(toSeconds(accessed), toSeconds(modified)).buffer);
+  call(Operation.setTimes, syscall, path, { content });
+}
+
+/**
+ * Gives a file that `create` makes the mode that was asked for, less the usual umask.
+ * @param {string} path
+ * @param {unknown} mode
+ * @param {() => unknown} create
+ */
+export function createWithMode(path, mode, create) {
+  const bits = typeof mode === "string" ? parseInt(mode, 8) : mode;
+  // Streams always name the default.
+  const isAsked = typeof bits === "number" && bits !== 0o666;
+  const isNew = isAsked && typeof host.callFile(Operation.access, fromRoot(path), NO_BYTES, 0) === "string";
+  create();
+  if (isNew) changeMode("open", path, bits & 0o755);
+}
 
 /** @type {(path: string) => string} */
 export const absolute = (path) => host.load("node:path").resolve(path);

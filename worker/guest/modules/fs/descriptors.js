@@ -6,7 +6,7 @@ import { checkInteger, wrongType } from "../../globals/errors.js";
 import { bytesOf } from "../../globals/types.js";
 import { fact } from "../node/facts.js";
 import { toContent, toPath, wrongValue } from "./arguments.js";
-import { absolute, call, callForJson, refuse } from "./calls.js";
+import { absolute, call, callForJson, changeMode, changeTimes, refuse } from "./calls.js";
 import { Stats } from "./entries.js";
 
 /** @type {Record<string, number>} */
@@ -181,6 +181,7 @@ export const descriptorOperations = {
     fileOf(fd, "close");
     openFiles.delete(fd);
   },
+  fchmod: (fd, mode) => changeMode("fchmod", fileOf(fd, "fchmod").path, mode),
   fdatasync: sync("fdatasync"),
   fstat: (fd) => new Stats(callForJson(Operation.stat, "fstat", fileOf(fd, "fstat").path)),
   fsync: sync("fsync"),
@@ -190,6 +191,7 @@ export const descriptorOperations = {
     if (accessOf(flags) === R_OK) refuse("EINVAL", "ftruncate");
     call(Operation.truncate, "ftruncate", path, { number: Math.max(length, 0) });
   },
+  futimes: (fd, accessed, modified) => changeTimes("futime", fileOf(fd, "futime").path, accessed, modified),
   read(fd, buffer, ...range) {
     const { bytes, position } = partOf(buffer, range);
     return readInto(fd, bytes, position);

@@ -41,11 +41,16 @@ export class Dirent extends Entry {
 }
 
 export class Stats extends Entry {
-  /** @param {{ type: EntryType } & Record<"mode" | "size" | `${"a" | "m" | "c" | "birth"}timeMs`, number>} status */
+  /** @param {{ type: EntryType } & Record<"ino" | "mode" | "nlink" | "size" | `${"a" | "m" | "c" | "birth"}timeMs`, number>} status */
   constructor({ type, ...figures }) {
     super(type);
     const dateOf = (/** @type {number} */ milliseconds) => new Date(Math.round(milliseconds));
-    Object.assign(this, figures);
+    // The device and the owner are the same for every entry, and never the host's.
+    Object.assign(
+      this,
+      { dev: 1, uid: 1000, gid: 1000, rdev: 0, blksize: 4096, blocks: Math.ceil(figures.size / 512) },
+      figures,
+    );
     this.atime = dateOf(figures.atimeMs);
     this.mtime = dateOf(figures.mtimeMs);
     this.ctime = dateOf(figures.ctimeMs);

@@ -61,6 +61,7 @@ export class FileHandle extends EventEmitter {
 /** @type {Record<string, (fd: number, ...values: any[]) => unknown>} */
 const METHODS = {
   appendFile: fs.appendFileSync,
+  chmod: fs.fchmodSync,
   datasync: fs.fdatasyncSync,
   read(fd, ...values) {
     const [buffer, ...range] = withReadBuffer(values);
@@ -71,6 +72,7 @@ const METHODS = {
   stat: fs.fstatSync,
   sync: fs.fsyncSync,
   truncate: fs.ftruncateSync,
+  utimes: fs.futimesSync,
   write: (fd, buffer, ...rest) => ({ bytesWritten: fs.writeSync(fd, buffer, ...rest), buffer }),
   writeFile: fs.writeFileSync,
   writev: (fd, buffers, position) => ({ bytesWritten: fs.writevSync(fd, buffers, position), buffers }),

@@ -6,7 +6,7 @@ import { checkInteger, codedError } from "../../globals/errors.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { toOutput } from "../crypto/bytes.js";
 import { toContent, toOptions, toPath } from "./arguments.js";
-import { absolute, call, callForJson } from "./calls.js";
+import { absolute, call, callForJson, changeMode, changeTimes, createWithMode } from "./calls.js";
 import { constants, descriptorIn, descriptorOperations, followMove, readRest } from "./descriptors.js";
 import { Dir, Dirent, Stats } from "./entries.js";
 
@@ -63,14 +63,14 @@ function readAll(path) {
  * @param {string} usualFlag
  */
 function write(path, data, options, usualFlag) {
-  const { encoding, flag = usualFlag } = toOptions(options);
+  const { encoding, flag = usualFlag, mode } = toOptions(options);
   const content = toContent(data, encoding);
   const [, kind, isExclusive] = /^([wa])(x)?\+?$/.exec(flag) ?? [];
   if (!kind || descriptorIn(path) !== undefined) {
     return withDescriptor(path, flag, (fd) => void descriptorOperations.write(fd, content));
   }
   const operation = isExclusive ? Operation.writeNew : kind === "w" ? Operation.write : Operation.append;
-  call(operation, "open", toPath(path), { content });
+  createWithMode(toPath(path), mode, () => call(operation, "open", toPath(path), { content }));
 }
 
 /**
@@ -82,6 +82,15 @@ const statWith = (operation, syscall) => (/** @type {unknown} */ path, /** @type
   return options?.throwIfNoEntry === false ? unlessMissing(look) : look();
 };
 
+/** @type {Record<string, import("./entries.js").EntryType>} */
+const TYPES = { f: "file", d: "directory", s: "symlink", o: "other" };
+
+/** @param {string} path */
+function entriesOf(path) {
+  const entries = utf8.decode(call(Operation.list, "scandir", path)).split("/");
+  return entries.slice(0, -1).map((entry) => ({ type: TYPES[entry[0]], name: entry.slice(1) }));
+}
+
 /**
  * @param {string} path
  * @param {{ withFileTypes?: boolean, recursive?: boolean }} options
@@ -91,7 +100,7 @@ function list(path, { withFileTypes, recursive }) {
   const found = [];
   const folders = [{ parentPath: path, prefix: "" }];
   for (const { parentPath, prefix } of folders) {
-    for (const entry of callForJson(Operation.list, "scandir", parentPath)) {
+    for (const entry of entriesOf(parentPath)) {
       found.push(withFileTypes ? new Dirent(entry, parentPath) : prefix + entry.name);
       if (!recursive || entry.type !== "directory") continue;
       const inner = host.load("node:path").join(parentPath, entry.name);
@@ -145,8 +154,7 @@ export const operations = {
     call(Operation.access, "access", toPath(path), { number: mode ?? 0 });
   },
   appendFile: (path, data, options) => write(path, data, options, "a"),
-  // A workspace chooses its files' modes.
-  chmod: (path) => void call(Operation.access, "chmod", toPath(path)),
+  chmod: (path, mode) => changeMode("chmod", toPath(path), mode),
   cp: (src, dest, options) => copyTree(toPath(src, "src"), toPath(dest, "dest"), options ?? {}),
   copyFile(src, dest, mode) {
     const operation = mode & constants.COPYFILE_EXCL ? Operation.copyNew : Operation.copy;
@@ -172,10 +180,7 @@ export const operations = {
     const isPlain = flag === "r" && descriptorIn(path) === undefined;
     return toOutput(isPlain ? readAll(toPath(path)) : withDescriptor(path, flag, readRest), encoding);
   },
-  realpath(path) {
-    call(Operation.stat, "lstat", toPath(path));
-    return absolute(toPath(path));
-  },
+  realpath: (path) => utf8.decode(call(Operation.resolve, "lstat", toPath(path))),
   rename(oldPath, newPath) {
     call(Operation.move, "rename", toPath(oldPath, "oldPath"), { dest: toPath(newPath, "newPath") });
     followMove(toPath(oldPath), toPath(newPath));
@@ -189,6 +194,7 @@ export const operations = {
   stat: statWith(Operation.stat, "stat"),
   truncate: (path, length) => withDescriptor(toPath(path), "r+", (fd) => ftruncate(fd, length)),
   unlink: (path) => void call(Operation.removeFile, "unlink", toPath(path)),
+  utimes: (path, accessed, modified) => changeTimes("utime", toPath(path), accessed, modified),
   writeFile: (path, data, options) => write(path, data, options, "w"),
 };
 

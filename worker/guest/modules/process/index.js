@@ -17,7 +17,7 @@ const NANOSECONDS = 1_000_000_000n;
 const EventEmitter = requireFromNode("events");
 const { emit, listenerCount } = EventEmitter.prototype;
 const { apply } = Reflect;
-const { assign, keys } = Object;
+const { assign, defineProperties, getOwnPropertyDescriptors, keys } = Object;
 const versions = fact("versions");
 
 /** @type {Record<PropertyKey, string>} */
@@ -166,7 +166,7 @@ const observer = {
       if (variables[names[index]] === givenVariables[names[index]]) delete variables[names[index]];
     }
     givenVariables = lifecycle.env ?? {};
-    assign(variables, givenVariables);
+    defineProperties(variables, getOwnPropertyDescriptors(givenVariables));
     input = undefined;
   },
   beforeExit: () => observer.emit("beforeExit", exitCode ?? 0),
