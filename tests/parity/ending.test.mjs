@@ -111,6 +111,12 @@ test("after the script is done, a rejection is a warning and an exception fails 
   assert.deepEqual([error.code, error.message, error.line], ["RUNTIME", "late", 2]);
 });
 
+test("exit listeners hear of an uncaught exception, and cannot hide it by throwing", async () => {
+  const outcome = await execute("process.on('exit', (status) => { console.log(status); throw 2 }); null.first");
+  assert.deepEqual(messagesOf(outcome), ["1"]);
+  assert.match(outcome.error.message, /first/);
+});
+
 for (const [where, open] of Object.entries({ "a job": () => ({}), "a session": () => daemon.call("session.open") })) {
   test(`process.exit ends ${where} there and then`, async () => {
     const place = await open();

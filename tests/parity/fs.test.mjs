@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { attempt, sameAsNode, thrownKind } from "./support/compare.mjs";
-import { daemon, valueOf } from "./support/daemon.mjs";
+import { daemon, execute, valueOf } from "./support/daemon.mjs";
 
 // Each snippet starts in an empty folder.
 const sameWithFiles = (name, snippet) => sameAsNode(name, snippet, { withFiles: true });
@@ -239,6 +239,36 @@ sameWithFiles("trees are copied, opened and matched, from any working directory"
       path.basename(process.cwd()),
     ],
   ];
+});
+
+sameWithFiles("a callback comes after ticks and promises, and keeps no timer waiting", async () => {
+  const fs = require("fs");
+  const { once } = require("events");
+  const order = [];
+  await new Promise((resolve) => {
+    fs.stat(".", () => {
+      setTimeout(() => resolve(order.push("timer")));
+      setImmediate(() => order.push("immediate"));
+    });
+  });
+  const out = fs.createWriteStream("a");
+  for (let link = 0; link < 9; link++) await new Promise(process.nextTick);
+  await once(out, "open");
+  setTimeout(fs.writeFileSync, 2, "late", "");
+  await new Promise(function poll(resolve) {
+    fs.access("late", (error) => (error ? poll(resolve) : resolve()));
+  });
+  const signal = AbortSignal.abort("why");
+  const aborted = await fs.promises.writeFile("b", "", { signal }).catch(({ name, cause }) => [name, cause]);
+  return [order, aborted, fs.existsSync("b")];
+});
+
+test("a value waits for a chain of file callbacks, and cuts an endless one off with a warning", async () => {
+  const session = await daemon.call("session.open");
+  const logOf = async (code) => (await execute(`${code}; 1`, session)).logs.map(({ message }) => message).join();
+  const chain = `fs.writeFile("a", "", () => fs.promises.readdir(".").then(console.log))`;
+  assert.equal(await logOf(`var fs = require("fs"); ${chain}`), "[ 'a' ]");
+  assert.match(await logOf(`(function again() { fs.access("a", again) })()`), /dropped 1 pending callback/);
 });
 
 test("the workspace is the root, and /tmp is made on the first write to it", async () => {

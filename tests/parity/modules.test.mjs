@@ -302,3 +302,13 @@ test("a failed assert quotes its call", async () => {
   const { error } = await execute(`const assert = require("assert");\nif (true) assert.ok(1 > [2][0]), 0`);
   assert.match(error.message, /falsy value:\s+assert\.ok\(1 > \[2\]\[0\]\)\s*$/);
 });
+
+sameAsNode("Buffer has the undocumented methods that packages call", () => {
+  const buffer = Buffer.alloc(8);
+  return [
+    buffer.utf8Write("aé", 1),
+    buffer.hexWrite("ffee", 6, 1),
+    buffer.latin1Slice(1, 3),
+    `${buffer.readBigUint64LE()}`,
+  ];
+});

@@ -152,6 +152,7 @@ TEST_CASE("a TypeScript namespace holds values") {
        R"(["undefined","undefined"])"},
       {"export namespace O { export namespace I { export const i = 4 } }\nfunction main() { return O.I.i }",
        "4"},
+      {"module M { export const m: number = 5 }\ndeclare module 'x' { const y: 1 }\nM.m", "5"},
       {"const namespace = 1, N = 2;\nnamespace\nN", "2"},
   });
   check_failures({{"namespace N {\n  export const a: number = data.x.y }", "RUNTIME", "reading 'y'", 2, 35}});

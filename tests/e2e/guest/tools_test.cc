@@ -44,6 +44,12 @@ TEST_CASE("a script with no value makes all of its calls") {
                kTools);
 }
 
+TEST_CASE("a value that drops an answer which has already come is a warning too") {
+  check_values({{"tools.echo(1).then(console.log); for (const end = Date.now() + 100; Date.now() < end;); 5", "5",
+                 "dropped 1 pending call."}},
+               kTools);
+}
+
 TEST_CASE("dots in a tool's name nest, and any name works") {
   Daemon daemon;
   Client client = daemon.connect();

@@ -44,5 +44,12 @@ export const patches = {
         popTypeContext(oldIsType);`,
       "match(tt.name)) { tsParseModuleOrNamespaceDeclaration();",
     ],
+    // The same, under its older keyword `module`.
+    [
+      `const oldIsType = pushTypeContext(isBeforeToken ? 2 : 1);
+          tsParseModuleOrNamespaceDeclaration();
+          popTypeContext(oldIsType);`,
+      "tsParseModuleOrNamespaceDeclaration();",
+    ],
   ],
 };

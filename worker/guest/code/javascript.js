@@ -73,7 +73,7 @@ class ScriptParser extends Base {
   }
 
   isAtNamespace() {
-    if (!this.isContextual("namespace")) return false;
+    if (!this.isContextual("namespace") && !this.isContextual("module")) return false;
     NAMESPACE_HEAD.lastIndex = this.end;
     return NAMESPACE_HEAD.test(this.input);
   }

@@ -4,7 +4,7 @@
  * @typedef {object} Observer
  * @property {() => void} begin a job starts
  * @property {() => void} beforeExit nothing is pending, and the job ends unless this adds something
- * @property {() => number} exit the job ends; gives its status
+ * @property {(status?: number) => number} exit the job ends; gives its status
  * @property {(event: string) => boolean} listensFor
  * @property {(event: string, ...values: unknown[]) => void} emit
  */

@@ -1,4 +1,4 @@
-// Node's order: the timers that are due, then the immediates that were set before their turn began, and again.
+// Node's order: the timers that are due, then the file operations' callbacks and the immediates, and again.
 
 import { checkType } from "./errors.js";
 import { clearTicks, runTicks } from "./ticks.js";
@@ -13,6 +13,8 @@ export const LONGEST_DELAY = 2 ** 31 - 1;
 
 /** @type {TimerQueue<Task>} */
 const timers = new TimerQueue();
+/** @type {TimerQueue<Task>} */
+const completions = new TimerQueue();
 /** @type {TimerQueue<Task>} */
 const immediates = new TimerQueue();
 /**
@@ -178,6 +180,15 @@ export const setInterval = (callback, delay, ...values) => new Timeout(callback,
 /** @type {(callback: Callback, ...values: unknown[]) => Immediate} */
 export const setImmediate = (callback, ...values) => new Immediate(callback, values);
 
+/**
+ * Queues the callback of a file operation whose work is done.
+ * @type {(callback: Function, ...values: unknown[]) => void}
+ */
+export const queueCompletion = (callback, ...values) =>
+  void new Task(completions, () => apply(callback, undefined, values));
+
+export const hasCompletions = () => completions.first !== undefined;
+
 /** @param {unknown} timer a Timeout, or its number */
 export function clearTimeout(timer) {
   const task = typeof timer === "number" || typeof timer === "string" ? numbered[timer] : taskOf(timer);
@@ -199,18 +210,38 @@ for (const set of [setTimeout, setImmediate]) {
   Object.defineProperty(set, PROMISIFIED, { get: () => host.load("node:timers/promises")[name] });
 }
 
-// Timers run while they were due at `turnStart`; then immediates do, up to `lastImmediate`.
+// Timers run while they were due at `turnStart`. Each other queue then runs what it held as its phase began.
 let turnStart = -Infinity;
+/** @type {number | undefined} */
+let lastCompletion = 0;
 /** @type {number | undefined} */
 let lastImmediate = 0;
 
 function nextInTurn() {
   const timer = timers.first;
-  if (lastImmediate === undefined && timer && timer.due <= turnStart) return timer;
+  if (lastCompletion === undefined && timer && timer.due <= turnStart) return timer;
+  lastCompletion ??= lastOrder;
+  const completion = completions.first;
+  if (completion && completion.order <= lastCompletion) return completion;
   lastImmediate ??= lastOrder;
   const immediate = immediates.first;
   return immediate && immediate.order <= lastImmediate ? immediate : undefined;
 }
+
+/** @param {Task} task */
+function runTask(task) {
+  const { run } = task;
+  if (task.repeats) task.schedule();
+  else task.dequeue();
+  if (task.id && !task.repeats) delete numbered[task.id];
+  host.setAsyncContext(task.context);
+  run();
+  host.setAsyncContext(undefined);
+  runTicks();
+}
+
+/** Runs the first, ahead of any timer. */
+export const runCompletion = () => completions.first && runTask(completions.first);
 
 /**
  * Runs one callback, whose exception goes to the caller.
@@ -220,25 +251,19 @@ export function runDueTimer() {
   let task = nextInTurn();
   if (!task) {
     turnStart = host.now();
-    lastImmediate = undefined;
+    lastCompletion = lastImmediate = undefined;
     task = nextInTurn();
   }
   if (!task) return timers.first ? timers.first.due - turnStart : Infinity;
 
-  const { run } = task;
-  if (task.repeats) task.schedule();
-  else task.dequeue();
-  if (task.id && !task.repeats) delete numbered[task.id];
-  host.setAsyncContext(task.context);
-  run();
-  host.setAsyncContext(undefined);
-  runTicks();
+  runTask(task);
   return 0;
 }
 
 export function clearAllTimers() {
   clearTicks();
   while (timers.first) timers.first.clear();
+  while (completions.first) completions.first.clear();
   while (immediates.first) immediates.first.clear();
 }
 

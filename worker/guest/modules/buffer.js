@@ -89,6 +89,21 @@ const methods = {
 };
 Object.assign(prototype, methods, { toLocaleString: methods.toString, inspect: methods[inspect.custom] });
 
+// Undocumented, and packages call them.
+for (const encoding of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
+  /** @type {(this: Uint8Array, start?: number, end?: number) => string} */
+  prototype[`${encoding}Slice`] = function (start, end) {
+    return methods.toString.call(this, encoding, start, end);
+  };
+  /** @type {(this: Uint8Array, text: string, offset?: number, length?: number) => number} */
+  prototype[`${encoding}Write`] = function (text, offset, length) {
+    return Reflect.apply(methods.write, this, [text, offset, length, encoding]);
+  };
+}
+for (const name of ["readBigUInt64BE", "readBigUInt64LE", "writeBigUInt64BE", "writeBigUInt64LE"]) {
+  prototype[name.replace("UInt", "Uint")] = prototype[name];
+}
+
 /** @param {unknown} input */
 function inputBytes(input) {
   const bytes = bytesOf(input);

@@ -3,16 +3,16 @@
 import * as Fault from "tables:Fault";
 import { lifecycle } from "../globals/lifecycle.js";
 import { hasTicks } from "../globals/ticks.js";
-import { isTimerHandle, pendingTimers } from "../globals/timers.js";
+import { hasCompletions, isTimerHandle, pendingTimers, runCompletion } from "../globals/timers.js";
 import { isEventSource } from "../modules/index.js";
 import { encode, Excess } from "./encode.js";
 import { fail, failWithThrown, warnOfRejections } from "./failures.js";
 import { includes } from "./intrinsics.js";
 import { job } from "./job.js";
 import { warn } from "./log.js";
-import { hasOpenCalls } from "./tools.js";
+import { countOpenCalls } from "./tools.js";
 
-/** @typedef {(pending: string) => string} Warning given the timers that are dropped, if any. Empty for no warning. */
+/** @typedef {(pending: string) => string} Warning given what is dropped, if anything. Empty for no warning. */
 
 /** @type {Warning} */
 const WITH_VALUE = (pending) =>
@@ -21,20 +21,20 @@ const WITH_VALUE = (pending) =>
 const ON_EXIT = (pending) => pending && `process.exit ended the job, and dropped ${pending}.`;
 /** @type {Warning} */
 const AT_LIMIT = (pending) =>
-  pending
-    ? `The job reached its time limit, and dropped ${pending}. Clear or unref a timer that need not run.`
-    : "The job reached its time limit while it waited for a call.";
-
+  pending && `The job reached its time limit, and dropped ${pending}. Clear or unref a timer that need not run.`;
 /** @type {Warning} */
 const WHILE_BUSY = (pending) => WITH_VALUE(`promise callbacks that were still running${pending && `, and ${pending}`}`);
 
 /** How many links of each chain of promises may still run once the value is ready. */
 const MICROTASK_ROUNDS = 100;
+/** And how many callbacks of file operations. */
+const MOST_COMPLETIONS = 1000;
 
 let mayLeaveMicrotasks = false;
+let completionsLeft = 0;
 /** The script is done and has no value. */
 let isRunningOn = false;
-/** @type {string | undefined} the JSON of a value that waits for the microtasks and ticks of its own turn */
+/** @type {string | undefined} the JSON of a value that waits for microtasks, ticks and the callbacks of file operations */
 let heldValue;
 let hasAnnouncedEnd = false;
 
@@ -50,16 +50,20 @@ export function resetEnding(code) {
 const withCount = (list, count, noun) =>
   count === 0 ? list : `${list}${list && " and "}${count} pending ${noun}${count > 1 ? "s" : ""}`;
 
-const isAnythingPending = () => pendingTimers.timeouts + pendingTimers.immediates > 0 || hasOpenCalls();
+const isAnythingPending = () => pendingTimers.timeouts + pendingTimers.immediates + countOpenCalls() > 0;
 
 /**
  * @param {string} json
- * @param {Warning} warningFor the supervisor adds its own for each call that is still open
+ * @param {Warning} warningFor
  */
 function end(json, warningFor) {
   const { timeouts, immediates } = pendingTimers;
+  const calls = countOpenCalls();
   const status = lifecycle.observer?.exit();
-  const warning = warningFor(withCount(withCount("", timeouts, "timer"), immediates, "callback"));
+  // The supervisor names the calls that have no answer yet. Only the worker knows of an answer that it has not read.
+  const warning = warningFor(
+    withCount(withCount(withCount("", timeouts, "timer"), immediates, "callback"), calls, "call"),
+  );
   lifecycle.flush();
   if (warning) warn(warning);
   if (status) return fail(Fault.runtime, { message: `The script exited with status ${status}.` });
@@ -88,8 +92,9 @@ function cutMicrotasksOff() {
  * @param {string} json
  */
 function endAfterThisTurn(json) {
-  if (!mayLeaveMicrotasks && !hasTicks()) return end(json, WITH_VALUE);
+  if (!mayLeaveMicrotasks && !hasTicks() && !hasCompletions()) return end(json, WITH_VALUE);
   heldValue = json;
+  completionsLeft = MOST_COMPLETIONS;
   host.watchMicrotasks(MICROTASK_ROUNDS, cutMicrotasksOff);
 }
 
@@ -113,7 +118,8 @@ export function finishWithValue(value) {
  */
 export function endIfDone() {
   if (heldValue !== undefined) {
-    end(heldValue, WITH_VALUE);
+    if (hasCompletions() && completionsLeft-- > 0) runCompletion();
+    else end(heldValue, WITH_VALUE);
     return true;
   }
   if (!isRunningOn) return false;

@@ -92,6 +92,11 @@ export function failWithThrown(thrown, site) {
   const details = detailsOf(thrown);
   const isRefusal = host.wasRefusedMemory() && isError(thrown) && exec(REFUSAL, details.message) !== null;
   if (isRefusal) return fail(Fault.memory, details, host.locate(thrown));
+  try {
+    lifecycle.observer?.exit(1);
+  } catch {
+    // The first exception is the one to report.
+  }
   const made = isError(thrown) ? (weakMapGet(innermostSites, thrown) ?? host.locate(thrown)) : undefined;
   const rejected = lastRejection && lastRejection.reason === thrown ? lastRejection.site : undefined;
   const inferred = () =>

@@ -87,6 +87,7 @@ function resolve(name) {
 // The script is the main module, and lies at the top of its workspace, though no file holds it.
 const FILENAME = "/script.js";
 const commonJs = { id: ".", path: "/", exports: {}, filename: FILENAME, loaded: false, children: [], paths: [] };
+define(commonJs, "parent", null, false);
 define(commonJs, "require", require, false);
 define(require, "main", commonJs);
 define(require, "resolve", resolve);

@@ -17,7 +17,7 @@ import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from
 import { job } from "./job.js";
 import { reportStatus } from "./log.js";
 import { forgetDeclared, isDeclared } from "./session.js";
-import { hasOpenCalls, installTools, removeTools } from "./tools.js";
+import { countOpenCalls, installTools, removeTools } from "./tools.js";
 import { failUnlessHandled, offerRejections } from "./uncaught.js";
 
 export { startLibrariesInWorker } from "../modules/libraries.js";
@@ -136,7 +136,7 @@ export function step() {
   if (runTicks() || offerRejections() || endIfDone()) return 0;
   const sleep = runDueTimer();
   if (sleep > 0) lifecycle.flush();
-  if (sleep < Infinity || hasOpenCalls()) return sleep;
+  if (sleep < Infinity || countOpenCalls() > 0) return sleep;
   fail(Fault.runtime, {
     message: "The script awaits a promise that nothing can settle.",
     hint: "No timer or tool call is pending. Look for a new Promise whose resolve is never called.",

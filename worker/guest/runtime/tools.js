@@ -18,7 +18,7 @@ let openCalls = create(null);
 let openCount = 0;
 let callsMade = 0;
 
-export const hasOpenCalls = () => openCount > 0;
+export const countOpenCalls = () => openCount;
 
 /**
  * @param {string} name

@@ -1,10 +1,16 @@
 // The promise and callback forms of an operation. Each does its work before it returns, so none is lost when the job ends.
 
 import { checkType } from "../../globals/errors.js";
-import { nextTick } from "../../globals/ticks.js";
-import { setImmediate } from "../../globals/timers.js";
+import { queueCompletion } from "../../globals/timers.js";
 
 /** @typedef {(...values: any[]) => any} Operation */
+
+/** @param {any[]} values of which the last may be options with a `signal` */
+function unlessAborted(values) {
+  const signal = values[values.length - 1]?.signal;
+  if (!signal?.aborted) return values;
+  throw new (host.load("node:internal/errors").AbortError)(undefined, { cause: signal.reason });
+}
 
 /**
  * Settles on the next turn, so that a loop of these keeps no timer or tool's answer waiting.
@@ -15,25 +21,24 @@ export const withPromise =
   (operation) =>
   async (...values) => {
     try {
-      return operation(...values);
+      return operation(...unlessAborted(values));
     } finally {
-      await new Promise((resolve) => setImmediate(resolve));
+      await new Promise((resolve) => queueCompletion(resolve));
     }
   };
 
 /**
- * It answers within the same turn unless `defer` says otherwise, so a write stream is flushed before a job ends.
  * @param {Operation} operation
  * @param {{ defer?: Operation, results?: (result: unknown, values: unknown[]) => unknown[] }} [options]
  * @returns {Operation}
  */
 export const withCallback =
-  (operation, { defer = nextTick, results = (result) => (result === undefined ? [] : [result]) } = {}) =>
+  (operation, { defer = queueCompletion, results = (result) => (result === undefined ? [] : [result]) } = {}) =>
   (...values) => {
     const callback = values.pop();
     checkType("cb", callback, "function");
     try {
-      defer(callback, null, ...results(operation(...values), values));
+      defer(callback, null, ...results(operation(...unlessAborted(values)), values));
     } catch (/** @type {any} */ error) {
       if (error instanceof TypeError || error instanceof RangeError) throw error;
       defer(callback, error);

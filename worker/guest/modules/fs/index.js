@@ -77,7 +77,7 @@ for (const [name, fields] of Object.entries({
   write: ["bytesWritten", "buffer"],
   writev: ["bytesWritten", "buffers"],
 })) {
-  // A read answers on the next turn, so that a stream's listeners are in place by then and timers get their share.
+  // A job that has its value waits for completions, so that write streams are flushed. It must not read on meanwhile.
   const defer = name.startsWith("read") ? setImmediate : undefined;
   const form = withCallback(descriptorOperations[name], { defer, results: (count, values) => [count, values[1]] });
   /** @type {Operation} */

@@ -142,11 +142,16 @@ export const process = Object.assign(new EventEmitter(), {
   loadEnvFile,
   memoryUsage,
   nextTick,
+  resourceUsage: () => ({
+    userCPUTime: cpuUsage().user,
+    systemCPUTime: 0,
+    maxRSS: Math.round(memoryUsage.rss() / 1024),
+  }),
   setSourceMapsEnabled() {},
   umask: () => 0o022,
   uptime: () => performance.now() / 1000,
 });
-for (const name of ["abort", "binding", "dlopen", "execve", "kill", "resourceUsage"]) {
+for (const name of ["abort", "binding", "dlopen", "execve", "kill"]) {
   process[name] = unavailable(`process.${name}`);
 }
 Object.defineProperties(process, {
@@ -170,7 +175,8 @@ const observer = {
     input = undefined;
   },
   beforeExit: () => observer.emit("beforeExit", exitCode ?? 0),
-  exit() {
+  exit(status) {
+    exitCode = status ?? exitCode;
     const isFirst = !isExiting;
     isExiting = true;
     if (isFirst && observer.listensFor("exit")) observer.emit("exit", exitCode ?? 0);
