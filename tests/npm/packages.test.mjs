@@ -27,9 +27,7 @@ const daemon = await startDaemon({ settings: [`profiles.npm.libraries=${JSON.str
 for (const [name, use] of Object.entries(uses)) {
   test(name, async () => {
     const code = (library) => `async () => (${use})(require(${JSON.stringify(library)}))`;
-    const session = await daemon.call("session.open", { profile: "npm" });
-    const { value, error } = await daemon.profile("npm").execute(code(name), session);
-    await daemon.call("session.close", { session: session.session });
+    const { value, error } = await daemon.profile("npm").execute(code(name));
     assert.equal(error, undefined);
     const expected = onNode(code(bundleOf(name)), newFolder()).value;
     assert.notEqual(expected, null);

@@ -123,6 +123,15 @@ export const uses = {
 
   split2: (split) => require("stream").Readable.from(['{"a":1}\n{"a"', ":2}\r\n"]).pipe(split(JSON.parse)).toArray(),
 
+  tar: async (tar) => {
+    const fs = require("fs");
+    for (const folder of ["in", "out"]) fs.mkdirSync(folder);
+    fs.writeFileSync("in/a.txt", "text".repeat(999));
+    await tar.create({ gzip: true, file: "a.tgz" }, ["in"]);
+    await tar.extract({ file: "a.tgz", cwd: "out", preserveOwner: false, strict: true });
+    return [fs.readdirSync("out", { recursive: true }), fs.readFileSync("out/in/a.txt", "utf8")];
+  },
+
   through2: ({ objectTransform }) => {
     const double = objectTransform((row, _, done) => done(null, row * 2));
     return Array.fromAsync(require("stream").Readable.from([1, 2]).pipe(double));

@@ -241,6 +241,28 @@ sameWithFiles("trees are copied, opened and matched, from any working directory"
   ];
 });
 
+sameWithFiles("what archivers and copiers ask of a file", async () => {
+  const fs = require("fs");
+  fs.writeFileSync("é", "12");
+  fs.lutimesSync("é", 1, 2.5);
+  const { size, mtimeMs, mtimeNs, mtime, uid, gid } = fs.lstatSync("é", { bigint: true });
+  fs.chownSync("é", Number(uid), Number(gid));
+  fs.lchownSync("é", -1, -1);
+  const folders = [fs.mkdtempDisposableSync("t-"), await fs.promises.mkdtempDisposable("t-")];
+  const count = fs.readdirSync(".").length;
+  folders[0][Symbol.dispose]();
+  await folders[1][Symbol.asyncDispose]();
+  return [
+    [[size, mtimeMs, mtimeNs].map((value) => `${typeof value} ${value}`), mtime, count, fs.fstatSync(1).isFile()],
+    [fs.readdirSync(".", "buffer").map(Buffer.isBuffer), fs.readdirSync(".", "hex"), fs.readdirSync(".", "utf8")],
+    [() => fs.readlinkSync("é"), () => fs.readlinkSync("none"), () => fs.chownSync("none", -1, -1)].map(attempt),
+  ];
+});
+
+test("a file cannot be given away", async () => {
+  assert.equal(await valueOf(`require("fs").promises.chown(".", 0, 0).catch(({ code }) => code)`), "EPERM");
+});
+
 sameWithFiles("a callback comes after ticks and promises, and keeps no timer waiting", async () => {
   const fs = require("fs");
   const { once } = require("events");

@@ -23,8 +23,12 @@ const FIRST_CALLS = {
   URLPattern: "new URLPattern({ pathname: '/:id' }).test('https://example.com/1')",
   crypto: "crypto.subtle.digest('SHA-256', Uint8Array.of(1))",
   performance: "performance.now()",
+  process: "process.stdout.write('a')",
   structuredClone: "structuredClone({})",
   "node:crypto": "require('crypto').createHmac('sha256', 'key').update('a').digest('hex')",
+  "node:assert": "require('assert').deepStrictEqual({ a: [1] }, { a: [1] })",
+  "node:readline": "Array.fromAsync(require('readline').createInterface({ input: process.stdin }))",
+  "node:stream": "require('stream/promises').pipeline(['a'], new (require('stream').PassThrough)().resume())",
   "node:zlib": "require('zlib').gzipSync('a')",
 };
 

@@ -51,10 +51,7 @@ const UNAVAILABLE = [
   [/^worker_threads\b/, () => "There is one thread. Call the function directly."],
   [/^vm\b/, () => "Use eval or new Function."],
   [/^v8\b/, () => "Use structuredClone to copy a value, and JSON to store one."],
-  [
-    /^fs\b/,
-    () => "A workspace holds plain files and folders. Links, owners and times cannot be set, nor files watched.",
-  ],
+  [/^fs\b/, () => "A workspace holds plain files and folders. Links cannot be made or read, nor files watched."],
 ];
 
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';

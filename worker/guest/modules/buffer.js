@@ -93,7 +93,7 @@ Object.assign(prototype, methods, { toLocaleString: methods.toString, inspect: m
 for (const encoding of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
   /** @type {(this: Uint8Array, start?: number, end?: number) => string} */
   prototype[`${encoding}Slice`] = function (start, end) {
-    return methods.toString.call(this, encoding, start, end);
+    return Reflect.apply(methods.toString, this, [encoding, start, end]);
   };
   /** @type {(this: Uint8Array, text: string, offset?: number, length?: number) => number} */
   prototype[`${encoding}Write`] = function (text, offset, length) {

@@ -7,12 +7,13 @@ import { lifecycle } from "../../globals/lifecycle.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { fact } from "../node/facts.js";
 import { wrongValue } from "./arguments.js";
+import { OWNER } from "./entries.js";
 
 const { assign } = Object;
 const { parse } = JSON;
 
 const NO_BYTES = new Uint8Array(0);
-const ON_DESCRIPTOR = /^(?:read|write|fchmod|fstat|ftruncate|futime)$/;
+const ON_DESCRIPTOR = /^(?:read|write|fchmod|fchown|fstat|ftruncate|futime)$/;
 
 /** @type {() => [errno: number, [code: string, meaning: string]][]} in Node's words, which are not the C library's */
 const nodeErrors = () => fact("errors");
@@ -117,6 +118,17 @@ export function changeMode(syscall, path, mode) {
   const number = /** @type {number} */ (typeof mode === "string" ? parseInt(mode, 8) : mode);
   checkInteger("mode", number, 0, 2 ** 32 - 1);
   call(Operation.setMode, syscall, path, { number });
+}
+
+/**
+ * As for a user without privileges, only the present owner can be named.
+ * @type {(syscall: string, path: string, uid: number, gid: number) => void}
+ */
+export function changeOwner(syscall, path, uid, gid) {
+  checkInteger("uid", uid, -1, 2 ** 32 - 1);
+  checkInteger("gid", gid, -1, 2 ** 32 - 1);
+  call(syscall === "lchown" ? Operation.statLink : Operation.stat, syscall, path);
+  if ([uid, gid].some((id) => id !== -1 && id !== OWNER)) refuse("EPERM", syscall, path);
 }
 
 /** @param {any} time a Date, or seconds since 1970 */

@@ -6,8 +6,8 @@ import { checkInteger, wrongType } from "../../globals/errors.js";
 import { bytesOf } from "../../globals/types.js";
 import { fact } from "../node/facts.js";
 import { toContent, toPath, wrongValue } from "./arguments.js";
-import { absolute, call, callForJson, changeMode, changeTimes, refuse } from "./calls.js";
-import { Stats } from "./entries.js";
+import { absolute, call, callForJson, changeMode, changeOwner, changeTimes, refuse } from "./calls.js";
+import { toStats } from "./entries.js";
 
 /** @type {Record<string, number>} */
 export const constants = Object.freeze(fact("fs"));
@@ -24,6 +24,21 @@ let nextFd = 3;
 const stdio = () => host.load("stdio");
 
 const STANDARD = new Map(["/dev/stdin", "/dev/stdout", "/dev/stderr"].map((path, fd) => [path, fd]));
+
+const PIPE_STATUS = {
+  type: "other",
+  mode: constants.S_IFIFO | 0o600,
+  ino: 0,
+  nlink: 1,
+  size: 0,
+  atimeMs: 0,
+  mtimeMs: 0,
+  ctimeMs: 0,
+  birthtimeMs: 0,
+};
+
+/** @param {unknown} fd */
+const isStandard = (fd) => fd === 0 || fd === 1 || fd === 2;
 
 /**
  * The descriptor that the argument is or names, if any.
@@ -177,13 +192,15 @@ export const descriptorOperations = {
     return nextFd++;
   },
   close(fd) {
-    if (fd === 0 || fd === 1 || fd === 2) return;
+    if (isStandard(fd)) return;
     fileOf(fd, "close");
     openFiles.delete(fd);
   },
   fchmod: (fd, mode) => changeMode("fchmod", fileOf(fd, "fchmod").path, mode),
+  fchown: (fd, uid, gid) => changeOwner("fchown", fileOf(fd, "fchown").path, uid, gid),
   fdatasync: sync("fdatasync"),
-  fstat: (fd) => new Stats(callForJson(Operation.stat, "fstat", fileOf(fd, "fstat").path)),
+  fstat: (fd, options) =>
+    toStats(isStandard(fd) ? PIPE_STATUS : callForJson(Operation.stat, "fstat", fileOf(fd, "fstat").path), options),
   fsync: sync("fsync"),
   ftruncate(fd, length = 0) {
     checkInteger("len", length, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);

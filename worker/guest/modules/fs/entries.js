@@ -40,15 +40,17 @@ export class Dirent extends Entry {
   }
 }
 
+/** The user and the group of every entry, and never the host's. */
+export const OWNER = 1000;
+
 export class Stats extends Entry {
   /** @param {{ type: EntryType } & Record<"ino" | "mode" | "nlink" | "size" | `${"a" | "m" | "c" | "birth"}timeMs`, number>} status */
   constructor({ type, ...figures }) {
     super(type);
     const dateOf = (/** @type {number} */ milliseconds) => new Date(Math.round(milliseconds));
-    // The device and the owner are the same for every entry, and never the host's.
     Object.assign(
       this,
-      { dev: 1, uid: 1000, gid: 1000, rdev: 0, blksize: 4096, blocks: Math.ceil(figures.size / 512) },
+      { dev: 1, uid: OWNER, gid: OWNER, rdev: 0, blksize: 4096, blocks: Math.ceil(figures.size / 512) },
       figures,
     );
     this.atime = dateOf(figures.atimeMs);
@@ -56,6 +58,21 @@ export class Stats extends Entry {
     this.ctime = dateOf(figures.ctimeMs);
     this.birthtime = dateOf(figures.birthtimeMs);
   }
+}
+
+/**
+ * @param {any} status as the supervisor gives it
+ * @param {{ bigint?: boolean }} [options]
+ */
+export function toStats(status, options) {
+  /** @type {any} */
+  const stats = new Stats(status);
+  for (const [name, value] of options?.bigint ? Object.entries(stats) : []) {
+    if (typeof value !== "number") continue;
+    stats[name] = BigInt(Math.floor(value));
+    if (name.endsWith("Ms")) stats[name.replace("Ms", "Ns")] = BigInt(Math.floor(value * 1e3)) * 1000n;
+  }
+  return stats;
 }
 
 /** What `opendir` gives. The entries are those of the moment when it was opened. */

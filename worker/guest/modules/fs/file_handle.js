@@ -62,6 +62,7 @@ export class FileHandle extends EventEmitter {
 const METHODS = {
   appendFile: fs.appendFileSync,
   chmod: fs.fchmodSync,
+  chown: fs.fchownSync,
   datasync: fs.fdatasyncSync,
   read(fd, ...values) {
     const [buffer, ...range] = withReadBuffer(values);

@@ -1,6 +1,7 @@
 import { setImmediate } from "../../globals/timers.js";
 import { withLazyMembers } from "../lazy_members.js";
 import { withTheRestUnavailable } from "../unavailable.js";
+import { absolute } from "./calls.js";
 import { constants, descriptorOperations } from "./descriptors.js";
 import { Dir, Dirent, Stats } from "./entries.js";
 import { withCallback, withPromise, withReadBuffer } from "./forms.js";
@@ -27,11 +28,24 @@ async function writeEach(path, parts, options, flag) {
   }
 }
 
+/**
+ * @param {unknown} prefix
+ * @param {symbol} dispose
+ * @param {(operation: Operation) => Operation} inForm
+ */
+function disposableFolder(prefix, dispose, inForm) {
+  const path = operations.mkdtemp(prefix);
+  const whole = absolute(path);
+  const remove = inForm(() => operations.rm(whole, { recursive: true, force: true }));
+  return { path, remove, [dispose]: remove };
+}
+
 /** @type {Record<string, any>} */
 const promises = {
   constants,
   /** @type {Operation} */
   glob: (pattern, options) => newGlob(pattern, options).glob(),
+  mkdtempDisposable: withPromise((prefix) => disposableFolder(prefix, Symbol.asyncDispose, withPromise)),
   open: withPromise((path, flags) => new (host.load("fileHandle").FileHandle)(descriptorOperations.open(path, flags))),
 };
 
@@ -48,6 +62,8 @@ const fs = {
   exists: (path, callback) =>
     withCallback(exists)(path, callback && ((/** @type {unknown[]} */ ...results) => callback(results[1]))),
   existsSync: exists,
+  /** @type {Operation} */
+  mkdtempDisposableSync: (prefix) => disposableFolder(prefix, Symbol.dispose, (operation) => operation),
   openAsBlob: withPromise((path, options) => new (host.loadGlobal("Blob"))([operations.readFile(path)], options)),
   promises,
   Stats,

@@ -5,10 +5,11 @@ import * as Operation from "tables:FileOperation";
 import { checkInteger, codedError } from "../../globals/errors.js";
 import { utf8 } from "../../globals/text/codecs.js";
 import { toOutput } from "../crypto/bytes.js";
+import { unavailable } from "../unavailable_function.js";
 import { toContent, toOptions, toPath } from "./arguments.js";
-import { absolute, call, callForJson, changeMode, changeTimes, createWithMode } from "./calls.js";
+import { absolute, call, callForJson, changeMode, changeOwner, changeTimes, createWithMode, refuse } from "./calls.js";
 import { constants, descriptorIn, descriptorOperations, followMove, readRest } from "./descriptors.js";
-import { Dir, Dirent, Stats } from "./entries.js";
+import { Dir, Dirent, toStats } from "./entries.js";
 
 const { close, ftruncate, open } = descriptorOperations;
 
@@ -78,9 +79,21 @@ function write(path, data, options, usualFlag) {
  * @param {string} syscall
  */
 const statWith = (operation, syscall) => (/** @type {unknown} */ path, /** @type {any} */ options) => {
-  const look = () => new Stats(callForJson(operation, syscall, toPath(path)));
+  const look = () => toStats(callForJson(operation, syscall, toPath(path)), options);
   return options?.throwIfNoEntry === false ? unlessMissing(look) : look();
 };
+
+/**
+ * For a function that would act on a link itself. A script can make none, but a persistent workspace may hold one.
+ * @param {string} name
+ * @param {string} syscall
+ * @param {unknown} location
+ */
+function pathOfNoLink(name, syscall, location) {
+  const path = toPath(location);
+  if (callForJson(Operation.statLink, syscall, path).type === "symlink") unavailable(`fs.${name} of a link`)();
+  return path;
+}
 
 /** @type {Record<string, import("./entries.js").EntryType>} */
 const TYPES = { f: "file", d: "directory", s: "symlink", o: "other" };
@@ -155,12 +168,16 @@ export const operations = {
   },
   appendFile: (path, data, options) => write(path, data, options, "a"),
   chmod: (path, mode) => changeMode("chmod", toPath(path), mode),
+  chown: (path, uid, gid) => changeOwner("chown", toPath(path), uid, gid),
   cp: (src, dest, options) => copyTree(toPath(src, "src"), toPath(dest, "dest"), options ?? {}),
   copyFile(src, dest, mode) {
     const operation = mode & constants.COPYFILE_EXCL ? Operation.copyNew : Operation.copy;
     call(operation, "copyfile", toPath(src, "src"), { dest: toPath(dest, "dest") });
   },
+  lchown: (path, uid, gid) => changeOwner("lchown", toPath(path), uid, gid),
   lstat: statWith(Operation.statLink, "lstat"),
+  lutimes: (path, accessed, modified) =>
+    changeTimes("lutime", pathOfNoLink("lutimes", "lutime", path), accessed, modified),
   mkdir(path, options) {
     const operation = options?.recursive ? Operation.makeFolders : Operation.makeFolder;
     const first = utf8.decode(call(operation, "mkdir", toPath(path)));
@@ -174,12 +191,18 @@ export const operations = {
     return path;
   },
   opendir: (path, options) => new Dir(toPath(path), list(toPath(path), { ...options, withFileTypes: true })),
-  readdir: (path, options) => list(toPath(path), toOptions(options)),
+  readdir(path, givenOptions) {
+    const options = toOptions(givenOptions);
+    const found = list(toPath(path), options);
+    const { encoding, withFileTypes } = options;
+    return encoding && !withFileTypes ? found.map((name) => toOutput(utf8.encode(name), encoding)) : found;
+  },
   readFile(path, options) {
     const { encoding, flag = "r" } = toOptions(options);
     const isPlain = flag === "r" && descriptorIn(path) === undefined;
     return toOutput(isPlain ? readAll(toPath(path)) : withDescriptor(path, flag, readRest), encoding);
   },
+  readlink: (path) => refuse("EINVAL", "readlink", pathOfNoLink("readlink", "readlink", path)),
   realpath: (path) => utf8.decode(call(Operation.resolve, "lstat", toPath(path))),
   rename(oldPath, newPath) {
     call(Operation.move, "rename", toPath(oldPath, "oldPath"), { dest: toPath(newPath, "newPath") });
