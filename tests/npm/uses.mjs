@@ -101,9 +101,31 @@ export const uses = {
     return [bytes.toString("hex"), await require("stream/consumers").text(parts.pipe(iconv.decodeStream("sjis")))];
   },
 
+  jose: async (jose) => {
+    const signer = await jose.generateKeyPair("ES256", { extractable: true });
+    const token = await new jose.SignJWT({ user: 7 }).setProtectedHeader({ alg: "ES256" }).sign(signer.privateKey);
+    const keys = jose.createLocalJWKSet({ keys: [await jose.exportJWK(signer.publicKey)] });
+    const reader = await jose.generateKeyPair("ECDH-ES+A256KW", { crv: "X25519" });
+    const header = { alg: "ECDH-ES+A256KW", enc: "A256GCM" };
+    const sealed = await new jose.EncryptJWT({ user: 8 }).setProtectedHeader(header).encrypt(reader.publicKey);
+    return [
+      (await jose.jwtVerify(token, keys)).payload,
+      await jose.jwtVerify(token.replace(".e", ".f"), keys).catch(({ code }) => code),
+      (await jose.jwtDecrypt(sealed, reader.privateKey)).payload,
+    ];
+  },
+
   jsonwebtoken: (jwt) => {
-    const token = jwt.sign({ sub: "a", iat: 1e9 }, "secret");
-    return [token, jwt.verify(token, "secret")];
+    const { generateKeyPairSync } = require("crypto");
+    const pairs = {
+      HS256: { privateKey: "secret", publicKey: "secret" },
+      PS256: generateKeyPairSync("rsa", { modulusLength: 2048 }),
+      ES384: generateKeyPairSync("ec", { namedCurve: "P-384", publicKeyEncoding: { type: "spki", format: "pem" } }),
+    };
+    const read = Object.entries(pairs).map(([algorithm, { privateKey, publicKey }]) =>
+      jwt.verify(jwt.sign({ iat: 1 }, privateKey, { algorithm }), publicKey),
+    );
+    return [read, jwt.sign({ iat: 1 }, "secret")];
   },
 
   pino: async (pino) => {

@@ -252,6 +252,12 @@ sameAsNode("an Ed25519 key of small order, for which anyone can sign, verifies n
   ];
 });
 
+sameAsNode("randomBytes drops a fraction, and the lists of algorithms are Node's", () => {
+  const { getHashes, randomBytes } = require("crypto");
+  const sizes = [4.5, -1, NaN, "1"].map((size) => attempt(() => randomBytes(size).length));
+  return [sizes.map((size) => size.code ?? size), getHashes(), require("crypto").getCiphers()];
+});
+
 test("libcrypto draws different numbers in every job", async () => {
   const draw = (key) => {
     const { generateKeyPairSync, publicEncrypt } = require("crypto");

@@ -82,6 +82,7 @@ sameAsNode("a Response has a status, and is made in four ways", async () => {
       redirected,
       [...headers],
     ]),
+    await Promise.all(made.slice(0, 2).map((response) => Array.fromAsync(response.textStream()))),
     await made[2].json(),
     [{ status: 199 }, { status: 600 }, { status: 204 }, { statusText: "\n" }].map((init) =>
       attempt(() => new Response("a", init)),

@@ -37,6 +37,11 @@ function useEverything() {
     require("path").join("a", "..", "b"),
     require("util").format("%d", 1),
     require("crypto").createHmac("sha3-256", "k").digest("hex").length,
+    new Blob(["é"]).size,
+    new Request("a:b", { headers: { A: "1" } }).headers.get("a"),
+    new TransformStream().readable.locked,
+    new URLPattern({ pathname: "/:id" }).test("http://a/1"),
+    Temporal.PlainDate.from("2024-02-29").dayOfYear,
   ];
 }
 
@@ -49,7 +54,7 @@ for (const [change, code] of Object.entries({
   "broken the built-in methods for a while": `{
     const { defineProperty } = Object, { forEach } = Array.prototype, modules = ["assert", "crypto", "path", "util"];
     Object.prototype.get = Object.defineProperty = Array.prototype.forEach = 1;
-    URL, Buffer, AbortSignal, DOMException, TextDecoder, modules.map((name) => require(name));
+    Blob, Request, TransformStream, URLPattern, URL, Buffer, AbortSignal, DOMException, TextDecoder, modules.map((name) => require(name));
     delete Object.prototype.get, (Object.defineProperty = defineProperty), (Array.prototype.forEach = forEach);
   }`,
   "frozen the prototypes":
@@ -58,7 +63,20 @@ for (const [change, code] of Object.entries({
   test(`everything loads after a script has ${change}`, async () => {
     const { value, logs, error } = await execute(`${code}\n(${useEverything})()`);
     assert.equal(error, undefined);
-    assert.deepEqual(value, ["http://xn--tda.example/?a=b%20c", "Ã©", "hi", "AbortError", "b", "1", 64]);
+    assert.deepEqual(value, [
+      "http://xn--tda.example/?a=b%20c",
+      "Ã©",
+      "hi",
+      "AbortError",
+      "b",
+      "1",
+      64,
+      2,
+      "1",
+      false,
+      true,
+      60,
+    ]);
     assert.deepEqual(logs, [{ level: "log", message: "{ a: [ 1 ] } <Buffer c3 a9>" }]);
   });
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { PATIENT } from "../support/daemon.mjs";
 import { attempt, sameAsNode, thrownKind } from "./support/compare.mjs";
 import { daemon, execute, valueOf } from "./support/daemon.mjs";
 
@@ -146,6 +147,25 @@ test("navigator names the sandbox, and self is the global object", async () => {
     globalThis.self === globalThis,
   ];
   assert.deepEqual(await valueOf(facts), ["sandboxd", 1, ["en-US"], true]);
+});
+
+test("what is missing has a hint that names what there is", async () => {
+  for (const [code, hint] of [
+    [`crypto.createHash("md5")`, /require\("node:crypto"\)/],
+    [`require("crypto").createDiffieHellman(512)`, /createECDH/],
+    [`new (require("crypto").X509Certificate)("")`, /createPublicKey/],
+    [`URL.createObjectURL(new Blob())`, /Return the Blob/],
+    [`new FileReader()`, /text\(\)/],
+    [`new BroadcastChannel("a")`, /MessageChannel/],
+  ]) {
+    assert.match((await execute(code)).error.hint ?? "", hint, code);
+  }
+});
+
+test("Temporal and navigator follow the job's zone and locale", async () => {
+  const code = `[Temporal.Now.timeZoneId(), Temporal.PlainDate.from("2024-03-01").toLocaleString(), navigator.language]`;
+  const { value } = await daemon.call("execute", { code, timeZone: "Asia/Tokyo", locale: "de-DE", limits: PATIENT });
+  assert.deepEqual(value, ["Asia/Tokyo", "1.3.2024", "de-DE"]);
 });
 
 // The toolchain's Node has no Temporal to compare with.

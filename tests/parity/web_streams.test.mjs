@@ -90,6 +90,11 @@ sameAsNode("a Blob joins, slices and reads its parts, and a File has a name", as
   return [await Promise.all(cuts), await file.text(), require("buffer").Blob === Blob, attempt(() => new Blob("text"))];
 });
 
+test("to stop reading a Blob drops no work", async () => {
+  const { value, logs } = await execute(`(await new Blob(["a", "b", "c"]).stream().getReader().read()).value[0]`);
+  assert.deepEqual([value, logs], [97, []]);
+});
+
 test("a Blob in a job's value is its bytes", async () => {
   const value = await valueOf(() => ({
     blob: new Blob(["a", "b"]),

@@ -22,6 +22,8 @@ void describe_cipher(const NativeCall& call) {
   ::ERR_clear_error();
   const EVP_CIPHER* algorithm = owner.get();
   if (algorithm == nullptr || ::EVP_CIPHER_is_a(algorithm, "NULL") == 1) return;
+  // These seal TLS records, and authenticate nothing in any other use.
+  if (std::string_view(::EVP_CIPHER_get0_name(algorithm)).contains("HMAC")) return;
   v8::Isolate* isolate = call.GetIsolate();
   const int nid = ::EVP_CIPHER_get_nid(algorithm);
   auto facts = std::to_array<v8::Local<v8::Value>>({
@@ -38,9 +40,9 @@ void describe_cipher(const NativeCall& call) {
 
 void list_ciphers(const NativeCall& call) {
   std::string names;
-  ::EVP_CIPHER_do_all_sorted([](const EVP_CIPHER*, const char* name, const char*,
-                                void* list) { static_cast<std::string*>(list)->append(name).append(" "); },
-                             &names);
+  ::EVP_CIPHER_do_all_provided(
+      nullptr, [](EVP_CIPHER* cipher, void* list) { ::EVP_CIPHER_names_do_all(cipher, add_name, list); },
+      &names);
   call.GetReturnValue().Set(to_js(call.GetIsolate(), names));
 }
 

@@ -42,9 +42,10 @@ void describe_digest(const NativeCall& call) {
 
 void list_digests(const NativeCall& call) {
   std::string names;
-  ::EVP_MD_do_all_sorted([](const EVP_MD*, const char* name, const char*,
-                            void* list) { static_cast<std::string*>(list)->append(name).append(" "); },
-                         &names);
+  ::EVP_MD_do_all_sorted(
+      [](const EVP_MD*, const char* name, const char*, void* list) { add_name(name, list); }, &names);
+  ::EVP_MD_do_all_provided(
+      nullptr, [](EVP_MD* digest, void* list) { ::EVP_MD_names_do_all(digest, add_name, list); }, &names);
   call.GetReturnValue().Set(to_js(call.GetIsolate(), names));
 }
 

@@ -99,7 +99,7 @@ void list_curves(const NativeCall& call) {
   std::vector<EC_builtin_curve> curves(::EC_get_builtin_curves(nullptr, 0));
   ::EC_get_builtin_curves(curves.data(), curves.size());
   std::string names;
-  for (const EC_builtin_curve& curve : curves) names.append(::OBJ_nid2sn(curve.nid)).append(" ");
+  for (const EC_builtin_curve& curve : curves) add_name(::OBJ_nid2sn(curve.nid), &names);
   call.GetReturnValue().Set(to_js(call.GetIsolate(), names));
 }
 

@@ -69,6 +69,10 @@ std::string name_in(v8::Local<v8::Value> value) {
   return name;
 }
 
+void add_name(const char* name, void* list) {
+  static_cast<std::string*>(list)->append(name).append(" ");
+}
+
 OwnedParameters parameters_in(v8::Local<v8::Value> object) {
   v8::Isolate* isolate = v8::Isolate::GetCurrent();
   const v8::Local<v8::Context> context = isolate->GetCurrentContext();

@@ -41,6 +41,9 @@ Octets octets_in(v8::Local<v8::Value> value);
 // An algorithm's name, or the like. Empty for anything but a string.
 std::string name_in(v8::Local<v8::Value> value);
 
+// A callback for libcrypto's lists. It appends the name and a space to the std::string `list`.
+void add_name(const char* name, void* list);
+
 // From an object of numbers, BigInts, strings and views. A property that is undefined is left out.
 OwnedParameters parameters_in(v8::Local<v8::Value> object);
 

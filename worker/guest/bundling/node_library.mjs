@@ -43,8 +43,12 @@ const patches = {
     ],
     ["codes[sym] = ErrClass;", "return ErrClass;"],
   ],
-  // Only `resolveObjectURL` needs it.
-  "internal/blob": [["require('internal/url')", "{}"]],
+  "internal/blob": [
+    // Only `resolveObjectURL` needs it.
+    ["require('internal/url')", "{}"],
+    // Its stream reads ahead, which would count as work that a job dropped.
+    ["require('timers')", "{ setImmediate: require('internal/process/task_queues').queueMicrotask }"],
+  ],
   // A script that reads into a Buffer has loaded that already.
   "internal/webstreams/readablestream": [
     ["const { Buffer } = require('buffer');", ""],

@@ -49,10 +49,15 @@ const UNAVAILABLE = [
   [/^(?:dgram|dns|http|http2|https|net|tls)\b/, networkHint],
   [/^(?:child_process|cluster)\b/, (job) => `No program can be started. Do the work in JavaScript. ${toolsHint(job)}`],
   [/^worker_threads\b/, () => "There is one thread. Call the function directly."],
+  [/^crypto\.\w*DiffieHellman/, () => 'Use createECDH("prime256v1"), or diffieHellman with x25519 keys.'],
+  [/^crypto\.X509/, () => "createPublicKey reads the key of a PEM certificate. Its other fields cannot be read."],
   [/^vm\b/, () => "Use eval or new Function."],
   [/^v8\b/, () => "Use structuredClone to copy a value, and JSON to store one."],
   [/^fs\b/, () => "A workspace holds plain files and folders. Links cannot be made or read, nor files watched."],
 ];
+
+const MEANT_FOR_NODE_CRYPTO =
+  /^crypto\.(?:create|generate|random[BIF]|pbkdf2|scrypt|hkdf|hash|sign|verify|timing)\w* is not a function/;
 
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
 
@@ -61,6 +66,8 @@ const MISSING_GLOBALS = [
   [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|axios)$/, networkHint],
   [/^(?:Deno|Bun|prompt|print|alert)$/, systemHint],
   [/^(?:window|document|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
+  [/^(?:Worker|BroadcastChannel)$/, () => "There is one thread. Call the function directly, or use a MessageChannel."],
+  [/^FileReader$/, () => "Await a Blob's text(), bytes() or arrayBuffer()."],
   [/^(?:input|inputs|args|params|payload|context|event)$/, inputHint],
   [/^(?:tools|dataProxy)$/, toolsHint],
   [/^(?:_|lodash|moment|dayjs|math|\$)$/, modulesHint],
@@ -96,6 +103,10 @@ export function runtimeHint(message, line, job) {
   if (message.startsWith("ENOENT:")) {
     return `Only the workspace has files: those of the request's files, and those that scripts wrote. ${inputHint(job)}`;
   }
+  if (MEANT_FOR_NODE_CRYPTO.test(message)) {
+    return "The global crypto is the web's. For Node's, import it: const crypto = require(\"node:crypto\").";
+  }
+  if (message === "URL.createObjectURL is not a function") return "Return the Blob itself, or write it to a file.";
   if (message.endsWith(" is not available in this sandbox")) {
     return UNAVAILABLE.find(([modules]) => modules.test(message))?.[1](job);
   }

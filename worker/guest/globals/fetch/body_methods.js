@@ -92,6 +92,12 @@ export function defineBodyMembers(Class, messageOf) {
     text() {
       return consume(this, textOf);
     },
+    textStream() {
+      const { body } = messageOf(this);
+      checkUsable(body);
+      const bytes = body?.stream ?? host.loadGlobal("ReadableStream").from([]);
+      return bytes.pipeThrough(new (host.loadGlobal("TextDecoderStream"))());
+    },
   };
   Object.defineProperties(Class.prototype, Object.getOwnPropertyDescriptors(members));
 }

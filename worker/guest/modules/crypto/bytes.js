@@ -52,3 +52,12 @@ export const LARGEST_COUNT = 2 ** 31 - 1;
 
 /** @param {string} list from libcrypto */
 export const namesIn = (list) => list.trim().split(" ");
+
+/**
+ * Each name once, as Node spells it, and without the object identifiers.
+ * @param {string} list from libcrypto
+ */
+export function algorithmsIn(list) {
+  const names = namesIn(list).filter((name) => !/^\d/.test(name));
+  return [...new Set(names.map((name) => (/^RSA-|With/.test(name) ? name : name.toLowerCase())))].sort();
+}

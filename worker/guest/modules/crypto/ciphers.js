@@ -1,6 +1,6 @@
 import { checkInteger, checkType, codedError } from "../../globals/errors.js";
 import { codecFor } from "../../globals/text/codecs.js";
-import { invalidValue, LARGEST_COUNT, namesIn, toBuffer, toBytes } from "./bytes.js";
+import { invalidValue, LARGEST_COUNT, algorithmsIn, toBuffer, toBytes } from "./bytes.js";
 import { secretBytes } from "./key_objects.js";
 import { LazyTransform } from "./lazy_transform.js";
 import { findCipher, updateCipher } from "./primitives/index.js";
@@ -12,7 +12,7 @@ import { findCipher, updateCipher } from "./primitives/index.js";
 const natives = host.crypto;
 const GCM_TAG_LENGTHS = [4, 8, 12, 13, 14, 15, 16];
 
-export const getCiphers = () => namesIn(natives.listCiphers()).filter(findCipher);
+export const getCiphers = () => algorithmsIn(natives.listCiphers()).filter(findCipher);
 
 /** @param {string} wanted */
 export function getCipherInfo(wanted) {

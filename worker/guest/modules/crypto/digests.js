@@ -1,5 +1,5 @@
 import { checkInteger, checkType, codedError } from "../../globals/errors.js";
-import { binary, LARGEST_COUNT, namesIn, toBytes, toOutput } from "./bytes.js";
+import { binary, LARGEST_COUNT, algorithmsIn, toBytes, toOutput } from "./bytes.js";
 import { secretBytes } from "./key_objects.js";
 import { LazyTransform } from "./lazy_transform.js";
 import { digestOf, findDigest, finishHash, finishHmac } from "./primitives/index.js";
@@ -9,7 +9,7 @@ import { digestOf, findDigest, finishHash, finishHmac } from "./primitives/index
 
 const natives = host.crypto;
 
-export const getHashes = () => namesIn(natives.listDigests()).filter(findDigest);
+export const getHashes = () => algorithmsIn(natives.listDigests()).filter(findDigest);
 
 /**
  * @param {string} name

@@ -1,4 +1,4 @@
-import { checkInteger, outOfRange, wrongType } from "../../globals/errors.js";
+import { checkInteger, checkType, outOfRange, wrongType } from "../../globals/errors.js";
 import { crypto } from "../../globals/crypto/index.js";
 import { binary, LARGEST_COUNT, toBuffer } from "./bytes.js";
 import { randomBytesOf } from "./primitives/index.js";
@@ -7,7 +7,9 @@ const RANDOM_INT_RANGE = 2 ** 48;
 
 /** @param {number} size */
 export function randomBytes(size) {
-  checkInteger("size", size, 0, LARGEST_COUNT);
+  checkType("size", size, "number");
+  // Scripts ask for half of an odd number of hex digits.
+  checkInteger("size", Math.trunc(size), 0, LARGEST_COUNT);
   return toBuffer(randomBytesOf(size));
 }
 
