@@ -64,15 +64,22 @@ std::optional<CgroupPlace> locate(std::string_view memberships, std::string_view
   return place;
 }
 
+// The cgroup's folder and those above it, innermost first.
+std::vector<std::string> lineage(const std::optional<CgroupPlace>& place) {
+  if (!place) return {};
+  std::vector<std::string> folders{place->folder};
+  while (folders.back().size() > place->mount_point.size()) folders.push_back(parent_folder(folders.back()));
+  return folders;
+}
+
 std::optional<double> tightest(const std::optional<CgroupPlace>& place,
                                const std::function<std::optional<double>(const std::string&)>& limit_in) {
   std::optional<double> least;
-  if (!place) return least;
-  for (std::string folder = place->folder;; folder = parent_folder(folder)) {
+  for (const std::string& folder : lineage(place)) {
     if (const auto limit = limit_in(folder); limit && *limit > 0)
       least = std::min(*limit, least.value_or(*limit));
-    if (folder.size() <= place->mount_point.size()) return least;
   }
+  return least;
 }
 
 std::optional<double> number_in(const std::string& file, std::size_t position = 0) {
@@ -114,6 +121,14 @@ std::optional<std::int64_t> memory_limit_bytes(const CgroupLayout& layout) {
   });
   if (!limit || *limit > kNoLimit) return std::nullopt;
   return static_cast<std::int64_t>(*limit);
+}
+
+std::optional<std::string> oom_group_folder(const CgroupLayout& layout) {
+  std::optional<std::string> outermost;
+  for (const std::string& folder : lineage(layout.memory)) {
+    if (number_in(folder + "/memory.oom.group") == 1) outermost = folder;
+  }
+  return outermost;
 }
 
 }  // namespace sandboxd

@@ -31,4 +31,7 @@ CgroupLayout own_cgroup_layout();
 std::optional<double> cpu_quota_in_cores(const CgroupLayout& layout);
 std::optional<std::int64_t> memory_limit_bytes(const CgroupLayout& layout);
 
+// The outermost of these cgroups that the OOM killer ends as a whole, by `memory.oom.group`.
+std::optional<std::string> oom_group_folder(const CgroupLayout& layout);
+
 }  // namespace sandboxd

@@ -10,6 +10,7 @@
 #include "policy/layer_mode.h"
 #include "policy/limits.h"
 #include "policy/profiles.h"
+#include "policy/spectre_mitigations.h"
 
 namespace sandboxd {
 
@@ -87,6 +88,8 @@ struct Config {
     LayerMode namespaces = LayerMode::Auto;
     std::string user = "65534";
     std::int64_t cpu_percent = 100;
+    SpectreMitigations spectre_mitigations = SpectreMitigations::Branches;
+    bool core_dumps = false;
   } confinement;
 
   struct History {

@@ -259,6 +259,18 @@ std::vector<ConfigKey> make_keys() {
        "The share of one core that a worker's cgroup allows.",
        {},
        Applies::OnStart},
+      {"confinement.spectre_mitigations",
+       choice<SpectreMitigations>(FIELD(confinement.spectre_mitigations), {"off", "branches", "all"}),
+       "`off`, `branches` (indirect branch speculation) or `all` (speculative store bypass too): what the "
+       "kernel mitigates for the daemon and its workers.",
+       {},
+       Applies::OnStart},
+      {"confinement.core_dumps",
+       choice<bool>(FIELD(confinement.core_dumps), {"false", "true"}),
+       "Whether the supervisor can dump core, and be debugged by its own user. It holds callers' code and "
+       "data.",
+       {},
+       Applies::OnStart},
       {"history.enabled",
        choice<bool>(FIELD(history.enabled), {"false", "true"}),
        "Whether each job's outcome and stats are kept in `history.db`, in `state_dir`.",

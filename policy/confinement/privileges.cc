@@ -19,10 +19,14 @@ void empty_bounding_set() {
   for (int capability = 0; ::prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0;) ++capability;
 }
 
+bool runs_as_root() {
+  return ::getuid() == 0 || ::geteuid() == 0;
+}
+
 }  // namespace
 
 Result<> leave_root(Account account) {
-  if (::getuid() != 0 && ::geteuid() != 0) return {};
+  if (!runs_as_root()) return {};
   if (account.uid == 0) return failure("workers may not be root: set confinement.user to another user");
   empty_bounding_set();
   if (::setgroups(0, nullptr) != 0 || ::setresgid(account.gid, account.gid, account.gid) != 0 ||
@@ -30,6 +34,18 @@ Result<> leave_root(Account account) {
     return system_failure("cannot become the user", std::to_string(account.uid));
   }
   return {};
+}
+
+Result<> check_can_kill_workers() {
+  if (!runs_as_root()) return {};
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> held{};
+  if (::syscall(SYS_capget, &header, held.data()) != 0) return system_failure("cannot read capabilities");
+  if ((held[CAP_TO_INDEX(CAP_KILL)].effective & CAP_TO_MASK(CAP_KILL)) != 0) return {};
+  return failure(
+      "the daemon is root without CAP_KILL, so it could not end a job: grant it CAP_KILL, or run it as "
+      "another "
+      "user");
 }
 
 Result<> drop_capabilities() {

@@ -10,6 +10,9 @@ namespace sandboxd {
 // If this process is root, makes it `account`, with no other group.
 Result<> leave_root(Account account);
 
+// Root needs CAP_KILL to signal workers that have become another user, even with the parent-death signal.
+Result<> check_can_kill_workers();
+
 // Gives up every capability, and the means to gain any.
 Result<> drop_capabilities();
 

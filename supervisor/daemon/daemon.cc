@@ -13,6 +13,7 @@
 #include "supervisor/api/job_methods.h"
 #include "supervisor/api/session_methods.h"
 #include "supervisor/daemon/heap_trimmer.h"
+#include "supervisor/daemon/host_setup.h"
 #include "supervisor/daemon/resources.h"
 #include "supervisor/daemon/status.h"
 #include "supervisor/records/history/history.h"
@@ -38,7 +39,7 @@ class Daemon final : private Control {
       : config_(config),
         log_(log),
         resources_(resources),
-        children_(loop_),
+        children_(loop_, [&log](std::string_view problem) { log.error(problem); }),
         workers_(loop_, children_, resources.cgroups ? resources.cgroups->get() : nullptr),
         context_{{loop_, log, config.current()}, children_, workers_, resources.account},
         pools_(context_, [this] { lifecycle_.on_pool_change(); }),
@@ -51,7 +52,7 @@ class Daemon final : private Control {
                    [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
         history_(context_),
-        status_(context_, resources.cgroups, pools_, scheduler_, history_),
+        status_(context_, resources, pools_, scheduler_, history_),
         metrics_(context_, resources.cgroups, pools_, scheduler_),
         buffers_(context_),
         http_(context_, methods_, buffers_, metrics_, std::move(resources.http)),
@@ -160,10 +161,13 @@ int run_daemon(LiveConfig& config, Audience audience) {
   ::signal(SIGPIPE, SIG_IGN);
   defer_lifecycle_signals();
   raise_descriptor_limit();
+  const auto host_warnings = set_up_host(config.current().confinement);
   Logger log(config.current().log);
   if (audience == Audience::Parent) config.current().history.enabled = false;
   int status = 1;
-  if (auto resources = Resources::make(config.current())) {
+  if (auto resources =
+          host_warnings.and_then([&](const auto&) { return Resources::make(config.current()); })) {
+    resources->host_warnings = *host_warnings;
     status = Daemon(config, log, *resources, audience).run();
     log.info("stopped");
   } else {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/os/accounts.h"
 #include "policy/cgroup/tree.h"
@@ -19,6 +20,7 @@ struct Resources {
   http::Listener http;
   CgroupLayer cgroups;
   Account account;
+  std::vector<std::string> host_warnings;
 
   // Sets `config.socket.path` to that of a socket from systemd.
   static Result<Resources> make(Config& config);

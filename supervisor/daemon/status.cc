@@ -46,7 +46,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
 }
 
 std::vector<std::string> Status::warnings() const {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = host_warnings_;
   if (!cgroups_) {
     warnings.push_back(
         text("cgroups are not in force, so rlimits alone cap memory and nothing caps the CPU rate: {}",

@@ -16,10 +16,11 @@ class History;
 // Tells what the daemon is doing, and which layers of confinement are in force.
 class Status {
  public:
-  Status(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
+  Status(const PoolContext& context, const Resources& resources, const Pools& pools,
          const Scheduler& scheduler, const History& history)
       : context_(context),
-        cgroups_(cgroups),
+        cgroups_(resources.cgroups),
+        host_warnings_(resources.host_warnings),
         pools_(pools),
         scheduler_(scheduler),
         history_(history),
@@ -28,7 +29,7 @@ class Status {
   // The result of the method `status`.
   JsonObject report(const Caller& reader, bool is_draining) const;
 
-  // One sentence for each layer that is not in force.
+  // One sentence for each layer that is not in force, and each weakness of the host.
   std::vector<std::string> warnings() const;
 
  private:
@@ -38,6 +39,7 @@ class Status {
 
   PoolContext context_;
   const CgroupLayer& cgroups_;
+  const std::vector<std::string>& host_warnings_;
   const Pools& pools_;
   const Scheduler& scheduler_;
   const History& history_;

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <ctime>
@@ -30,7 +31,8 @@ std::string Exit::describe() const {
   return signal != 0 ? text("was killed by {}", signal_name(signal)) : text("exited with status {}", status);
 }
 
-Children::Children(EventLoop& loop) : signals_(loop, {SIGCHLD}, [this] { reap(); }) {}
+Children::Children(EventLoop& loop, std::function<void(std::string_view)> report)
+    : report_(std::move(report)), signals_(loop, {SIGCHLD}, [this] { reap(); }) {}
 
 bool Children::watch(pid_t pid, const Handlers& handlers) {
   siginfo_t ignored;
@@ -44,7 +46,9 @@ void Children::abandon(pid_t pid) {
 }
 
 void Children::send_signal(pid_t pid, int signal) const {
-  if (watched_.contains(pid)) ::kill(pid, signal);
+  if (!watched_.contains(pid) || ::kill(pid, signal) == 0) return;
+  const char* reason = std::strerror(errno);
+  report_(text("cannot send {} to the child {}: {}", signal_name(signal), pid, reason));
 }
 
 std::optional<std::int64_t> Children::cpu_us(pid_t pid) const {

@@ -38,7 +38,8 @@ class Children {
     Callback on_stop;
   };
 
-  explicit Children(EventLoop& loop);
+  // `report` is told of each signal that the kernel refuses.
+  Children(EventLoop& loop, std::function<void(std::string_view)> report);
 
   // False if `pid` is no child of this process, or is watched already.
   bool watch(pid_t pid, const Handlers& handlers);
@@ -60,6 +61,7 @@ class Children {
  private:
   void reap();
 
+  std::function<void(std::string_view)> report_;
   std::unordered_map<pid_t, Handlers> watched_;
   SignalWatch signals_;
 };

@@ -25,7 +25,9 @@ const ledger = new Ledger();
 const folder = mkdtempSync(join(tmpdir(), "sandboxd-soak-"));
 const configFile = join(folder, "sandboxd.toml");
 writeFileSync(configFile, "");
-const daemon = await startDaemon(["log.level=error", "pool.queue_timeout=8s"], ["--config", configFile]);
+// Only root can count the descriptors of a process that cannot dump core.
+const settings = ["log.level=error", "pool.queue_timeout=8s", "confinement.core_dumps=true"];
+const daemon = await startDaemon(settings, ["--config", configFile]);
 const cgroupTree = cgroupTreeOf(daemon);
 const clients = await Promise.all(Array.from({ length: CLIENTS }, () => Client.connect(daemon.socket)));
 

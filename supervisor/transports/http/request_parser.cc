@@ -1,6 +1,7 @@
 #include "supervisor/transports/http/request_parser.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include <boost/beast/http/basic_parser.hpp>
 
@@ -15,6 +16,11 @@ using beast::error_code;
 using beast::string_view;
 using beast::http::field;
 
+// Those of a host and a port, in RFC 3986.
+bool is_host_character(unsigned char byte) {
+  return std::isalnum(byte) != 0 || std::string_view("-._~%!$&'()*+,;=:[]").contains(static_cast<char>(byte));
+}
+
 Response headers_too_large(std::size_t limit) {
   return refuse(kHeadersTooLarge, text("The headers are larger than http.max_headers, which is {}.",
                                        format_size(static_cast<std::int64_t>(limit))));
@@ -25,6 +31,8 @@ Response headers_too_large(std::size_t limit) {
 class RequestParser::Beast final : public beast::http::basic_parser<true> {
  public:
   RequestHead head;
+  int host_count = 0;
+  bool is_host_malformed = false;
   std::function<void(std::string_view)> on_body;
 
  private:
@@ -39,6 +47,10 @@ class RequestParser::Beast final : public beast::http::basic_parser<true> {
     if (name == field::authorization) {
       if (!head.authorization.empty()) error = beast::http::error::bad_field;
       head.authorization = value;
+    }
+    if (name == field::host) {
+      ++host_count;
+      is_host_malformed = !std::ranges::all_of(value, is_host_character);
     }
     if (name == field::expect) head.expect = lower_case(value);
     if (name == field::content_encoding) head.content_encoding = lower_case(value);
@@ -99,6 +111,11 @@ std::expected<RequestParser::Progress, Response> RequestParser::read(std::string
   if (had_head || !beast_->is_header_done())
     return beast_->is_done() ? Progress::IsDone : Progress::NeedsMore;
 
+  // RFC 9112, section 3.2.
+  if (beast_->host_count > 1 || beast_->is_host_malformed ||
+      (beast_->host_count == 0 && !beast_->head.is_http_1_0))
+    return std::unexpected(
+        refuse(kBadRequest, "The request is not HTTP/1.1: it needs exactly one valid Host header."));
   beast_->head.keeps_alive = beast_->keep_alive();
   beast_->head.has_body = !beast_->is_done();
   if (const auto length = beast_->content_length()) beast_->head.content_length = *length;

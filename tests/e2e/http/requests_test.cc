@@ -153,6 +153,21 @@ TEST_CASE("a request whose framing is in doubt is 400, and ends its connection")
   }
 }
 
+TEST_CASE("HTTP/1.1 needs exactly one valid Host, and HTTP/1.0 at most one") {
+  const HttpDaemon http;
+  const auto status_of = [&](std::string_view version, std::string_view headers) {
+    return HttpClient(http.address).ask(text("GET /livez HTTP/{}\r\n{}\r\n", version, headers)).status;
+  };
+  for (const char* headers : {"Host: a\r\nhost: a\r\n", "Host: a b\r\n", "Host: user@a\r\n"}) {
+    CHECK(status_of("1.1", headers) == 400);
+    CHECK(status_of("1.0", headers) == 400);
+  }
+  CHECK(status_of("1.1", "") == 400);
+  CHECK(status_of("1.0", "") == 200);
+  for (const char* headers : {"Host: [::1]:80\r\n", "Host: my_host.example\r\n", "Host:\r\n"})
+    CHECK(status_of("1.1", headers) == 200);
+}
+
 TEST_CASE("megabytes of data go in over HTTP and come back whole") {
   const HttpDaemon http;
   const std::string data = '"' + repeated("aé", 1'000'000) + '"';

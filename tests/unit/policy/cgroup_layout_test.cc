@@ -90,6 +90,17 @@ TEST_CASE("v1 limits bound the daemon's resources, and v1's words for no limit d
   CHECK(within_cgroup_limits(kMachine, layout).memory_bytes == 512 * kMiB);
 }
 
+TEST_CASE("memory.oom.group is found on the daemon's cgroup or above it") {
+  const TempFolder mount;
+  const CgroupLayout layout = layout_in(mount, CgroupVersion::V2);
+  mount.write("cgroup/pod/container/memory.oom.group", "0\n");
+  CHECK_FALSE(oom_group_folder(layout));
+  mount.write("cgroup/pod/container/memory.oom.group", "1\n");
+  CHECK(oom_group_folder(layout) == mount / "cgroup/pod/container");
+  mount.write("cgroup/pod/memory.oom.group", "1\n");
+  CHECK(oom_group_folder(layout) == mount / "cgroup/pod");
+}
+
 TEST_CASE("cgroups that the daemon cannot use are refused with the reason") {
   const TempFolder mount;
   const auto refusal = [](const CgroupLayout& layout) {
