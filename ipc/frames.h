@@ -18,13 +18,14 @@ namespace sandboxd {
 
 enum class FrameKind : std::uint32_t {
   // From the worker.
-  Ready,        // ReadyPart. It is confined and warm.
-  SetupFailed,  // Text: the step and its errno.
-  Log,          // LogPart, then the text of the entry's kind and message.
-  Call,         // CallPart, then what its service takes.
-  Waiting,      // WaitingPart. It does nothing until it is sent a Reply or a Wake.
-  Value,        // Usage, then the job's value as JSON.
-  Failure,      // FailurePart, then a JSON object with the error's details.
+  Ready,          // ReadyPart. It is confined and warm.
+  SetupFailed,    // Text: the step and its errno.
+  Log,            // LogPart, then the text of the entry's kind and message.
+  Call,           // CallPart, then what its service takes.
+  Waiting,        // WaitingPart. It does nothing until it is sent a Reply or a Wake.
+  Value,          // Usage, then the job's value as JSON.
+  Failure,        // FailurePart, then a JSON object with the error's details.
+  ForbiddenCall,  // ForbiddenCallPart. It is about to die of SIGSYS.
 
   // From the supervisor.
   Job,    // JobPart, then the texts whose sizes it gives, in that order.
@@ -108,6 +109,10 @@ struct FailurePart {
   Fault fault;
   // The worker exits after this frame, so a session cannot keep it.
   std::uint32_t is_fatal;
+};
+
+struct ForbiddenCallPart {
+  std::int32_t syscall;
 };
 
 constexpr std::uint32_t kLargestFailureText = 256 * kKiB;

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "base/os/files.h"
@@ -36,11 +37,19 @@ Result<> start_process_group() {
 
 Result<> enter_cgroup(std::span<Descriptor> procs_files) {
   for (Descriptor& procs_file : procs_files) {
-    if (procs_file && ::write(procs_file.get(), "0", 1) != 1)
-      return system_failure("cannot enter the cgroup");
+    if (procs_file && ::write(procs_file.get(), "0", 1) != 1) {
+      // Older kernels check the writer's rights, and not those of the supervisor that opened the file.
+      return system_failure("cannot enter the cgroup", errno == EACCES ? "(it takes Linux 5.16)" : "");
+    }
     procs_file.reset();
   }
   return {};
+}
+
+bool catches_every_sigsys() {
+  struct sigaction action{};
+  ::sigaction(SIGSYS, nullptr, &action);
+  return action.sa_handler != SIG_DFL && (action.sa_flags & SA_RESETHAND) == 0;
 }
 
 }  // namespace
@@ -50,7 +59,9 @@ Result<Confinement> Confinement::enter_as_template(const Plan& plan) {
   RETURN_IF_FAILED(template_filter);
   auto worker_filter = SeccompFilter::for_worker();
   RETURN_IF_FAILED(worker_filter);
-  Confinement confinement(plan.supervisor, std::move(*worker_filter));
+  auto killing_filter = SeccompFilter::for_worker_that_catches_sigsys();
+  RETURN_IF_FAILED(killing_filter);
+  Confinement confinement(plan.supervisor, std::move(*worker_filter), std::move(*killing_filter));
 
   clear_environment();
   RETURN_IF_FAILED(start_session());
@@ -78,7 +89,7 @@ Result<> Confinement::enter_as_worker(std::span<Descriptor> procs_files) const {
   RETURN_IF_FAILED(enter_cgroup(procs_files));
   RETURN_IF_FAILED(start_process_group());
   RETURN_IF_FAILED(limit_worker());
-  return worker_filter_.load();
+  return (catches_every_sigsys() ? killing_filter_ : worker_filter_).load();
 }
 
 }  // namespace sandboxd

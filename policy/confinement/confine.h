@@ -39,11 +39,14 @@ class Confinement {
   const std::optional<std::string>& namespaces_missing() const { return namespaces_missing_; }
 
  private:
-  Confinement(pid_t supervisor, SeccompFilter worker_filter)
-      : supervisor_(supervisor), worker_filter_(std::move(worker_filter)) {}
+  Confinement(pid_t supervisor, SeccompFilter worker_filter, SeccompFilter killing_filter)
+      : supervisor_(supervisor),
+        worker_filter_(std::move(worker_filter)),
+        killing_filter_(std::move(killing_filter)) {}
 
   pid_t supervisor_;
   SeccompFilter worker_filter_;
+  SeccompFilter killing_filter_;
   std::optional<std::string> namespaces_missing_;
 };
 

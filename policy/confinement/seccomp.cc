@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -59,10 +61,33 @@ Result<Program> compile(Action otherwise, std::optional<Action> (*action_for)(co
   return export_program(context.get());
 }
 
+// A signal handler takes no argument of ours.
+void (*forbidden_call_reporter)(int) = nullptr;
+
+void on_sigsys(int /*signal*/, siginfo_t* details, void* /*context*/) {
+  if (details->si_code > 0) forbidden_call_reporter(details->si_syscall);
+  // Either the signal ends the process, or the filter does for sending it.
+  ::kill(::getpid(), SIGSYS);
+}
+
 }  // namespace
 
+void report_forbidden_call(void (*report)(int number)) {
+  forbidden_call_reporter = report;
+  struct sigaction action{};
+  action.sa_sigaction = on_sigsys;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);
+  ::sigaction(SIGSYS, &action, nullptr);
+}
+
+std::string syscall_name(int number) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number), std::free);
+  return name ? name.get() : std::to_string(number);
+}
+
 Result<SeccompFilter> SeccompFilter::for_template() {
-  auto program = compile(SCMP_ACT_KILL_PROCESS, [](const SyscallRule& rule) -> std::optional<Action> {
+  auto program = compile(SCMP_ACT_TRAP, [](const SyscallRule& rule) -> std::optional<Action> {
     return rule.use == SyscallUse::Refused ? SCMP_ACT_ERRNO(rule.error) : SCMP_ACT_ALLOW;
   });
   RETURN_IF_FAILED(program);
@@ -72,7 +97,16 @@ Result<SeccompFilter> SeccompFilter::for_template() {
 Result<SeccompFilter> SeccompFilter::for_worker() {
   auto program = compile(SCMP_ACT_ALLOW, [](const SyscallRule& rule) -> std::optional<Action> {
     if (rule.use != SyscallUse::TemplateOnly) return std::nullopt;
-    return SCMP_ACT_KILL_PROCESS;
+    return SCMP_ACT_TRAP;
+  });
+  RETURN_IF_FAILED(program);
+  return SeccompFilter(std::move(*program));
+}
+
+Result<SeccompFilter> SeccompFilter::for_worker_that_catches_sigsys() {
+  auto program = compile(SCMP_ACT_KILL_PROCESS, [](const SyscallRule& rule) -> std::optional<Action> {
+    if (rule.use == SyscallUse::TemplateOnly) return std::nullopt;
+    return SCMP_ACT_ALLOW;
   });
   RETURN_IF_FAILED(program);
   return SeccompFilter(std::move(*program));

@@ -2,13 +2,15 @@
 
 #include <linux/filter.h>
 
+#include <string>
 #include <vector>
 
 #include "base/result.h"
 
 namespace sandboxd {
 
-// A filter made from the syscall table, compiled once so that loading it is a single call.
+// A filter made from the syscall table, compiled once so that loading it is a single call. A forbidden
+// call is never made, and raises a SIGSYS that can be neither blocked nor ignored.
 class SeccompFilter {
  public:
   // The whole allow list, which kills by default. Workers inherit it from the template.
@@ -18,6 +20,10 @@ class SeccompFilter {
   // applies the stricter verdict of the two, and loads this short program faster than a whole list.
   static Result<SeccompFilter> for_worker();
 
+  // In place of that, where a handler could survive one SIGSYS after another: the kernel itself kills, and so
+  // the call is not reported.
+  static Result<SeccompFilter> for_worker_that_catches_sigsys();
+
   // Needs no_new_privs. There is no way back.
   Result<> load() const;
 
@@ -26,5 +32,12 @@ class SeccompFilter {
 
   std::vector<sock_filter> program_;
 };
+
+// Has `report` called, in a signal handler, before a forbidden call ends the process. The kernel tells a
+// parent only the signal. The handler works once, and a worker's filter forbids setting another.
+void report_forbidden_call(void (*report)(int number));
+
+// The number itself, for one that is unknown.
+std::string syscall_name(int number);
 
 }  // namespace sandboxd

@@ -84,6 +84,8 @@ constexpr auto kRules = std::to_array<SyscallRule>({
     {"sendmsg", TemplateOnly, "a new worker's pid"},
     {"pread64", TemplateOnly, "its own size, from a file opened beforehand"},
     {"madvise", TemplateOnly, "putting its heap on huge pages", int_is(2, kCollapseAdvice)},
+    {"rt_sigaction", TemplateOnly, "a worker with its own handler would survive forbidden calls",
+     int_is(0, SIGSYS)},
     {"close", TemplateOnly, "dropping descriptors"},
     {"setpgid", TemplateOnly, "a process group for each worker", int_is(1, 0)},
     {"getppid", TemplateOnly, "seeing that the supervisor still lives"},

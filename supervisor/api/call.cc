@@ -5,7 +5,7 @@
 namespace sandboxd {
 
 void Call::succeed(const JsonObject& members) const {
-  send({"", SharedText(JsonObject().add("ok", true).add_members(members).str())});
+  send(SplitText().add(JsonObject().add("ok", true).add_members(members).str()));
 }
 
 void Call::succeed(std::string_view name, const SharedText& json) const {
@@ -13,7 +13,7 @@ void Call::succeed(std::string_view name, const SharedText& json) const {
 }
 
 void Call::fail(const Error& error) const {
-  send({JsonObject().add("ok", false).add("error", error.to_json()).str()}, error.code);
+  send(SplitText().add(JsonObject().add("ok", false).add("error", error.to_json()).str()), error.code);
 }
 
 void Call::answer(const Outcome& outcome) const {
@@ -24,8 +24,8 @@ void Call::reject(std::string_view message) const {
   if (const auto open = peer(); open && id_) open->reject(*id_, message);
 }
 
-void Call::send(SplitText result, std::optional<ErrorCode> error) const {
-  if (const auto open = peer(); open && id_) open->answer(*id_, std::move(result), error);
+void Call::send(const SplitText& result, std::optional<ErrorCode> error) const {
+  if (const auto open = peer(); open && id_) open->answer(*id_, result, error);
 }
 
 void invoke(const Methods::value_type& method, const Call& call, const Members& params) {

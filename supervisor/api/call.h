@@ -43,7 +43,7 @@ class Call {
   }
 
  private:
-  void send(SplitText result, std::optional<ErrorCode> error = {}) const;
+  void send(const SplitText& result, std::optional<ErrorCode> error = {}) const;
 
   std::weak_ptr<Peer> peer_;
   std::optional<RequestId> id_;

@@ -20,27 +20,27 @@ class PeerJobClient final : public JobClient {
     return peer && peer->is_congested();
   }
 
-  void on_event(const JsonObject& entry) override {
-    if (const auto peer = call_.peer()) peer->notify("event", about_job().add_members(entry).str());
+  void on_event(const SplitText& members) override {
+    if (const auto peer = call_.peer())
+      peer->notify("event", {JsonObject().up_to("job"), call_.id()->json, ",", members, "}"});
   }
 
   Callback call_tool(std::string_view name, const SharedText& arguments,
                      std::function<void(Answer)> on_answer) override {
     const auto peer = call_.peer();
-    const SplitText params{about_job().add("name", name).up_to("args"), arguments, "}"};
+    const SplitText params{JsonObject().add("job", RawJson{call_.id()->json}).add("name", name).up_to("args"),
+                           arguments, "}"};
     auto id = peer ? peer->request("tool", params, on_answer) : std::nullopt;
     if (!id) return nullptr;
     return [this, id = std::move(*id)] {
       const auto open = call_.peer();
       if (!open) return;
       open->forget_request(id);
-      open->notify("tool.cancel", JsonObject().add("id", id).str());
+      open->notify("tool.cancel", SplitText().add(JsonObject().add("id", id).str()));
     };
   }
 
  private:
-  JsonObject about_job() const { return JsonObject().add("job", RawJson{call_.id()->json}); }
-
   Call call_;
 };
 

@@ -2,9 +2,9 @@
 
 namespace sandboxd {
 
-void Peer::answer(const RequestId& id, SplitText result, std::optional<ErrorCode> error) {
+void Peer::answer(const RequestId& id, const SplitText& result, std::optional<ErrorCode> error) {
   work_.erase(id.key);
-  send_result(id, std::move(result), error);
+  send_result(id, result, error);
 }
 
 void Peer::reject(const RequestId& id, std::string_view message) {

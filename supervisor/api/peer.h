@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "supervisor/api/request_id.h"
+#include "supervisor/io/split_text.h"
 #include "supervisor/model/caller.h"
 #include "supervisor/services/tools.h"
 
@@ -27,7 +28,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   virtual bool is_open() const = 0;
 
   // Each request gets one of these. `error` is the code that a failed result holds.
-  void answer(const RequestId& id, SplitText result, std::optional<ErrorCode> error = {});
+  void answer(const RequestId& id, const SplitText& result, std::optional<ErrorCode> error = {});
   void reject(const RequestId& id, std::string_view message);
 
   // Ties work to its request until that is answered. A disconnect stops it.
@@ -40,7 +41,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void after_congestion(Callback callback) { after_congestion_ = std::move(callback); }
 
   // Calls to the client, which only some transports carry. `params` is a JSON object.
-  virtual void notify(std::string_view /*method*/, std::string_view /*params*/) {}
+  virtual void notify(std::string_view /*method*/, const SplitText& /*params*/) {}
   // Gives the request's id, or nothing if the client cannot answer.
   using OnAnswer = std::function<void(ToolClient::Answer)>;
   virtual std::optional<std::string> request(std::string_view /*method*/, const SplitText& /*params*/,
@@ -54,7 +55,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void on_disconnected();
 
  private:
-  virtual void send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> error) = 0;
+  virtual void send_result(const RequestId& id, const SplitText& result, std::optional<ErrorCode> error) = 0;
   virtual void send_rejection(const RequestId& id, std::string_view message) = 0;
 
   Caller caller_;

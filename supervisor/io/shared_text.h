@@ -40,11 +40,4 @@ class SharedText {
   std::string_view view_;
 };
 
-// One text in three parts, so that a large value in the middle is never copied.
-struct SplitText {
-  std::string before;
-  SharedText value;
-  std::string after;
-};
-
 }  // namespace sandboxd

@@ -52,7 +52,7 @@ class Stream::State : public std::enable_shared_from_this<State> {
     return false;
   }
 
-  void write(std::initializer_list<SharedText> pieces) {
+  void write(std::span<const SharedText> pieces) {
     std::size_t sent = queue_.empty() ? send(pieces) : 0;
     if (cannot_send_) return;
     for (const SharedText& piece : pieces) {
@@ -156,7 +156,7 @@ void Stream::read_remainder() {
   }
 }
 
-void Stream::write(std::initializer_list<SharedText> pieces) {
+void Stream::write(std::span<const SharedText> pieces) {
   state_->write(pieces);
 }
 

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "base/os/descriptor.h"
@@ -36,7 +37,8 @@ class Stream {
   // Delivers at once all that is in the socket: for a peer that is known to be dead.
   void read_remainder();
 
-  void write(std::initializer_list<SharedText> pieces);
+  void write(std::span<const SharedText> pieces);
+  void write(std::initializer_list<SharedText> pieces) { write(std::span(pieces)); }
   std::size_t unsent_bytes() const;
 
   void shut_down_writing();

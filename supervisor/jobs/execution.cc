@@ -18,6 +18,8 @@ constexpr auto kGraceAtLimit = std::chrono::milliseconds(100);
 
 constexpr auto kLongCall = std::chrono::milliseconds(1);
 
+constexpr std::size_t kCancellationsInOneTurn = 256;
+
 std::uint32_t size_of(std::string_view text) {
   return static_cast<std::uint32_t>(text.size());
 }
@@ -102,7 +104,7 @@ void Execution::send_job() {
 }
 
 bool Execution::stop(Error error) {
-  if (pending_end_) {
+  if (is_collecting_) {
     const bool stands = !verdict_;
     on_files_collected(std::unexpected(std::move(error)));
     return stands;
@@ -121,7 +123,9 @@ double Execution::take_turn_cpu_ms() {
 }
 
 void Execution::on_timer() {
-  if (pending_end_) return on_files_collected(std::unexpected(timeout_error(TimeLimit::Delay, job_.limits)));
+  if (is_collecting_)
+    return on_files_collected(std::unexpected(timeout_error(TimeLimit::Delay, job_.limits)));
+  if (pending_end_) return wind_up();
   if (verdict_) return finish({});
   const auto now = Clock::now();
   const auto used = cpu();
@@ -161,7 +165,15 @@ std::optional<std::int64_t> Execution::permit(const Frame& frame) const {
   }
 }
 
+void Execution::on_partial_frame(const Frame& frame) {
+  if (frame.kind != FrameKind::Log || has_ended_) return;
+  const std::string_view entry = frame.text;
+  const std::string_view kind = entry.substr(0, from_bytes<LogPart>(frame.part).kind_bytes);
+  log_.prepare(kind, entry.substr(kind.size()));
+}
+
 void Execution::on_frame(Frame frame) {
+  if (has_ended_) return;
   has_heard_from_worker_ = true;
   if (frame.kind == FrameKind::Log) return on_log(frame);
   if (verdict_) return;
@@ -199,12 +211,11 @@ void Execution::on_log(const Frame& frame) {
     return;
   }
   const std::string_view entry = frame.text;
-  add_log_entry(part.level, entry.substr(0, part.kind_bytes), entry.substr(part.kind_bytes));
+  stream(log_.add(part.level, entry.substr(0, part.kind_bytes), entry.substr(part.kind_bytes)));
 }
 
-void Execution::add_log_entry(EntryLevel level, std::string_view kind, std::string_view message) {
-  const auto entry = log_.add(level, kind, message);
-  if (entry && job_.request.stream) job_.client->on_event(*entry);
+void Execution::stream(const std::optional<SplitText>& log_entry) {
+  if (log_entry && job_.request.stream) job_.client->on_event(*log_entry);
 }
 
 void Execution::on_call(Frame frame) {
@@ -218,6 +229,7 @@ void Execution::on_call(Frame frame) {
 }
 
 void Execution::send_reply(const ReplyPart& part, const ServiceReply& reply) {
+  if (has_ended_) return;
   // Replies that a busy script has not taken yet lie here, and are its memory all the same.
   if (std::cmp_greater(worker_->unsent_bytes() + waits_.held_bytes(), job_.limits.memory_mb * kMiB))
     stop(memory_error(job_.limits));
@@ -260,18 +272,26 @@ void Execution::finish(Ending ending) {
   // A job that was preempted as it ended may hand its worker on.
   worker_->set_suspended(false);
   transfer_.cancel();
-  for (const std::string& warning : calls_.cancel_all()) {
-    if (!log_.is_truncated()) add_log_entry(EntryLevel::Warn, "", warning);
-  }
-
   stats_.wall_ms = to_milliseconds(own);
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
   stats_.tool_calls = calls_.count(ServiceKind::Tools);
-  if (!must_collect(ending)) return conclude(std::move(ending));
-  const auto room = job_.limits.max_result_bytes - static_cast<std::int64_t>(ending.outcome.value.size());
   pending_end_ = std::move(ending);
+  wind_up();
+}
+
+void Execution::wind_up() {
+  // A script can leave 100,000 calls open, and the client is told of each.
+  for (const std::string& warning : calls_.cancel(kCancellationsInOneTurn)) {
+    if (!log_.is_truncated()) stream(log_.warn(warning));
+  }
+  if (calls_.has_open()) return timer_.set(Clock::duration());
+
+  if (!must_collect(*pending_end_)) return conclude(*std::exchange(pending_end_, std::nullopt));
+  is_collecting_ = true;
+  const auto room =
+      job_.limits.max_result_bytes - static_cast<std::int64_t>(pending_end_->outcome.value.size());
   if (job_.workspace->is_unused()) return on_files_collected(SharedText("{}"));
-  timer_.set(std::max<Clock::duration>(clock_.delay_left(now, cpu()), kLeastDelay));
+  timer_.set(std::max<Clock::duration>(clock_.delay_left(Clock::now(), cpu()), kLeastDelay));
   transfer_.collect(*job_.request.collect, room, std::bind_front(&Execution::on_files_collected, this));
 }
 
@@ -285,13 +305,14 @@ bool Execution::must_collect(const Ending& ending) const {
 void Execution::on_files_collected(FileTransfer::Moved files) {
   timer_.cancel();
   transfer_.cancel();
+  is_collecting_ = false;
   Ending ending = *std::exchange(pending_end_, std::nullopt);
   if (files) {
     ending.outcome.files = std::move(*files);
   } else if (!verdict_) {
     verdict_ = std::move(files.error());
   } else if (!log_.is_truncated()) {
-    add_log_entry(EntryLevel::Warn, "", "No files were collected. " + files.error().message);
+    stream(log_.warn("No files were collected. " + files.error().message));
   }
   conclude(std::move(ending));
 }
@@ -305,7 +326,7 @@ void Execution::conclude(Ending ending) {
   Outcome& outcome = ending.outcome;
   outcome.error = std::move(verdict_);
   outcome.logs_truncated = log_.is_truncated();
-  outcome.logs = log_.take_json();
+  outcome.logs = log_.take_entries();
   outcome.stats = stats_;
   on_end_(std::move(ending));
 }

@@ -62,6 +62,7 @@ class Execution final : private WorkerListener {
 
  private:
   std::optional<std::int64_t> permit(const Frame& frame) const override;
+  void on_partial_frame(const Frame& frame) override;
   void on_frame(Frame frame) override;
   void on_broken_protocol(const std::string& what) override;
   void on_death(const Death& death) override;
@@ -76,8 +77,9 @@ class Execution final : private WorkerListener {
   void on_timer();
   void charge_silent_sleep(Clock::time_point now, Clock::duration used);
 
-  void add_log_entry(EntryLevel level, std::string_view kind, std::string_view message);
+  void stream(const std::optional<SplitText>& log_entry);
   void finish(Ending ending);
+  void wind_up();
   bool must_collect(const Ending& ending) const;
   void on_files_collected(FileTransfer::Moved files);
   void conclude(Ending ending);
@@ -104,6 +106,7 @@ class Execution final : private WorkerListener {
   std::optional<std::pair<Clock::time_point, Clock::duration>> silent_sleep_;
   bool has_sent_job_ = false;
   bool has_heard_from_worker_ = false;
+  bool is_collecting_ = false;
   bool has_ended_ = false;
 };
 

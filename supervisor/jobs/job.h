@@ -25,8 +25,8 @@ class JobClient : public ToolClient {
   // Whether its earlier output lies unread. Its jobs are then held back, which bounds what piles up for it.
   virtual bool is_congested() const = 0;
 
-  // With `stream`: a log entry, as a JSON object.
-  virtual void on_event(const JsonObject& entry) = 0;
+  // With `stream`: the members of a log entry's JSON object, without its braces.
+  virtual void on_event(const SplitText& members) = 0;
 };
 
 enum class JobPhase : std::uint8_t {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <utility>
 
 #include "ipc/frames.h"
-#include "ipc/json/writer.h"
+#include "supervisor/io/split_text.h"
 
 namespace sandboxd {
 
@@ -13,15 +13,31 @@ class JobLog {
  public:
   explicit JobLog(std::int64_t max_bytes) : budget_(max_bytes) {}
 
-  // Gives the entry as a JSON object, cut to fit; nothing if none of it fits.
-  std::optional<JsonObject> add(EntryLevel level, std::string_view kind, std::string_view message);
+  // Escapes what has come so far of the worker's next entry, so that `add` has only the rest to do.
+  void prepare(std::string_view kind, std::string_view message);
+
+  // Each gives the members of the entry's JSON object, cut to fit; nothing if none of it fits.
+  std::optional<SplitText> add(EntryLevel level, std::string_view kind, std::string_view message);
+  // For the supervisor's own warnings, which follow all that the worker sent.
+  std::optional<SplitText> warn(std::string_view message);
 
   bool is_truncated() const { return budget_.exceeded(); }
-  std::string take_json() { return std::move(entries_).str(); }
+  // As Outcome holds them.
+  SplitText take_entries() { return std::move(entries_); }
 
  private:
+  // The content of a JSON string, for a text that grows.
+  struct Escaped {
+    SplitText json;
+    std::size_t done = 0;
+
+    const SplitText& extend_to(std::string_view text);
+  };
+
   LogBudget budget_;
-  JsonArray entries_;
+  Escaped kind_;
+  Escaped message_;
+  SplitText entries_;
 };
 
 }  // namespace sandboxd

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "ipc/json/value.h"
+#include "policy/confinement/seccomp.h"
 
 namespace sandboxd {
 namespace {
@@ -56,7 +57,10 @@ Error verdict_on_death(const Death& death) {
                  : "The kernel killed the worker because the host or the service ran out of memory.",
              !death.oom->own_cap_hit};
   } else if (signal == SIGSYS) {
-    error = {ErrorCode::SandboxViolation, "The worker made a forbidden system call, and was killed."};
+    const std::string name =
+        death.forbidden_syscall ? text(" ({})", syscall_name(*death.forbidden_syscall)) : "";
+    error = {ErrorCode::SandboxViolation,
+             text("The worker made a forbidden system call{}, and was killed.", name)};
   } else {
     // Without a cgroup's counter, a SIGKILL may have been the OOM killer's, and may happen again.
     error.retryable = !death.killed_by_supervisor && (signal == SIGTERM || (signal == SIGKILL && death.oom));

@@ -35,17 +35,19 @@ SplitText Outcome::to_json() const {
   JsonObject head;
   head.add("ok", !error).add("jobId", job_id);
   JsonObject tail;
-  if (files.size() > 0) tail.add("files", RawJson{files.view()});
-  tail.add("logs", RawJson{logs});
   if (logs_truncated) tail.add("logsTruncated", true);
   if (state_reset) tail.add("stateReset", true);
   tail.add("stats", stats.to_json());
 
-  // The tail's members follow the value, in the same object.
-  SplitText parts{head.up_to(error ? "error" : "value"), error ? SharedText(error->to_json().str()) : value,
-                  std::move(tail).str()};
-  parts.after.front() = ',';
-  return parts;
+  // The tail's members follow the log, in the same object.
+  return {head.up_to(error ? "error" : "value"),
+          error ? SharedText(error->to_json().str()) : value,
+          files.size() > 0 ? R"(,"files":)" : "",
+          files,
+          R"(,"logs":[)",
+          logs,
+          "],",
+          std::move(tail).str().substr(1)};
 }
 
 }  // namespace sandboxd

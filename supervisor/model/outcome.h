@@ -6,7 +6,7 @@
 
 #include "ipc/json/writer.h"
 #include "policy/errors.h"
-#include "supervisor/io/shared_text.h"
+#include "supervisor/io/split_text.h"
 
 namespace sandboxd {
 
@@ -48,8 +48,8 @@ struct Outcome {
   SharedText value;
   // A JSON object, where `collect` was answered.
   SharedText files;
-  // A JSON array.
-  std::string logs = "[]";
+  // JSON objects, with commas between them.
+  SplitText logs;
   bool logs_truncated = false;
   bool state_reset = false;
   Stats stats;

@@ -42,6 +42,8 @@ struct Death {
   bool killed_by_supervisor = false;
   // It had not read all that it was sent.
   bool left_input_unread = false;
+  // By its own account.
+  std::optional<int> forbidden_syscall;
 
   // For a death that the supervisor did not cause.
   DeathCause cause() const;

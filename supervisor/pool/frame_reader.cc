@@ -24,6 +24,7 @@ constexpr auto kShapes = std::to_array<FrameShape>({
     {FrameKind::Waiting, "waiting", sizeof(WaitingPart), Content::Text},
     {FrameKind::Value, "value", sizeof(Usage), Content::JsonValue},
     {FrameKind::Failure, "failure", sizeof(FailurePart), Content::JsonObject},
+    {FrameKind::ForbiddenCall, "forbidden call", sizeof(ForbiddenCallPart), Content::Text},
 });
 
 const FrameShape* shape_of(FrameKind kind) {

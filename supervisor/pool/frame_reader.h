@@ -31,6 +31,9 @@ class FrameReader {
   // the reader must not be used again.
   Result<std::optional<Frame>> read(std::string_view& bytes, const Permit& permit);
 
+  // The incomplete frame, once it is permitted and its text has begun to come.
+  const Frame* partial() const { return frame_.text.empty() ? nullptr : &frame_; }
+
  private:
   Result<> accept_header();
   Result<> accept_size(const Permit& permit);

@@ -24,6 +24,8 @@ class WorkerListener {
  public:
   // The most text that the frame may carry; nothing if it is out of phase. Its text has not come yet.
   virtual std::optional<std::int64_t> permit(const Frame& frame) const = 0;
+  // More of a long frame has come. Work on its text can be done now, in slices that do not stall the loop.
+  virtual void on_partial_frame(const Frame& /*frame*/) {}
   virtual void on_frame(Frame frame) = 0;
   // The worker has been killed for it, and on_death follows.
   virtual void on_broken_protocol(const std::string& what) = 0;

@@ -100,7 +100,8 @@ Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_by
 }
 
 void WorkerProcess::on_bytes(std::string_view bytes) {
-  const FrameReader::Permit permit = [this](const Frame& frame) {
+  const FrameReader::Permit permit = [this](const Frame& frame) -> std::optional<std::int64_t> {
+    if (frame.kind == FrameKind::ForbiddenCall && !forbidden_syscall_) return 0;
     return frame.job == job_ ? listener_->permit(frame) : std::nullopt;
   };
   while (!bytes.empty() && listener_ != nullptr && !is_garbled_) {
@@ -109,7 +110,11 @@ void WorkerProcess::on_bytes(std::string_view bytes) {
       is_garbled_ = true;
       kill(DeathCause::Violation);
       listener_->on_broken_protocol(frame.error());
-    } else if (*frame) {
+    } else if (!*frame) {
+      if (const Frame* partial = reader_.partial()) listener_->on_partial_frame(*partial);
+    } else if ((*frame)->kind == FrameKind::ForbiddenCall) {
+      forbidden_syscall_ = from_bytes<ForbiddenCallPart>((*frame)->part).syscall;
+    } else {
       if ((*frame)->kind == FrameKind::Ready)
         ready_rss_kb_ = from_bytes<ReadyPart>((*frame)->part).peak_rss_kb;
       listener_->on_frame(std::move(**frame));
@@ -129,7 +134,8 @@ void WorkerProcess::on_exit(const Exit& exit) {
   stream_.read_remainder();
   Death death{.exit = exit,
               .killed_by_supervisor = killed_for_.has_value(),
-              .left_input_unread = stream_.peer_left_input_unread()};
+              .left_input_unread = stream_.peer_left_input_unread(),
+              .forbidden_syscall = forbidden_syscall_};
   if (cgroup_) death.oom = cgroup_->take_oom_evidence();
   // The next worker enters the cgroup before its own cap is set.
   unpark();

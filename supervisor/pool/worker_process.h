@@ -72,6 +72,7 @@ class WorkerProcess final : public Worker {
   std::uint32_t job_ = 0;
   std::int64_t ready_rss_kb_ = 0;
   std::optional<DeathCause> killed_for_;
+  std::optional<int> forbidden_syscall_;
   std::int64_t memory_cap_ = 0;
   bool is_parked_ = false;
   bool is_suspended_ = false;

@@ -40,12 +40,13 @@ Result<> Calls::start(const CallPart& part, SharedText text, JsonFacts facts) {
   return {};
 }
 
-std::vector<std::string> Calls::cancel_all() {
+std::vector<std::string> Calls::cancel(std::size_t most) {
   std::vector<std::string> warnings;
-  for (const auto& [key, call] : std::exchange(open_, {})) {
+  for (; most > 0 && has_open(); --most) {
+    const Open call = std::move(open_.extract(open_.begin()).mapped());
     if (call.cancel) warnings.push_back(call.cancel());
   }
-  services_ = {};
+  if (!has_open()) services_ = {};
   return warnings;
 }
 

@@ -29,12 +29,14 @@ class Calls {
   std::optional<std::int64_t> permit(const CallPart& part) const;
   // For a call that was permitted. The error says what is malformed.
   Result<> start(const CallPart& part, SharedText text, JsonFacts facts);
-  // Gives the warnings for the job's log. The services are let go, and no call may follow.
-  std::vector<std::string> cancel_all();
+  // Cancels up to `most` calls, and gives the warnings for the job's log. With the last, the services are let
+  // go. No call may follow.
+  std::vector<std::string> cancel(std::size_t most);
 
   bool blocks(ServiceKind service) const { return services_[std::to_underlying(service)]->rules().blocks; }
   std::int64_t count(ServiceKind service) const { return counts_[std::to_underlying(service)]; }
   bool has_open(ServiceKind service) const;
+  bool has_open() const { return !open_.empty(); }
   bool may_have_had_effect() const { return may_have_had_effect_; }
 
  private:

@@ -9,9 +9,8 @@ import { startDaemon } from "./lib/sandboxd.mjs";
 import manifest from "./package.json" with { type: "json" };
 
 // In the order of the tables.
-const SUITES = "latency neighbours disk throughput sessions json scripts memory growth shapes builtins profiles".split(
-  " ",
-);
+const SUITES =
+  "latency neighbours stalls disk throughput sessions json scripts memory growth shapes builtins profiles".split(" ");
 
 function readArguments() {
   try {

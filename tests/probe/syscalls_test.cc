@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csetjmp>
 #include <csignal>
 #include <map>
 
@@ -194,6 +195,7 @@ TEST_CASE("each call that only a template needs kills a worker") {
       {"recvmsg", ATTEMPT(::recvmsg(ends.first.get(), &empty, 0))},
       {"sendmsg", ATTEMPT(::sendmsg(ends.first.get(), &empty, 0))},
       {"pread64", ATTEMPT(::pread(file.get(), &byte, 1, 0))},
+      {"rt_sigaction", ATTEMPT(std::signal(SIGSYS, SIG_IGN) == SIG_ERR ? -1 : 0)},
       {"close", ATTEMPT(::close(file.get()))},
       // A kernel before 6.1 does not know the advice.
       {"madvise", ATTEMPT(::madvise(nullptr, 0, kCollapseAdvice) == 0 || errno == EINVAL ? 0 : -1)},
@@ -208,6 +210,39 @@ TEST_CASE("each call that only a template needs kills a worker") {
     INFO("no attempt for ", std::string(rule.name));
     if (rule.use == SyscallUse::TemplateOnly) CHECK(attempts.contains(rule.name));
   }
+}
+
+TEST_CASE("the report of a forbidden call has its number, and cannot be used to survive another") {
+  const auto with_report = [](void (*report)(int), const Attempt& attempt) {
+    const SeccompFilter filter = must(SeccompFilter::for_worker());
+    return probe(Stage::Template, LayerMode::Off, [&] {
+      report_forbidden_call(report);
+      return filter.load() ? attempt() : -1;
+    });
+  };
+  const Attempt forbidden = ATTEMPT(::socket(AF_UNIX, SOCK_STREAM, 0));
+  CHECK(with_report([](int number) { ::_exit(number == SYS_socket ? 0 : EINVAL); }, forbidden) == kSucceeded);
+  CHECK(with_report([](int) {}, forbidden) == killed_by(SIGSYS));
+
+  static sigjmp_buf escape;
+  const Attempt twice = [&] {
+    if (sigsetjmp(escape, 1) < 2) forbidden();
+    return 0L;
+  };
+  static int reports = 0;
+  CHECK(with_report([](int) { siglongjmp(escape, ++reports); }, twice) == killed_by(SIGSYS));
+}
+
+TEST_CASE("a worker that has a handler for every SIGSYS is killed all the same") {
+  const auto before = std::signal(SIGSYS, [](int) {});
+  const std::string forbidden =
+      probe(Stage::Worker, LayerMode::Off, ATTEMPT(::socket(AF_UNIX, SOCK_STREAM, 0)));
+  const std::string template_only = probe(Stage::Worker, LayerMode::Off, ATTEMPT(::getppid()));
+  const std::string refused = probe(Stage::Worker, LayerMode::Off, ATTEMPT(::access("/", R_OK)));
+  std::signal(SIGSYS, before);
+  CHECK(forbidden == killed_by(SIGSYS));
+  CHECK(template_only == killed_by(SIGSYS));
+  CHECK(refused == failed_with(EACCES));
 }
 
 TEST_CASE("a template can open no file or socket, and fork nothing but a worker") {

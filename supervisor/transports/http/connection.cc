@@ -8,12 +8,13 @@ constexpr std::size_t kMostPipelinedBytes = 256 * kKiB;
 
 Response look_up(Route route, const Metrics& metrics) {
   if (route == Route::Metrics)
-    return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .before = metrics.exposition()};
+    return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
+            .body = SplitText().add(metrics.exposition())};
   // Anyone may ask, so the reason is left to `status` and the log.
   if (route == Route::Health && metrics.is_draining()) return refuse(kUnavailable, "The daemon is draining.");
   if (route == Route::Health && !metrics.can_start_workers())
     return refuse(kUnavailable, "No worker can start.");
-  return {.before = "{\"ok\":true}\n"};
+  return {.body = SplitText().add("{\"ok\":true}\n")};
 }
 
 }  // namespace
@@ -109,11 +110,9 @@ void Connection::on_body() {
   invoke(*context_.methods.find("execute"), Call(*this, RequestId()), body.members);
 }
 
-void Connection::send_result(const RequestId& /*id*/, SplitText result, std::optional<ErrorCode> error) {
-  respond({.status = error ? kind_of(*error).http_status : 200,
-           .before = std::move(result.before),
-           .value = std::move(result.value),
-           .after = std::move(result.after) + '\n'});
+void Connection::send_result(const RequestId& /*id*/, const SplitText& result,
+                             std::optional<ErrorCode> error) {
+  respond({.status = error ? kind_of(*error).http_status : 200, .body = {result, "\n"}});
 }
 
 void Connection::send_rejection(const RequestId& /*id*/, std::string_view message) {
@@ -125,13 +124,10 @@ void Connection::respond(const Response& response) {
   // The client's next request should find another daemon.
   if (context_.metrics.is_draining()) afterwards_ = Afterwards::Close;
   context_.metrics.count_http_response(response.status);
-  const SharedText head(head_of(response, afterwards_));
-  if (parser_->head().method == "HEAD") {
-    stream_->write({head});
-  } else {
-    stream_->write(
-        {head, SharedText::borrow(response.before), response.value, SharedText::borrow(response.after)});
-  }
+  SplitText whole;
+  whole.add(head_of(response, afterwards_));
+  if (parser_->head().method != "HEAD") whole.add(response.body);
+  stream_->write(whole.pieces());
   enter(Phase::Answer);
   stream_->pause_reading();
   on_sent();

@@ -47,7 +47,7 @@ class Connection final : public Peer {
   // reset it, and the peer could lose that answer.
   enum class Phase : std::uint8_t { Idle, Head, Body, Job, Answer, Lingering, Closed };
 
-  void send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> error) override;
+  void send_result(const RequestId& id, const SplitText& result, std::optional<ErrorCode> error) override;
   void send_rejection(const RequestId& id, std::string_view message) override;
 
   // Answers the request in hand, and goes on to the next.

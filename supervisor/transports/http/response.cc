@@ -48,7 +48,7 @@ Response refuse(const Refusal& refusal, std::string_view message, std::string he
       .add("message", message);
   return {.status = refusal.status,
           .headers = std::move(headers),
-          .before = JsonObject().add("ok", false).add("error", error).str() + '\n'};
+          .body = {JsonObject().add("ok", false).add("error", error).str(), "\n"}};
 }
 
 std::string head_of(const Response& response, Afterwards afterwards) {
@@ -57,9 +57,8 @@ std::string head_of(const Response& response, Afterwards afterwards) {
       "HTTP/1.1 {} {}\r\nDate: {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
       "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n{}{}\r\n",
       response.status, reason_phrase(response.status), date_now(), response.content_type,
-      response.before.size() + response.value.size() + response.after.size(),
-      afterwards == Afterwards::Close ? "close" : "keep-alive", is_temporary ? "Retry-After: 1\r\n" : "",
-      response.headers);
+      response.body.size(), afterwards == Afterwards::Close ? "close" : "keep-alive",
+      is_temporary ? "Retry-After: 1\r\n" : "", response.headers);
 }
 
 }  // namespace sandboxd::http

@@ -14,10 +14,7 @@ struct Response {
   std::string_view content_type = "application/json";
   // Further header lines, each with its line end.
   std::string headers;
-  // The body is these three in turn, so that a large value is never copied.
-  std::string before;
-  SharedText value;
-  std::string after;
+  SplitText body;
 };
 
 // Why a request never became a job.

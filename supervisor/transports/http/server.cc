@@ -42,7 +42,7 @@ void Server::admit(Descriptor socket) {
     return;
   }
   const Response full = refuse(kUnavailable, text("Too many connections: http.max_connections is {}.", most));
-  const std::string bytes = head_of(full, Afterwards::Close) + full.before;
+  const std::string bytes = head_of(full, Afterwards::Close) + full.body.str();
   ::send(socket.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
   context_.metrics.count_http_response(full.status);
 }

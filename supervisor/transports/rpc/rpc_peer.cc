@@ -6,9 +6,8 @@
 
 namespace sandboxd {
 
-void RpcPeer::notify(std::string_view method, std::string_view params) {
-  send({SharedText::borrow(rpc_message().add("method", method).up_to("params")), SharedText::borrow(params),
-        SharedText::borrow("}\n")});
+void RpcPeer::notify(std::string_view method, const SplitText& params) {
+  send({rpc_message().add("method", method).up_to("params"), params, "}\n"});
 }
 
 std::optional<std::string> RpcPeer::request(std::string_view method, const SplitText& params,
@@ -16,23 +15,21 @@ std::optional<std::string> RpcPeer::request(std::string_view method, const Split
   if (has_input_ended_ || !is_open()) return std::nullopt;
   std::string id = text("c{}", ++requests_made_);
   awaited_.emplace(id, on_answer);
-  send({SharedText::borrow(rpc_message().add("id", id).add("method", method).up_to("params") + params.before),
-        params.value, SharedText::borrow(params.after + "}\n")});
+  send({rpc_message().add("id", id).add("method", method).up_to("params"), params, "}\n"});
   return id;
 }
 
-void RpcPeer::send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> /*error*/) {
-  complete(id, {SharedText::borrow(rpc_message().add("id", RawJson{id.json}).up_to("result") + result.before),
-                result.value, SharedText(std::move(result.after) + "}\n")});
+void RpcPeer::send_result(const RequestId& id, const SplitText& result, std::optional<ErrorCode> /*error*/) {
+  complete(id, {rpc_message().add("id", RawJson{id.json}).up_to("result"), result, "}\n"});
 }
 
 void RpcPeer::send_rejection(const RequestId& id, std::string_view message) {
-  complete(id, {SharedText(error_line(&id, RpcCode::InvalidParams, message))});
+  complete(id, SplitText().add(error_line(&id, RpcCode::InvalidParams, message)));
 }
 
-void RpcPeer::complete(const RequestId& id, std::initializer_list<SharedText> pieces) {
+void RpcPeer::complete(const RequestId& id, const SplitText& message) {
   in_flight_.erase(id.key);
-  send(pieces);
+  send(message);
   on_answered();
 }
 
@@ -84,7 +81,8 @@ void RpcPeer::handle(const Malformed& malformed) {
         JsonObject().add("message", "The tool's answer was refused: " + malformed.message + '.').str();
     return handle(Response{*malformed.id, {SharedText(error)}, true});
   }
-  send({SharedText(error_line(malformed.id ? &*malformed.id : nullptr, malformed.code, malformed.message))});
+  send(SplitText().add(
+      error_line(malformed.id ? &*malformed.id : nullptr, malformed.code, malformed.message)));
 }
 
 }  // namespace sandboxd

@@ -15,7 +15,7 @@ class RpcPeer : public Peer {
   RpcPeer(Caller caller, const Config& config, const Methods& methods)
       : Peer(std::move(caller)), config_(config), methods_(methods) {}
 
-  void notify(std::string_view method, std::string_view params) override;
+  void notify(std::string_view method, const SplitText& params) override;
   std::optional<std::string> request(std::string_view method, const SplitText& params,
                                      const OnAnswer& on_answer) override;
   void forget_request(const std::string& id) override { awaited_.erase(id); }
@@ -29,12 +29,12 @@ class RpcPeer : public Peer {
 
  private:
   // One whole message.
-  virtual void send(std::initializer_list<SharedText> pieces) = 0;
+  virtual void send(const SplitText& message) = 0;
   virtual void on_answered() = 0;
 
-  void send_result(const RequestId& id, SplitText result, std::optional<ErrorCode> error) override;
+  void send_result(const RequestId& id, const SplitText& result, std::optional<ErrorCode> error) override;
   void send_rejection(const RequestId& id, std::string_view message) override;
-  void complete(const RequestId& id, std::initializer_list<SharedText> pieces);
+  void complete(const RequestId& id, const SplitText& message);
 
   void handle(const Request& request);
   void handle(const Response& response);

@@ -42,9 +42,9 @@ void Connection::wind_down() {
   if (!std::exchange(is_cut_off_, true)) stream_->shut_down_reading();
 }
 
-void Connection::send(std::initializer_list<SharedText> line) {
+void Connection::send(const SplitText& line) {
   if (!stream_) return;
-  stream_->write(line);
+  stream_->write(line.pieces());
   if (stream_->unsent_bytes() > kCongestedBytes && !std::exchange(is_congested_, true))
     stream_->pause_reading();
   account_for_buffers();

@@ -32,7 +32,7 @@ class Connection final : public RpcPeer {
   bool is_open() const override { return stream_.has_value(); }
 
  private:
-  void send(std::initializer_list<SharedText> line) override;
+  void send(const SplitText& line) override;
   void on_answered() override { close_if_done(); }
 
   void on_bytes(std::string_view bytes);

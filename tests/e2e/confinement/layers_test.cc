@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <csignal>
 
 #include "base/os/files.h"
 #include "base/strings.h"
@@ -36,6 +37,8 @@ void check_mandatory_layers(pid_t worker, uid_t uid) {
     CHECK(status(set) == "0000000000000000");
   CHECK(status("NoNewPrivs:") == "1");
   CHECK(status("Seccomp:") == "2");
+  // It reports a forbidden call before it dies.
+  CHECK((std::stoull(status("SigCgt:"), nullptr, 16) >> (SIGSYS - 1) & 1) == 1);
   CHECK(status("Threads:") == "1");
   CHECK(limit("Max core file size") == "0 0 bytes");
   CHECK(limit("Max file size") == "0 0 bytes");

@@ -63,8 +63,13 @@ void check_misdeeds(const std::vector<std::string>& misdeeds, const Expected& ex
 
 }  // namespace
 
-TEST_CASE("a worker that breaks the protocol or makes a forbidden call is SANDBOX_VIOLATION") {
-  check_misdeeds({"forbidden syscall", "unknown kind", "the supervisor's kind", "ready again", "huge log",
+TEST_CASE("a forbidden call is SANDBOX_VIOLATION, and is named") {
+  check_misdeeds({"forbidden syscall"},
+                 {.error = "SANDBOX_VIOLATION", .message_has = "system call (getppid)"});
+}
+
+TEST_CASE("a worker that breaks the protocol is SANDBOX_VIOLATION") {
+  check_misdeeds({"two forbidden calls", "unknown kind", "the supervisor's kind", "ready again", "huge log",
                   "huge failure", "huge tool call", "endless log", "unknown level", "kind beyond the entry",
                   "undeclared tool", "one call twice", "not JSON", "not UTF-8", "members of its own",
                   "a line of its own", "unknown fault", "details that are not JSON"},

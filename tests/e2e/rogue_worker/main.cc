@@ -80,6 +80,8 @@ std::string frames_for(const std::string& misdeed) {
       {"reply in a log", frame(FrameKind::Log, LogPart{}, "\"}}\n" + forged + "}}\n") + value("1")},
       {"another's id", value(R"(1},"id":"neighbour","result":{"ok":true,"value":"forged")")},
       {"half a frame", value("12345678").substr(0, sizeof(FrameHeader) + sizeof(Usage) + 4)},
+      {"two forbidden calls", frame(FrameKind::ForbiddenCall, ForbiddenCallPart{}) +
+                                  frame(FrameKind::ForbiddenCall, ForbiddenCallPart{})},
       {"two values", value("1") + value("2")},
   };
   return frames.at(misdeed);
@@ -117,6 +119,10 @@ void write_for_ever(int socket, const std::string& first, const std::string& pie
   if (misdeed == "exit 137") ::_exit(137);
   if (misdeed == "exit 0") ::_exit(0);
   if (misdeed == "forbidden syscall") {
+    static const int reporting_socket = socket;
+    report_forbidden_call([](int number) {
+      std::ignore = write_all(reporting_socket, frame(FrameKind::ForbiddenCall, ForbiddenCallPart{number}));
+    });
     if (drop_capabilities() && hide_memory() && SeccompFilter::for_worker()->load()) ::getppid();
   } else if (misdeed == "hang up") {
     ::close(socket);

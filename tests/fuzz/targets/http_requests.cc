@@ -17,7 +17,7 @@ using namespace http;
 constexpr std::int64_t kLargestBody = 1024;
 
 std::string describe(const Response& refusal) {
-  require(refusal.status >= 400 && is_json(refusal.before + refusal.after));
+  require(refusal.status >= 400 && is_json(refusal.body.str()));
   const std::string head = head_of(refusal, Afterwards::Close);
   require(head.find("\r\n\r\n") == head.size() - 4);
   return text("refused with {}", refusal.status);

@@ -39,8 +39,7 @@ Reading read_frames(const Slices& slices) {
 }
 
 void check_outcome(const Outcome& outcome) {
-  const auto [before, value, after] = outcome.to_json();
-  const std::string line = before + std::string(value.view()) + after;
+  const std::string line = outcome.to_json().str();
   require(is_json_on_one_line(line));
   require(!outcome.error || (!outcome.error->is_system_error() && !outcome.error->retryable));
   const auto read_back = reference_value(line);
@@ -74,7 +73,7 @@ void test_input(std::string_view input) {
   }
   JobLog log(200);
   for (const Frame& frame : whole.frames) check_frame(frame, log);
-  require(is_json_on_one_line(log.take_json()));
+  require(is_json_on_one_line(SplitText("[", log.take_entries(), "]").str()));
 }
 
 }  // namespace sandboxd::fuzz

@@ -23,7 +23,7 @@ TEST_CASE("the first verdict stands, and the outcome waits for the worker's deat
   CHECK(job.outcomes.empty());
   core.worker(0).die();
   REQUIRE(job.code() == "ABORTED");
-  CHECK_CONTAINS(job.outcomes[0].logs, "last");
+  CHECK_CONTAINS(job.outcomes[0].logs.str(), "last");
 }
 
 TEST_CASE("a job is retryable until it has made a call that may have had an effect") {
@@ -48,7 +48,23 @@ TEST_CASE("calls that are open when a job ends are cancelled, and their answers 
   CHECK(core.worker(0).received.size() == 2);
   CHECK(job.cancelled_calls == 1);
   CHECK(job.outcomes.at(0).stats.tool_calls == 2);
-  CHECK_CONTAINS(job.outcomes[0].logs, "ended before the tool");
+  CHECK_CONTAINS(job.outcomes[0].logs.str(), "ended before the tool");
+}
+
+TEST_CASE("many open calls are cancelled over several turns of the loop, and the outcome follows the last") {
+  for (const bool worker_dies : {false, true}) {
+    JobCore core;
+    const Heard& job = core.submit();
+    for (std::uint32_t number = 0; number < 1000; ++number) core.worker(0).call_tool(number);
+    core.worker(0).give_value("1");
+    CHECK(job.outcomes.empty());
+    job.answer(999);
+    CHECK(core.worker(0).received.size() == 1);
+    if (worker_dies) core.worker(0).die();
+    REQUIRE(core.run_until([&] { return !job.outcomes.empty(); }));
+    CHECK(job.cancelled_calls == 999);
+    CHECK(job.outcomes[0].value.view() == "1");
+  }
 }
 
 TEST_CASE("a call past the job's limit breaks the protocol") {

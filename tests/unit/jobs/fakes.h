@@ -111,7 +111,7 @@ class FakeClient final : public JobClient {
 
   void on_outcome(const Outcome& outcome) override { heard_.outcomes.push_back(outcome); }
   bool is_congested() const override { return heard_.is_congested; }
-  void on_event(const JsonObject& /*entry*/) override {}
+  void on_event(const SplitText& /*members*/) override {}
   Callback call_tool(std::string_view /*name*/, const SharedText& /*arguments*/,
                      std::function<void(Answer)> on_answer) override {
     heard_.tool_calls.push_back(std::move(on_answer));

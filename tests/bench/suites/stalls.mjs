@@ -1,0 +1,58 @@
+// How long the supervisor's loop is held up by the worst that a script can send it, at the default ceilings.
+
+import { once } from "node:events";
+import { connect } from "node:net";
+import { interleaved, latencies, median, summarize } from "../lib/measure.mjs";
+
+const MB = 1 << 20;
+const LIMITS = { timeoutMs: 60_000, memoryMb: 1024, maxLogBytes: 16 * MB, maxResultBytes: 64 * MB, maxToolCalls: 1e5 };
+const LOADS = {
+  "15 million control characters logged": "console.log('\\x01'.repeat(15e6))",
+  "15 million quotes and newlines logged": `console.log('"\\n'.repeat(7.5e6))`,
+  "a status whose kind has 15 million characters": "reportStatus('\\x01'.repeat(15e6))",
+  "200,000 log entries": "for (let n = 0; n < 2e5; n++) console.log('')",
+  "a value of 60 MB": "'\\x01'.repeat(1e7)",
+  "a value with a million keys": "Object.fromEntries(Array.from({ length: 1e6 }, (_, n) => [`k${n}`, n]))",
+  "a tool's arguments of 4 MB, ten times": "for (let n = 0; n < 10; n++) tools.slow('€'.repeat(1.3e6)); 1",
+  "100,000 tool calls left open": "for (let n = 0; n < 1e5; n++) tools.slow(); 1",
+};
+
+/** Reads without parsing, so that the client's own work does not pass for a stall. */
+async function runUnread(path, code) {
+  const socket = connect(path);
+  const params = { code, limits: LIMITS, stream: true, tools: ["slow"] };
+  socket.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "execute", params })}\n`);
+  const marker = '"id":1,"result":{"ok":';
+  let recent = "";
+  let isOk;
+  socket.on("data", (bytes) => {
+    if (isOk === undefined) {
+      recent = recent.slice(-marker.length) + bytes.toString("latin1");
+      const at = recent.indexOf(marker);
+      if (at >= 0 && at + marker.length < recent.length) isOk = recent[at + marker.length] === "t";
+    }
+    if (isOk !== undefined && bytes.at(-1) === 10) socket.destroy();
+  });
+  await once(socket, "close");
+  if (!isOk) throw new Error(`The job failed: ${code}`);
+}
+
+/** The slowest of the requests that another client makes, one a millisecond, while the job runs. */
+async function longestStall({ client, socket }, code) {
+  let isOver = false;
+  const job = runUnread(socket, code).finally(() => (isOver = true));
+  const watch = async () => {
+    const times = [];
+    while (!isOver) times.push(...(await latencies(() => client.call("sessions"), 1, 1)));
+    return Math.max(...times);
+  };
+  return (await Promise.all([watch(), job]))[0];
+}
+
+export default async function stalls(daemon, report) {
+  const longest = summarize(await interleaved(LOADS, 3, (code) => longestStall(daemon, code)), median);
+  report.figures("the longest stall of the supervisor's loop", "ms", longest);
+  report.target("the longest stall that a script can cause, in ms", Math.max(...Object.values(longest)), {
+    atMost: 50,
+  });
+}
