@@ -40,10 +40,16 @@ void call_file(Channel& channel, const NativeCall& call) {
   v8::Isolate* isolate = call.GetIsolate();
   const std::string path = path_from(isolate, call[1]);
   const std::span<char> content = bytes_of_view(call[2]);
+  const double argument = call[3].As<v8::Number>()->Value();
+  // The guest checks both, with built-ins that a script can replace. To the supervisor either is a violation.
+  if (content.size() > kLargestFileTransfer || !(argument >= 0 && argument <= 0x1p62)) {
+    isolate->ThrowException(v8::Exception::RangeError(to_js(isolate, "A size or position is out of range")));
+    return;
+  }
   const CallPart part{.service = ServiceKind::Files,
                       .operation = call[0].As<v8::Uint32>()->Value(),
                       .head_bytes = static_cast<std::uint32_t>(path.size()),
-                      .argument = static_cast<std::int64_t>(call[3].As<v8::Number>()->Value())};
+                      .argument = static_cast<std::int64_t>(argument)};
   channel.send(FrameKind::Call, part, path, {content.data(), content.size()});
 
   const auto [reply, size] = channel.await_reply(ServiceKind::Files);

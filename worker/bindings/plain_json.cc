@@ -129,7 +129,9 @@ void stringify_plain(const NativeCall& call) {
   v8::Local<v8::String> json;
   if ((survey.is_complete() ? v8::JSON::Stringify(context, value)
                             : stringify_with_tripwires(isolate, value, intrinsics))
-          .ToLocal(&json)) {
+          .ToLocal(&json) &&
+      // A native function as `toJSON` is not stopped, and may leave nothing to write.
+      !json->StringEquals(to_js(isolate, "undefined"))) {
     call.GetReturnValue().Set(json);
   }
 }

@@ -22,7 +22,8 @@ struct Held {
 Held measure(v8::Isolate* isolate) {
   v8::HeapStatistics heap;
   isolate->GetHeapStatistics(&heap);
-  const auto buffers = static_cast<std::int64_t>(heap.external_memory());
+  // The heap's own figure leaves out Wasm memory. Node installs no header for this call's successor.
+  const std::int64_t buffers = isolate->AdjustAmountOfExternalAllocatedMemory(0);
   return {static_cast<std::int64_t>(heap.used_heap_size()) + buffers, buffers};
 }
 

@@ -32,6 +32,11 @@ constexpr std::array kFlags{
     "--no-memory-reducer",
     // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
     "--no-short-builtin-calls",
+    // It reserves six times the length of each string, and RLIMIT_DATA counts that though it is never
+    // touched.
+    "--no-json-stringify-fast-path",
+    // With one thread it gains nothing, and a task left by one job of a session would run in the next.
+    "--no-wasm-async-compilation",
 };
 
 // Dates and Intl read these once, on first use.
@@ -44,6 +49,12 @@ void pin_locale_and_time_zone() {
 constexpr std::string_view kReadHostFacts =
     "new Date(0).toString(); new Date(0).toLocaleString(); (1).toLocaleString(); 'a'.localeCompare('b');"
     "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0);";
+
+// V8 drops cached code only once its bytecode is flushed, which here is never. Every job of a session, and
+// every `eval`, would stay for good. Turning the cache off instead would recompile each `new RegExp`.
+void clear_compilation_cache(v8::Isolate* isolate, v8::GCType /*type*/, v8::GCCallbackFlags /*flags*/) {
+  isolate->ClearCachesForTesting();
+}
 
 std::size_t keep_heap_limit(void* /*data*/, std::size_t current_limit, std::size_t /*initial_limit*/) {
   return current_limit;
@@ -70,7 +81,13 @@ Engine::Engine() {
   isolate_ = v8::Isolate::New(parameters);
   isolate_->Enter();
   isolate_->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
-  isolate_->SetCaptureStackTraceForUncaughtExceptions(true, 32);
+  // With this option V8 walks the stack for us. Without, it cuts our trace from the script's, and fails a
+  // check when Error.stackTraceLimit is huge.
+  isolate_->SetCaptureStackTraceForUncaughtExceptions(true, 32,
+                                                      v8::StackTrace::kExposeFramesAcrossSecurityOrigins);
+  isolate_->AddGCPrologueCallback(
+      clear_compilation_cache,
+      static_cast<v8::GCType>(v8::kGCTypeIncrementalMarking | v8::kGCTypeMarkSweepCompact));
 
   const v8::HandleScope handles(isolate_);
   const v8::Local<v8::Context> context = v8::Context::New(isolate_);

@@ -8,6 +8,9 @@
 
 #include <v8-initialization.h>
 
+#include "base/strings.h"
+#include "ipc/json/writer.h"
+#include "policy/confinement/seccomp.h"
 #include "worker/memory/allocation_watch.h"
 #include "worker/memory/lazy_mappings.h"
 
@@ -21,6 +24,7 @@ namespace {
 
 // Handlers take no argument of ours.
 const Channel* reporting_channel = nullptr;
+const bool* is_between_jobs = nullptr;
 int failure_report_socket = -1;
 std::string_view failure_report;
 
@@ -34,13 +38,21 @@ std::string_view failure_report;
   ::_exit(128 + signal);
 }
 
+[[noreturn]] void fail_for_good(Fault fault, std::string_view details_json) {
+  reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), fault, true}, details_json);
+  ::_exit(0);
+}
+
+bool is_script_running() {
+  return reporting_channel->is_connected() && !*is_between_jobs;
+}
+
 [[noreturn]] void report_out_of_memory() {
   if (failure_report_socket >= 0 &&
       ::write(failure_report_socket, failure_report.begin(), failure_report.size()) > 0)
     ::_exit(1);
   if (!reporting_channel->is_connected()) die_of(SIGABRT);
-  reporting_channel->send(FrameKind::Failure, FailurePart{measure_usage(-1), Fault::Memory, true}, "{}");
-  ::_exit(0);
+  fail_for_good(Fault::Memory, "{}");
 }
 
 [[noreturn]] void on_abort() {
@@ -52,12 +64,21 @@ void on_out_of_memory(const char* /*location*/, const v8::OOMDetails& /*details*
   report_out_of_memory();
 }
 
+// V8 stops on purpose where it has no exception to throw. The same script would do it again.
 void on_failed_check(const char* /*file*/, int /*line*/, const char* message) {
+  const std::string_view reason = message;
   // An array or table that outgrows V8's largest size bypasses the OOM handler. The words are V8's, and no
   // script can supply them.
-  if (std::string_view(message).starts_with("Fatal JavaScript invalid size error")) report_out_of_memory();
-  on_abort();
+  if (reason.starts_with("Fatal JavaScript") || allocation_was_refused()) report_out_of_memory();
+  if (!is_script_running()) die_of(SIGABRT);
+  const std::string sentence = text("The script made V8 stop: {}", utf8_prefix(reason, kKiB));
+  fail_for_good(Fault::Runtime, JsonObject().add("message", sentence).str());
 }
+
+// V8's generated code has no words for a failed check, only a breakpoint instruction.
+constexpr std::string_view kStoppedAtBreakpoint =
+    R"({"message":"The script made V8 stop at one of its internal limits.",)"
+    R"("hint":"Look for a split or a match that would give over a hundred million elements."})";
 
 void on_fatal_signal(int signal, siginfo_t* details, void* context) {
   const bool is_own_fault = details->si_code > 0;
@@ -65,7 +86,13 @@ void on_fatal_signal(int signal, siginfo_t* details, void* context) {
   if (v8::TryHandleWebAssemblyTrapPosix(signal, details, context)) return;
   // ICU follows the null pointer that a refused malloc gave it.
   if (is_own_fault && allocation_was_refused()) report_out_of_memory();
+  if (is_own_fault && signal == SIGTRAP && is_script_running())
+    fail_for_good(Fault::Runtime, kStoppedAtBreakpoint);
   die_of(signal);
+}
+
+void on_forbidden_call(int number) {
+  reporting_channel->send(FrameKind::ForbiddenCall, ForbiddenCallPart{number});
 }
 
 }  // namespace
@@ -75,8 +102,10 @@ void set_failure_report(int socket, std::string_view packet) {
   failure_report = packet;
 }
 
-void report_fatal_memory_errors(v8::Isolate* isolate, const Channel& channel) {
+void report_fatal_errors(v8::Isolate* isolate, const Channel& channel, const bool& job_has_ended) {
   reporting_channel = &channel;
+  is_between_jobs = &job_has_ended;
+  report_forbidden_call(on_forbidden_call);
   isolate->SetOOMErrorHandler(on_out_of_memory);
   v8::V8::SetFatalMemoryErrorCallback(on_out_of_memory);
   v8::V8::SetFatalErrorHandler(on_failed_check);

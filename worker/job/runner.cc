@@ -43,7 +43,7 @@ void abandon_setup(int socket, std::string_view reason) {
 
 Runner::Runner(Engine& engine)
     : engine_(engine), isolate_(engine.isolate()), host_(isolate_, channel_), guest_(isolate_) {
-  report_fatal_memory_errors(isolate_, channel_);
+  report_fatal_errors(isolate_, channel_, host_.job_has_ended());
 }
 
 Result<std::string> Runner::prepare(bool has_libraries) {

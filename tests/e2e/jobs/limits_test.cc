@@ -119,8 +119,14 @@ TEST_CASE("garbage does not count beside a buffer or Wasm memory") {
                     held),
                "", memory(128)};
   };
-  check_cases({{"a buffer", beside("new Uint8Array(88 << 20)"), {"88"}},
-               {"Wasm", beside("new Uint8Array(new WebAssembly.Memory({initial: 1280}).buffer)"), {"80"}}});
+  const Daemon daemon;
+  for (const char* held :
+       {"new Uint8Array(88 << 20)", "new Uint8Array(new WebAssembly.Memory({initial: 1408}).buffer)"}) {
+    const Json outcome = daemon.execute(beside(held));
+    check_outcome(outcome, {"88"});
+    // One that is collected only when the kernel refuses it memory survives by luck.
+    CHECK(outcome["stats"]["peakMemoryMb"].number() < 128 + kMemoryHeadroomMb - 8);
+  }
 }
 
 TEST_CASE("Intl objects that are garbage do not count") {

@@ -16,16 +16,26 @@ Error.stackTraceLimit = 0;
 
 /** @type {Map<string, import("./reports.js").Script>} by the name under which V8 compiled each */
 const scripts = new Map();
+let charactersKept = 0;
+const MOST_SCRIPTS = 200;
+const MOST_CHARACTERS = 500_000;
 
 /**
  * @param {string} name
  * @param {import("./reports.js").Script} script
  */
 function remember(name, script) {
+  forget(name);
   // A session may run for ever. Functions from its oldest jobs then lose their place in stack traces.
-  const MOST_SCRIPTS = 200;
+  while (scripts.size >= MOST_SCRIPTS || charactersKept > MOST_CHARACTERS) forget(scripts.keys().next().value ?? "");
   scripts.set(name, script);
-  if (scripts.size > MOST_SCRIPTS) scripts.delete(scripts.keys().next().value ?? "");
+  charactersKept += script.code.length;
+}
+
+/** @param {string} name */
+function forget(name) {
+  charactersKept -= scripts.get(name)?.code.length ?? 0;
+  scripts.delete(name);
 }
 
 /** @param {Site | undefined} site */

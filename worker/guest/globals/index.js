@@ -1,6 +1,6 @@
 // Installs every global that V8 does not bring.
 
-import "./atomics.js";
+import { abandonWaits } from "./atomics.js";
 import { precompile } from "./bundles.js";
 import { reopenConsole } from "./console/index.js";
 import "./locale_methods.js";
@@ -68,6 +68,7 @@ host.loadGlobal = (name) => loaders[name]?.();
 
 /** Call it as each job starts. */
 export function prepareGlobalsForJob() {
+  abandonWaits();
   reopenConsole();
   restartClock();
 }

@@ -3,7 +3,18 @@
 import { decode } from "./decode.js";
 import { encode, Excess } from "./encode.js";
 import { withHint } from "./failures.js";
-import { define, deleteProperty, Error, hasOwn, indexOf, Promise, RangeError, realm, slice } from "./intrinsics.js";
+import {
+  define,
+  deleteProperty,
+  Error,
+  hasOwn,
+  indexOf,
+  Promise,
+  RangeError,
+  realm,
+  setPrototypeOf,
+  slice,
+} from "./intrinsics.js";
 import { job } from "./job.js";
 
 /**
@@ -32,7 +43,8 @@ function send(name, values) {
   if (tool === job.tools.length) throw new Error(`This job does not have the tool "${name}".`);
   const maxBytes = host.limit("toolArgumentsBytes");
   const maxDepth = host.limit("depth");
-  const json = encode(values, { root: "arguments", maxBytes, maxDepth: maxDepth + 1 });
+  // The list itself is ours, so no `toJSON` on a prototype may replace it.
+  const json = encode(setPrototypeOf(values, null), { root: "arguments", maxBytes, maxDepth: maxDepth + 1 });
   // Only now, since encoding can run code that makes calls of its own.
   const maxCalls = host.limit("toolCalls");
   if (callsMade >= maxCalls) {

@@ -9,7 +9,7 @@ import { fact } from "../node/facts.js";
 import { wrongValue } from "./arguments.js";
 import { OWNER } from "./entries.js";
 
-const { assign } = Object;
+const { assign, setPrototypeOf } = Object;
 const { parse } = JSON;
 
 const NO_BYTES = new Uint8Array(0);
@@ -88,7 +88,9 @@ const TOO_LARGE = {
  * @param {string} path
  * @param {{ content?: Uint8Array, dest?: string, number?: number }} [more]
  */
-export function call(operation, syscall, path, { content = NO_BYTES, dest, number = 0 } = {}) {
+export function call(operation, syscall, path, more = {}) {
+  // What a script has put on Object.prototype is no option.
+  const { content = NO_BYTES, dest, number = 0 } = /** @type {typeof more} */ (setPrototypeOf(more, null));
   const rest = dest === undefined ? content : utf8.encode(fromRoot(dest).slice(0, FileLimits.longestPath + 1));
   if (rest.length > FileLimits.largestTransfer) throw systemError(TOO_LARGE, syscall, path);
   const send = () => host.callFile(operation, fromRoot(path), rest, number);
