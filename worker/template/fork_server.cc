@@ -3,6 +3,9 @@
 #include <array>
 #include <cerrno>
 
+#include <v8-isolate.h>
+#include <v8-statistics.h>
+
 #include "base/strings.h"
 #include "ipc/template_messages.h"
 #include "ipc/unix_socket.h"
@@ -10,7 +13,17 @@
 namespace sandboxd {
 namespace {
 
-// Private writable memory, which is what RLIMIT_DATA counts, and the stack.
+std::int64_t young_generation_bytes() {
+  v8::HeapSpaceStatistics space;
+  for (std::size_t index = 0; v8::Isolate::GetCurrent()->GetHeapSpaceStatistics(&space, index); ++index) {
+    if (std::string_view(space.space_name()) == "new_space")
+      return static_cast<std::int64_t>(space.space_size());
+  }
+  return 0;
+}
+
+// Private writable memory, which is what RLIMIT_DATA counts, and the stack. V8's young generation is left
+// out, since a job's headroom allows for all of it.
 Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
   constexpr std::size_t kDataField = 5;
   std::array<char, 256> content;
@@ -19,7 +32,7 @@ Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
   const auto fields = split({content.data(), static_cast<std::size_t>(length)}, " ");
   const auto pages = fields.size() > kDataField ? parse_integer(fields[kDataField]) : std::nullopt;
   if (!pages) return failure("cannot read the template's size");
-  return *pages * ::sysconf(_SC_PAGESIZE);
+  return *pages * ::sysconf(_SC_PAGESIZE) - young_generation_bytes();
 }
 
 }  // namespace
