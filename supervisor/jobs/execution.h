@@ -95,7 +95,7 @@ class Execution final : private WorkerListener {
   JobLog log_;
   Calls calls_;
   FileTransfer transfer_;
-  // While its files are being collected.
+  // While its open calls are being cancelled, and then while its files are being collected.
   std::optional<Ending> pending_end_;
   Timer timer_;
   std::optional<Error> verdict_;

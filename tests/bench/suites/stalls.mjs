@@ -14,13 +14,14 @@ const LOADS = {
   "a value of 60 MB": "'\\x01'.repeat(1e7)",
   "a value with a million keys": "Object.fromEntries(Array.from({ length: 1e6 }, (_, n) => [`k${n}`, n]))",
   "a tool's arguments of 4 MB, ten times": "for (let n = 0; n < 10; n++) tools.slow('€'.repeat(1.3e6)); 1",
+  "a file of 45 MB, written and collected": "require('fs').writeFileSync('out', new Uint8Array(45e6))",
   "100,000 tool calls left open": "for (let n = 0; n < 1e5; n++) tools.slow(); 1",
 };
 
 /** Reads without parsing, so that the client's own work does not pass for a stall. */
 async function runUnread(path, code) {
   const socket = connect(path);
-  const params = { code, limits: LIMITS, stream: true, tools: ["slow"] };
+  const params = { code, limits: LIMITS, stream: true, tools: ["slow"], collect: ["out"] };
   socket.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "execute", params })}\n`);
   const marker = '"id":1,"result":{"ok":';
   let recent = "";

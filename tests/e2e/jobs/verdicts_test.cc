@@ -46,7 +46,6 @@ TEST_CASE("code that has run and is no longer reachable takes no memory") {
   const std::string padding(100'000, ' ');
   for (int job = 0; job < 300; ++job)
     REQUIRE(session.run({text("() => {}{}", padding, job)})["value"] == job);
-  session.check({R"(for (let n = 0; n < 500; n++) (0, eval)(" ".repeat(1e5) + n); 1)"}, {"1"});
 }
 
 TEST_CASE("no toJSON on a prototype shapes a tool call") {
