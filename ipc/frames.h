@@ -10,6 +10,7 @@
 #include "ipc/json/scanner.h"
 #include "policy/errors.h"
 #include "policy/limits.h"
+#include "policy/reuse.h"
 
 // The protocol between the supervisor and a worker, on a stream socket. A frame is a FrameHeader, the fixed
 // part that its kind names below, and then text. Both ends come from one build, so the parts are plain
@@ -18,7 +19,7 @@ namespace sandboxd {
 
 enum class FrameKind : std::uint32_t {
   // From the worker.
-  Ready,          // ReadyPart. It is confined and warm.
+  Ready,          // ReadyPart. It is confined and warm; or, after a job, done with rewinding.
   SetupFailed,    // Text: the step and its errno.
   Log,            // LogPart, then the text of the entry's kind and message.
   Call,           // CallPart, then what its service takes.
@@ -53,6 +54,10 @@ struct Usage {
 
 struct ReadyPart {
   std::int64_t peak_rss_kb;
+  // After a job: how much it read of what it was sent, and what kept it from being rewound.
+  std::uint64_t bytes_read = 0;
+  Obstacle obstacle = Obstacle::None;
+  std::uint32_t unused = 0;
 };
 
 enum class EntryLevel : std::uint32_t { Log, Info, Warn, Error, Debug, Status };
@@ -121,6 +126,8 @@ struct JobPart {
   Limits limits;
   std::int64_t max_tool_arguments_bytes;
   std::int64_t max_depth;
+  // For a worker that is rewound: the most memory and input that any job may have.
+  std::int64_t ceiling_bytes;
   // The worker waits for another job after this one.
   bool worker_survives;
   // What the script declares is there for the next job.

@@ -41,6 +41,8 @@ enum class ForkRequest : char {
   Ahead,
   // Jobs are waiting for workers, and a warm-up would only add to the work.
   AtOnce,
+  // It is rewound after each job, and takes another.
+  Rewindable,
 };
 
 enum class TemplateEvent : std::int32_t {

@@ -12,6 +12,7 @@
 #include "ipc/json/writer.h"
 #include "ipc/template_messages.h"
 #include "ipc/unix_socket.h"
+#include "worker/memory/free_lists.h"
 #include "worker/memory/huge_pages.h"
 #include "worker/memory/lazy_mappings.h"
 #include "worker/template/fork_server.h"
@@ -37,9 +38,10 @@ void reset_signals() {
 Result<> run_template(const TemplateArguments& arguments) {
   const Confinement::Plan plan{arguments.namespaces, arguments.account, ::getppid()};
   reset_signals();
-  std::optional<AddressSpace> space(std::in_place);
-  put_engine_code_on_huge_pages(*space);
-  const auto memory_status = open_file("/proc/self/statm", O_RDONLY);
+  const AddressSpace space;
+  const Rewinder::Seed seed;
+  put_engine_code_on_huge_pages(space);
+  auto memory_status = open_file("/proc/self/statm", O_RDONLY);
   RETURN_IF_FAILED(memory_status);
   auto files = ProfileFiles::read(arguments);
   RETURN_IF_FAILED(files);
@@ -58,13 +60,13 @@ Result<> run_template(const TemplateArguments& arguments) {
       .add("contents", RawJson{*contents})
       .add_present("namespacesMissing", confinement->namespaces_missing());
 
-  make_small_mappings_lazy(*space);
+  make_small_mappings_lazy(space);
+  use_up_free_lists();
   // What every worker needs is mapped back here, once.
   RETURN_IF_FAILED(runner.warm_up_as_worker());
-  put_heap_on_huge_pages(*space);
-  space.reset();
+  put_heap_on_huge_pages(space);
   RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));
-  return serve_forks(*confinement, runner, *memory_status);
+  return serve_forks(*confinement, runner, space, seed, std::move(*memory_status));
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ struct Config {
     std::int64_t queue_bytes = 0;
     std::int64_t queue_timeout_ms = 30 * kSecondMs;
     std::int64_t start_timeout_ms = 30 * kSecondMs;
+    std::int64_t max_templates = 0;
     std::int64_t template_lifetime_ms = kHourMs;
     std::int64_t drain_timeout_ms = 30 * kSecondMs;
     std::string worker_program;
@@ -61,6 +62,13 @@ struct Config {
       return memory_budget_bytes + memory_budget_bytes / kIdleDivisor;
     }
   } pool;
+
+  struct Reuse {
+    bool enabled = true;
+    std::int64_t max_workers = 0;
+    std::int64_t max_jobs = 10'000;
+    std::int64_t max_age_ms = 5 * kMinuteMs;
+  } reuse;
 
   Fairness fairness;
   Profiles profiles;

@@ -180,6 +180,8 @@ Result<> derive_the_rest(Config& config, const Origins& origins, const HostResou
   derive("socket.path", config.socket.path, default_socket_path());
   derive("pool.worker_program", config.pool.worker_program, program_folder() + "/sandboxd-worker");
   derive("pool.warm", config.pool.warm, std::clamp<std::int64_t>(4 * host.cores, 8, 64));
+  derive("pool.max_templates", config.pool.max_templates, std::min<std::int64_t>((host.cores + 5) / 6, 64));
+  derive("reuse.max_workers", config.reuse.max_workers, 32 * host.cores);
   share_out_memory(config, origins, host);
   RETURN_IF_FAILED(fit_limits_under_ceilings(config, origins));
 

@@ -28,7 +28,7 @@ Result<> limit_template() {
   RETURN_IF_FAILED(lower(RLIMIT_FSIZE, "RLIMIT_FSIZE", 0));
   RETURN_IF_FAILED(lower(RLIMIT_MEMLOCK, "RLIMIT_MEMLOCK", 0));
   RETURN_IF_FAILED(lower(RLIMIT_MSGQUEUE, "RLIMIT_MSGQUEUE", 0));
-  return lower(RLIMIT_STACK, "RLIMIT_STACK", 8 * kMiB);
+  return lower(RLIMIT_STACK, "RLIMIT_STACK", kStackBytes);
 }
 
 Result<> limit_worker() {

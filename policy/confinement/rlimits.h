@@ -7,6 +7,8 @@
 // Each sets the hard limit, which a process without capabilities can never raise again.
 namespace sandboxd {
 
+constexpr std::int64_t kStackBytes = std::int64_t{8} << 20;
+
 // No core dumps, files or locked memory, and a bounded stack.
 Result<> limit_template();
 

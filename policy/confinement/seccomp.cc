@@ -112,6 +112,29 @@ Result<SeccompFilter> SeccompFilter::for_worker_that_catches_sigsys() {
   return SeccompFilter(std::move(*program));
 }
 
+// libseccomp cannot test the instruction pointer.
+SeccompFilter SeccompFilter::trapping(std::span<const int> numbers, const void* exempt, std::uint16_t tag) {
+  const auto load = [](std::uint32_t offset) { return sock_filter{BPF_LD | BPF_W | BPF_ABS, 0, 0, offset}; };
+  const auto skip = [](std::uint64_t value, std::uint8_t if_equal, std::uint8_t otherwise) {
+    return sock_filter{BPF_JMP | BPF_JEQ | BPF_K, if_equal, otherwise, static_cast<std::uint32_t>(value)};
+  };
+  const sock_filter allow{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
+  const auto address = reinterpret_cast<std::uintptr_t>(exempt);
+  constexpr std::uint32_t kCaller = offsetof(seccomp_data, instruction_pointer);
+
+  Program program{load(offsetof(seccomp_data, nr))};
+  for (auto left = static_cast<std::uint8_t>(numbers.size()); const int number : numbers)
+    program.push_back(skip(number, left--, 0));
+  program.insert(program.end(), {allow,
+                                 load(kCaller),
+                                 skip(address, 0, 3),
+                                 load(kCaller + 4),
+                                 skip(address >> 32, 0, 1),
+                                 allow,
+                                 {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_TRAP | tag}});
+  return SeccompFilter(std::move(program));
+}
+
 Result<> SeccompFilter::load() const {
   const sock_fprog program{static_cast<unsigned short>(program_.size()),
                            const_cast<sock_filter*>(program_.data())};

@@ -2,6 +2,8 @@
 
 #include <linux/filter.h>
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,10 @@ class SeccompFilter {
   // In place of that, where a handler could survive one SIGSYS after another: the kernel itself kills, and so
   // the call is not reported.
   static Result<SeccompFilter> for_worker_that_catches_sigsys();
+
+  // Turns each of the syscalls `numbers` into a SIGSYS whose si_errno is `tag`, unless it returns to
+  // `exempt`. It lets nothing through that another filter refuses.
+  static SeccompFilter trapping(std::span<const int> numbers, const void* exempt, std::uint16_t tag);
 
   // Needs no_new_privs. There is no way back.
   Result<> load() const;

@@ -61,6 +61,9 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   request.names_tenant = tenant.has_value();
   request.profile = params.string("profile").value_or("");
   request.session = params.string("session");
+  request.allows_reuse = params.one_of("isolation", {"process", "tenant"}) == "tenant";
+  if (request.allows_reuse && (request.tenant.empty() || request.session))
+    params.reject(R"(isolation "tenant" needs a tenant, and no session)");
   const auto language = params.one_of("language", {"javascript", "typescript"});
   const auto form = params.one_of("form", {"auto", "body"});
   Environment environment = read_environment(params);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array kFeatures{"execute",    "cancel",      "status",  "describe", "tools",
                                "stream",     "tenants",     "history", "profiles", "sessions",
-                               "workspaces", "environment", "files"};
+                               "workspaces", "environment", "files",   "isolation"};
 
 }  // namespace
 
@@ -39,6 +39,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
                        .add("queueLimit", limits.queue_limit)
                        .add("memoryBudgetMb", limits.memory_budget_bytes / kMiB)
                        .add("memoryPromisedMb", capacity.reserved_bytes() / kMiB))
+      .add("reuse", scheduler_.tenant_workers().describe())
       .add("confinement", confinement())
       .add("warnings", all_warnings);
   if (reader.is_administrator) status.add("workers", workers()).add("templates", templates());
@@ -80,16 +81,17 @@ JsonArray Status::templates() const {
   JsonArray list;
   for (const Pool& pool : pools_.all()) {
     if (!pool.is_running()) continue;
-    const Keeper& keeper = pool.templates();
-    const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
-    list.add(JsonObject()
-                 .add("profile", pool.profile())
-                 .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
-                 .add("state", process == nullptr    ? "down"
-                               : process->is_ready() ? "ready"
-                                                     : "starting")
-                 .add("warmCount", pool.warm_count())
-                 .add_present("trouble", pool.trouble()));
+    for (const Keeper& keeper : pool.templates().all()) {
+      const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
+      list.add(JsonObject()
+                   .add("profile", pool.profile())
+                   .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
+                   .add("state", process == nullptr    ? "down"
+                                 : process->is_ready() ? "ready"
+                                                       : "starting")
+                   .add("warmCount", pool.warm_count())
+                   .add_present("trouble", pool.trouble()));
+    }
   }
   return list;
 }

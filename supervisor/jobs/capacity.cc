@@ -11,7 +11,8 @@ constexpr std::int64_t kReserveDivisor = 64;
 constexpr std::int64_t kFewestJobsForReserves = 4;
 
 std::int64_t needed_by(const Job& job) {
-  return std::max(Capacity::reservation_for(job.limits.memory_mb), job.holding.bytes);
+  const std::int64_t saved_bytes = job.reuse.key.empty() ? 0 : kLargestSavedBytes;
+  return std::max(Capacity::reservation_for(job.limits.memory_mb) + saved_bytes, job.holding.bytes);
 }
 
 }  // namespace

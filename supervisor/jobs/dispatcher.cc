@@ -19,8 +19,10 @@ bool is_ready(const Job& job) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const Context& context, const WorkerSource& workers, Handlers handlers)
+Dispatcher::Dispatcher(const Context& context, const WorkerSource& workers,
+                       const TenantWorkers& tenant_workers, Handlers handlers)
     : workers_(workers),
+      tenant_workers_(tenant_workers),
       handlers_(std::move(handlers)),
       queue_(context.config.fairness),
       capacity_(context.config),
@@ -71,9 +73,13 @@ Dispatcher::Choice Dispatcher::consider_supply(const Job& job, Demand& demand,
                                                std::int64_t most_wanted) const {
   using enum WorkerSource::Supply;
   if (!job.needs_pool()) return Choice::Take;
-  const auto supply = workers_.supply(job.profile());
+  const auto plan = tenant_workers_.plan_for(job);
+  if (plan == TenantWorkers::Plan::Reuse) return Choice::Take;
+  if (plan == TenantWorkers::Plan::Soon) return Choice::Defer;
+  const WorkerKind kind = TenantWorkers::kind_for(plan);
+  const auto supply = workers_.supply(job.profile(), kind);
   if (supply == Warm) return Choice::Take;
-  std::int64_t& wanted = demand[std::string(job.profile())];
+  std::int64_t& wanted = demand[{std::string(job.profile()), kind}];
   wanted = std::min(wanted + 1, most_wanted);
   // The default profile's workers are a fork away, and will take every turn. Any other profile may be slow,
   // and must hold nobody up.

@@ -5,6 +5,7 @@
 
 #include "supervisor/jobs/capacity.h"
 #include "supervisor/jobs/job_queue.h"
+#include "supervisor/jobs/tenant_workers.h"
 #include "supervisor/model/context.h"
 #include "supervisor/pool/worker_source.h"
 
@@ -21,7 +22,8 @@ class Dispatcher {
     std::function<void(const WorkerSource::Demand&)> on_round;
   };
 
-  Dispatcher(const Context& context, const WorkerSource& workers, Handlers handlers);
+  Dispatcher(const Context& context, const WorkerSource& workers, const TenantWorkers& tenant_workers,
+             Handlers handlers);
 
   // Gives turns to those that can have one.
   void dispatch();
@@ -53,6 +55,7 @@ class Dispatcher {
   void preempt(Job& job);
 
   const WorkerSource& workers_;
+  const TenantWorkers& tenant_workers_;
   Handlers handlers_;
   JobQueue queue_;
   Capacity capacity_;

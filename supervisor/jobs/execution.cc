@@ -48,6 +48,7 @@ Execution::Execution(const Context& context, Job& job, Lease worker, Handlers ha
     : job_(job),
       worker_(std::move(worker)),
       input_(context.config.input),
+      ceiling_bytes_(context.config.ceilings.memory_mb * kMiB + input_.max_request_bytes),
       on_end_(std::move(handlers.on_end)),
       number_(worker_->begin_job()),
       clock_(job.limits, Clock::now(), longest_delay_for(job, context.config.pool)),
@@ -64,9 +65,9 @@ Execution::Execution(const Context& context, Job& job, Lease worker, Handlers ha
 void Execution::start() {
   const JobRequest& request = job_.request;
   worker_.listen(*this, WorkerState::Active);
-  if (const Result<> capped =
-          worker_->cap_memory(job_.limits.memory_mb, job_.session ? 0 : request.input_bytes());
-      !capped) {
+  const std::int64_t more_bytes = (job_.session ? 0 : request.input_bytes()) +
+                                  (job_.reuse.kind == WorkerKind::Rewindable ? kLargestSavedBytes : 0);
+  if (const Result<> capped = worker_->cap_memory(job_.limits.memory_mb, more_bytes); !capped) {
     stop({ErrorCode::Internal, text("The worker's memory could not be capped: {}.", capped.error())});
     return;
   }
@@ -80,7 +81,7 @@ void Execution::on_files_written(const FileTransfer::Moved& written) {
   job_.request.files = {};
   if (written) return send_job();
   verdict_ = written.error();
-  finish({.is_worker_sound = true});
+  finish({.is_worker_sound = true, .rewound = ReadyPart{}});
 }
 
 void Execution::send_job() {
@@ -90,6 +91,7 @@ void Execution::send_job() {
   const JobPart part{.limits = job_.limits,
                      .max_tool_arguments_bytes = input_.max_tool_arguments_bytes,
                      .max_depth = input_.max_depth,
+                     .ceiling_bytes = ceiling_bytes_,
                      .worker_survives = in_session,
                      .keeps_variables = in_session,
                      .has_loose_rlimits = in_session,
@@ -144,7 +146,8 @@ void Execution::on_timer() {
 // Only a worker that was taken over does this. It must be seen twice, since an honest one may have written a
 // frame that has yet to be read.
 void Execution::charge_silent_sleep(Clock::time_point now, Clock::duration used) {
-  const bool is_held_up = is_waiting() || calls_.has_open(ServiceKind::Files) || job_.client->is_congested();
+  const bool is_held_up =
+      !has_sent_job_ || is_waiting() || calls_.has_open(ServiceKind::Files) || job_.client->is_congested();
   const auto before = std::exchange(silent_sleep_, std::nullopt);
   if (is_held_up || !worker_->is_sleeping()) return;
   if (before && before->second == used) clock_.charge_sleep(now - before->first);
@@ -152,6 +155,8 @@ void Execution::charge_silent_sleep(Clock::time_point now, Clock::duration used)
 }
 
 std::optional<std::int64_t> Execution::permit(const Frame& frame) const {
+  if (pending_end_ && frame.kind == FrameKind::Ready && job_.reuse.kind == WorkerKind::Rewindable)
+    return pending_end_->rewound ? std::nullopt : std::optional(0);
   if (!has_sent_job_ || has_ended_ || waits_.is_asleep()) return std::nullopt;
   switch (frame.kind) {
     case FrameKind::Log:
@@ -176,6 +181,7 @@ void Execution::on_frame(Frame frame) {
   if (has_ended_) return;
   has_heard_from_worker_ = true;
   if (frame.kind == FrameKind::Log) return on_log(frame);
+  if (pending_end_) return void(pending_end_->rewound = from_bytes<ReadyPart>(frame.part));
   if (verdict_) return;
   switch (frame.kind) {
     case FrameKind::Call: return on_call(std::move(frame));
@@ -201,6 +207,8 @@ void Execution::on_death(const Death& death) {
       !verdict_ && (!has_sent_job_ || death.left_input_unread) && !has_heard_from_worker_ && !was_oom_killed;
   if (!verdict_) verdict_ = verdict_on_death(death);
   usage_.settle({death.exit.cpu_us, death.exit.peak_rss_kb, -1}, elapsed(), stats_);
+  // That may have been an earlier job's.
+  if (job_.reuse.is_reused) stats_.peak_memory_mb.reset();
   finish({.is_undelivered = is_undelivered});
 }
 

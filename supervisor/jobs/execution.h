@@ -30,6 +30,8 @@ class Execution final : private WorkerListener {
     Lease worker;
     // The worker answered, and could run another job.
     bool is_worker_sound = false;
+    // From a rewindable worker that is done rewinding already, or has nothing to rewind.
+    std::optional<ReadyPart> rewound;
     // The worker died before it had read the job, so no code ran.
     bool is_undelivered = false;
   };
@@ -87,6 +89,7 @@ class Execution final : private WorkerListener {
   Job& job_;
   Lease worker_;
   const Config::Input input_;
+  const std::int64_t ceiling_bytes_;
   std::function<void(Ending)> on_end_;
   std::uint32_t number_;
   JobClock clock_;

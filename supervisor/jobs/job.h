@@ -11,6 +11,7 @@
 #include "supervisor/model/caller.h"
 #include "supervisor/model/outcome.h"
 #include "supervisor/model/request.h"
+#include "supervisor/pool/worker.h"
 #include "supervisor/services/tools.h"
 
 namespace sandboxd {
@@ -72,6 +73,14 @@ struct Job {
   // Since when it has wanted a turn. In a session that is not before the job ahead of it has ended.
   Clock::time_point eligible_at;
   Holding holding;
+  // For `isolation: "tenant"`.
+  struct {
+    // Empty for any other job.
+    std::string key;
+    // These two tell of its worker, once it has one.
+    WorkerKind kind = WorkerKind::SingleUse;
+    bool is_reused = false;
+  } reuse;
 
   std::string_view profile() const { return profile_or_default(request.profile); }
   // It has no worker, and its session has none for it.

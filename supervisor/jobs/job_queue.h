@@ -20,6 +20,8 @@ class JobQueue {
     Take,
     // It cannot start now, and others may go first.
     Skip,
+    // It can start in a moment. Its own tenant waits behind it, and others may go first.
+    Defer,
     // It is large, and small jobs must not keep it out for ever. Its own tenant waits behind it; others do
     // only while its tenant, and then its user, has nothing running.
     Reserve,

@@ -18,7 +18,8 @@ Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& se
       workers_(workers),
       sessions_(sessions),
       observer_(std::move(observer)),
-      dispatcher_(context, workers,
+      tenant_workers_(context, workers, [this] { dispatch(); }),
+      dispatcher_(context, workers, tenant_workers_,
                   {std::bind_front(&Scheduler::on_turn, this), std::bind_front(&Scheduler::on_round, this)}),
       queue_deadline_(context.loop, [this] { expire_queue(); }),
       id_prefix_(random_hex(4)) {}
@@ -40,8 +41,12 @@ void Scheduler::submit(std::string id, Caller owner, JobRequest request, std::un
 std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
+  // The budget must hold the saved pages too, or the job could never start.
+  const std::int64_t reservation = Capacity::reservation_for(job.limits.memory_mb) + kLargestSavedBytes;
+  if (job.request.allows_reuse && reservation <= context_.config.pool.memory_budget_bytes)
+    job.reuse.key = reuse_key_of(job);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;
-  if (job.is_next_in_line() && job.needs_pool() && workers_.supply(job.profile()) == Supply::NoSuchProfile)
+  if (job.is_next_in_line() && job.needs_pool() && supply(job.profile()) == Supply::NoSuchProfile)
     return workers_.trouble(job.profile());
   if (refusal_) return Error{ErrorCode::Unavailable, *refusal_};
   if (auto cap = dispatcher_.queue().cap_passed_by(job, capacity().free_slots()))
@@ -119,7 +124,7 @@ void Scheduler::on_round(const Demand& demand) {
   workers_.set_demand(demand);
   // A reload may have removed a profile.
   const auto is_gone = [this](const auto& entry) {
-    return workers_.supply(entry.first) == Supply::NoSuchProfile;
+    return supply(entry.first.first) == Supply::NoSuchProfile;
   };
   if (workers_.is_any_down() || std::ranges::any_of(demand, is_gone)) turn_away_hopeless_jobs();
   if (!queued_since_.empty() && !queue_deadline_.is_set()) expire_queue();
@@ -128,17 +133,23 @@ void Scheduler::on_round(const Demand& demand) {
 void Scheduler::turn_away_hopeless_jobs() {
   std::vector<std::pair<std::string, Error>> hopeless;
   for (const Job* job : std::views::values(queued_since_)) {
-    if (job->needs_pool() && workers_.supply(job->profile()) <= Supply::Down)
+    if (job->needs_pool() && supply(job->profile()) <= Supply::Down)
       hopeless.emplace_back(job->id, workers_.trouble(job->profile()));
   }
   for (auto& [id, error] : hopeless) stop(id, std::move(error));
 }
 
 void Scheduler::on_turn(Job& job) {
-  Lease kept = job.session && !job.execution ? job.session->lend_worker() : Lease();
-  sessions_.hold_at_most(context_.config.pool.memory_with_idle_bytes() - capacity().reserved_bytes());
-  if (job.execution) return job.execution->take_turn();
-  start(job, kept ? std::move(kept) : workers_.take(job.profile()));
+  Lease worker = job.needs_pool() ? tenant_workers_.lend(job) : Lease();
+  if (job.session && !job.execution) {
+    if (Lease kept = job.session->lend_worker()) worker = std::move(kept);
+  }
+  // A tenant's idle worker goes first, as nothing is lost with it.
+  const std::int64_t spare_bytes =
+      context_.config.pool.memory_with_idle_bytes() - capacity().reserved_bytes();
+  if (tenant_workers_.size() > 0) tenant_workers_.hold_at_most(spare_bytes - sessions_.held_bytes());
+  sessions_.hold_at_most(spare_bytes);
+  job.execution ? job.execution->take_turn() : start(job, std::move(worker));
 }
 
 void Scheduler::start(Job& job, Lease worker) {
@@ -155,9 +166,11 @@ void Scheduler::start(Job& job, Lease worker) {
 void Scheduler::on_end(Job& job, Execution::Ending ending) {
   dispatcher_.remove(job);
   context_.loop.destroy_later(std::move(job.execution));
+  Lease sound = ending.is_worker_sound ? std::move(ending.worker) : Lease();
   if (job.session) {
-    job.session->take_back(ending.is_worker_sound ? std::move(ending.worker) : Lease(),
-                           ending.outcome.stats.peak_memory_mb.value_or(0));
+    job.session->take_back(std::move(sound), ending.outcome.stats.peak_memory_mb.value_or(0));
+  } else {
+    tenant_workers_.take_back(job, std::move(sound), ending.rewound);
   }
   if (ending.is_undelivered && ++job.redeliveries <= kMostRedeliveries) {
     enqueue(job);
@@ -191,6 +204,7 @@ void Scheduler::fail_queued(Job& job, Error error) {
 
 void Scheduler::conclude(Job& job, Outcome outcome) {
   outcome.job_id = job.id;
+  if (job.request.allows_reuse) outcome.stats.is_reused = job.reuse.is_reused;
   if (job.session) {
     const bool was_first = job.is_next_in_line();
     job.session->remove_job(job, outcome);

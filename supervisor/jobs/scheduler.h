@@ -46,6 +46,7 @@ class Scheduler {
 
   const std::unordered_map<std::string, std::unique_ptr<Job>>& jobs() const { return jobs_; }
   const Sessions& sessions() const { return sessions_; }
+  const TenantWorkers& tenant_workers() const { return tenant_workers_; }
   const Capacity& capacity() const { return dispatcher_.capacity(); }
   std::int64_t queued_count() const { return dispatcher_.queue().size(); }
 
@@ -58,6 +59,7 @@ class Scheduler {
   std::optional<Error> join_session(Job& job);
   std::optional<Error> make_room_for(const Job& job);
 
+  Supply supply(std::string_view profile) const { return workers_.supply(profile, WorkerKind::SingleUse); }
   void enqueue(Job& job);
   void on_round(const Demand& demand);
   void turn_away_hopeless_jobs();
@@ -74,6 +76,7 @@ class Scheduler {
   Sessions& sessions_;
   Observer observer_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
+  TenantWorkers tenant_workers_;
   Dispatcher dispatcher_;
   std::set<std::pair<Clock::time_point, Job*>> queued_since_;
   Timer queue_deadline_;

@@ -66,7 +66,7 @@ JsonObject Session::describe() const {
       .add("uid", terms_.owner.uid)
       .add("tenant", terms_.tenant)
       .add("profile", terms_.profile)
-      .add("pid", has_worker() ? std::optional(worker_.pid()) : std::nullopt)
+      .add("pid", has_worker() ? std::optional(worker_->pid()) : std::nullopt)
       .add("jobsRun", jobs_run_)
       .add("memoryMb", static_cast<double>(held_bytes()) / kMiB)
       .add("ageMs", to_milliseconds(now - opened_at_))

@@ -27,7 +27,8 @@ JsonObject Stats::to_json() const {
       .add("toolWaitMs", tool_wait_ms)
       .add("toolCalls", tool_calls)
       .add("heapMb", heap_mb)
-      .add("peakMemoryMb", peak_memory_mb);
+      .add("peakMemoryMb", peak_memory_mb)
+      .add_present("reused", is_reused);
   return json;
 }
 

@@ -36,6 +36,8 @@ struct Stats {
   std::int64_t tool_calls = 0;
   std::optional<double> heap_mb;
   std::optional<double> peak_memory_mb;
+  // Only with `isolation: "tenant"`.
+  std::optional<bool> is_reused;
 
   JsonObject to_json() const;
 };

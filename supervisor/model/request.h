@@ -31,6 +31,8 @@ struct JobRequest {
   std::string profile;
   std::optional<std::string> session;
   bool names_tenant = false;
+  // `isolation` is "tenant".
+  bool allows_reuse = false;
   // A JSON object, or nothing. It is let go once it has been written.
   SharedText files;
   std::optional<std::vector<std::string>> collect;

@@ -25,12 +25,17 @@ void Pools::follow_config() {
   for (Pool& pool : all()) pool.follow_config();
 }
 
-Pools::Supply Pools::supply(std::string_view profile) const {
-  const Pool* pool = find(profile);
+Pools::Supply Pools::supply(std::string_view profile, WorkerKind kind) const {
+  Pool* pool = find(profile);
   if (pool == nullptr) return Supply::NoSuchProfile;
-  if (pool->warm_count() > 0) return Supply::Warm;
-  if (pool->trouble()) return Supply::Down;
-  return pool->templates().ready() != nullptr ? Supply::Forking : Supply::Starting;
+  if (pool->stock(kind).warm_count() > 0) return Supply::Warm;
+  if (pool->trouble(kind)) return Supply::Down;
+  return pool->templates().is_any_ready() ? Supply::Forking : Supply::Starting;
+}
+
+Clock::time_point Pools::renewed_at(std::string_view profile) const {
+  const Pool* pool = find(profile);
+  return pool == nullptr ? Clock::time_point::max() : pool->renewed_at();
 }
 
 bool Pools::is_any_down() const {
@@ -40,8 +45,10 @@ bool Pools::is_any_down() const {
 
 void Pools::set_demand(const Demand& demand) {
   for (Pool& pool : all()) {
-    const auto wanted = demand.find(pool.profile());
-    pool.set_demand(wanted == demand.end() ? 0 : wanted->second);
+    for (const WorkerKind kind : {WorkerKind::SingleUse, WorkerKind::Rewindable}) {
+      const auto wanted = demand.empty() ? demand.end() : demand.find({pool.profile(), kind});
+      pool.set_demand(kind, wanted == demand.end() ? 0 : wanted->second);
+    }
   }
 }
 

@@ -32,10 +32,11 @@ class Pools final : public WorkerSource {
   }
   std::size_t warm_count() const;
 
-  Supply supply(std::string_view profile) const override;
+  Supply supply(std::string_view profile, WorkerKind kind) const override;
+  Clock::time_point renewed_at(std::string_view profile) const override;
   bool is_any_down() const override;
   Error trouble(std::string_view profile) const override;
-  Lease take(std::string_view profile) override { return find(profile)->take(); }
+  Lease take(std::string_view profile, WorkerKind kind) override { return find(profile)->stock(kind).take(); }
   void set_demand(const Demand& demand) override;
 
  private:

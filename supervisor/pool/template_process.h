@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -28,6 +29,11 @@ class TemplateProcess final : public Child {
 
   // The worker is adopted later, or dies.
   void fork(Workers::PendingFork pending, ForkRequest request);
+  // The forks that it was asked for, and has not answered.
+  std::size_t backlog() const { return requested_.size(); }
+  bool owes(const Worker* worker) const {
+    return std::ranges::any_of(requested_, [&](const auto& each) { return each.get() == worker; });
+  }
 
   // Once it is ready.
   const TemplateFacts& facts() const { return facts_; }

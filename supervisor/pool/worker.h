@@ -11,6 +11,8 @@
 
 namespace sandboxd {
 
+enum class WorkerKind : std::uint8_t { SingleUse, Rewindable };
+
 enum class WorkerState : std::uint8_t { Starting, Warm, Active, Idle, Ending };
 
 inline std::string_view name_of(WorkerState state) {
@@ -44,6 +46,8 @@ class Worker {
   // Gives the number that the frames of the next job carry, both ways. Any other breaks the protocol.
   virtual std::uint32_t begin_job() = 0;
   virtual void send(std::initializer_list<SharedText> pieces) = 0;
+  // Since its last job began.
+  virtual std::uint64_t sent_bytes() const = 0;
   virtual std::size_t unsent_bytes() const = 0;
   virtual void set_reading(bool is_reading) = 0;
 
@@ -51,7 +55,7 @@ class Worker {
   virtual void kill(DeathCause cause) = 0;
   virtual void set_suspended(bool is_suspended) = 0;
   // Sets the kernel's backstop, a little above what the worker allows itself.
-  virtual Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) = 0;
+  virtual Result<> cap_memory(std::int64_t memory_mb, std::int64_t more_bytes) = 0;
   // For a worker that is asleep: lowers that cap to what it holds now, and gives held_bytes().
   virtual std::optional<std::int64_t> park() = 0;
   // Does nothing unless it is parked.
@@ -98,6 +102,7 @@ class Lease {
   }
 
   explicit operator bool() const { return worker_ != nullptr; }
+  Worker* get() const { return worker_.get(); }
   Worker* operator->() const { return worker_.get(); }
 
  private:

@@ -35,6 +35,16 @@ void WorkerProcess::never_forked() {
   stream_.resume_reading();
 }
 
+std::uint32_t WorkerProcess::begin_job() {
+  sent_bytes_ = 0;
+  return ++job_;
+}
+
+void WorkerProcess::send(std::initializer_list<SharedText> pieces) {
+  for (const SharedText& piece : pieces) sent_bytes_ += piece.size();
+  stream_.write(pieces);
+}
+
 void WorkerProcess::set_listener(WorkerListener* listener, WorkerState state) {
   listener_ = listener;
   state_ = state;
@@ -86,7 +96,7 @@ std::optional<std::int64_t> WorkerProcess::held_bytes() const {
   });
 }
 
-Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) {
+Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t more_bytes) {
   if (!cgroup_) return {};
   // The cgroup also counts what RLIMIT_DATA does not: the stack, code, page tables, and the pages of the
   // template that the worker writes to. Small amounts are rounded away, so that the cap seldom needs writing.
@@ -94,7 +104,7 @@ Result<> WorkerProcess::cap_memory(std::int64_t memory_mb, std::int64_t input_by
   constexpr std::int64_t kRoundingMb = 32;
   const std::int64_t inherited_mb =
       std::max<std::int64_t>(ready_rss_kb_ / kKiB, 0) / kRoundingMb * kRoundingMb;
-  const std::int64_t own_mb = memory_mb + kMemoryHeadroomMb + input_bytes / kMiB;
+  const std::int64_t own_mb = memory_mb + kMemoryHeadroomMb + more_bytes / kMiB;
   memory_cap_ = (own_mb + own_mb / 32 + inherited_mb + kUncountedMb) * kMiB;
   return cgroup_->cap_memory(memory_cap_);
 }
@@ -115,7 +125,7 @@ void WorkerProcess::on_bytes(std::string_view bytes) {
     } else if ((*frame)->kind == FrameKind::ForbiddenCall) {
       forbidden_syscall_ = from_bytes<ForbiddenCallPart>((*frame)->part).syscall;
     } else {
-      if ((*frame)->kind == FrameKind::Ready)
+      if ((*frame)->kind == FrameKind::Ready && job_ == 0)
         ready_rss_kb_ = from_bytes<ReadyPart>((*frame)->part).peak_rss_kb;
       listener_->on_frame(std::move(**frame));
     }

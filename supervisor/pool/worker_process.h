@@ -26,8 +26,9 @@ class WorkerProcess final : public Worker {
   void adopt(pid_t pid);
   void never_forked();
 
-  std::uint32_t begin_job() override { return ++job_; }
-  void send(std::initializer_list<SharedText> pieces) override { stream_.write(pieces); }
+  std::uint32_t begin_job() override;
+  void send(std::initializer_list<SharedText> pieces) override;
+  std::uint64_t sent_bytes() const override { return sent_bytes_; }
   std::size_t unsent_bytes() const override { return stream_.unsent_bytes(); }
   void set_reading(bool is_reading) override {
     is_reading ? stream_.resume_reading() : stream_.pause_reading();
@@ -37,7 +38,7 @@ class WorkerProcess final : public Worker {
   void set_suspended(bool is_suspended) override;
   std::optional<std::int64_t> park() override;
   void unpark() override;
-  Result<> cap_memory(std::int64_t memory_mb, std::int64_t input_bytes) override;
+  Result<> cap_memory(std::int64_t memory_mb, std::int64_t more_bytes) override;
 
   pid_t pid() const override { return pid_; }
   std::optional<std::int64_t> cpu_us() const override {
@@ -70,6 +71,7 @@ class WorkerProcess final : public Worker {
   WorkerState state_ = WorkerState::Starting;
   pid_t pid_ = 0;
   std::uint32_t job_ = 0;
+  std::uint64_t sent_bytes_ = 0;
   std::int64_t ready_rss_kb_ = 0;
   std::optional<DeathCause> killed_for_;
   std::optional<int> forbidden_syscall_;

@@ -1,6 +1,7 @@
 // The kinds of job. Each gets a token that no other job has, so a value that strays is seen.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { drawJob } from "../reuse/mixed_jobs.mjs";
 
 export async function execute(client, code, data, options) {
   const sentAt = performance.now();
@@ -19,6 +20,8 @@ export const WEIGHTS = {
   hog: 1,
   session: 2,
   writes: 0.5,
+  rewound: 15,
+  differential: 2,
 };
 
 export const KINDS = {
@@ -80,6 +83,24 @@ export const KINDS = {
     const outcome = await execute(client, code, null, options);
     if (ledger.judge("writes", outcome, { value: token }) && atob(outcome.files.f199.$bytes) !== token)
       ledger.problems.push("another job's file");
+  },
+
+  async rewound({ client, ledger, token, random }) {
+    const code = "const found = typeof left; globalThis.left = data; [found, data]";
+    const options = { tenant: `tenant ${random.below(random.below(2) ? 3 : 200)}`, isolation: "tenant" };
+    ledger.judge("rewound", await execute(client, code, token, options), { value: ["undefined", token] });
+  },
+
+  async differential({ client, ledger, random }) {
+    let params;
+    // The other profiles' templates would start anew after every restart.
+    do params = drawJob(random).params;
+    while (params.profile);
+    const { code, data, ...options } = { ...params, tenant: "mixed" };
+    const fresh = await execute(client, code, data, options);
+    if (fresh.error?.isSystemError) return void ledger.judge("differential", fresh, {});
+    const rewound = await execute(client, code, data, { ...options, isolation: "tenant" });
+    ledger.judge("differential", rewound, { code: fresh.error?.code, value: fresh.value });
   },
 
   async session({ client, ledger, token }) {

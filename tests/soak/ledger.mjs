@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 
 /**
  * Judges each outcome. A wrong value never passes. A script is never blamed wrongly. A job may be given up only
- * if its own worker was stopped, and crash only at the cost of one SIGKILL that was sent while it was in flight.
+ * if its own worker was stopped or it is itself the overload, and crash only at
+ * the cost of one SIGKILL that was sent while it was in flight.
  */
 export class Ledger {
   jobs = 0;
@@ -41,7 +42,7 @@ export class Ledger {
     }
     const isExcused =
       code === "QUEUE_TIMEOUT"
-        ? this.#stoppedJobs.has(outcome.jobId)
+        ? this.#stoppedJobs.has(outcome.jobId) || kind === "disk" || kind === "crowd"
         : code === "WORKER_CRASHED" && outcome.error.signal === "SIGKILL" && this.#spendKillSince(outcome.sentAt);
     if (!isExcused) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);
     return false;

@@ -68,8 +68,9 @@ function runJobs(phase, isDone) {
 }
 
 try {
-  // The first jobs open the history and make the workspaces' folder.
+  // The first jobs open the history and make the workspaces' folder. A reload retires tenants' workers.
   await runJobs("warm", () => ledger.jobs >= 300);
+  await daemon.client.call("reload");
   const before = await footprintAtRest(daemon, cgroupTree);
   const start = performance.now();
   setInterval(() => console.error(`${ledger.jobs} of ${values.jobs} jobs`), PROGRESS_EVERY_MS).unref();

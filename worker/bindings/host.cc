@@ -127,8 +127,8 @@ void Host::end_job() {
   // Whatever the script still has queued never runs.
   if (job_.worker_survives) {
     isolate_->TerminateExecution();
-  } else if (channel_.is_connected()) {
-    channel_.wait_for_end();
+  } else if (on_last_answer) {
+    on_last_answer();
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <v8-object.h>
 
 #include "ipc/frames.h"
@@ -21,6 +23,9 @@ class Host {
   const bool& job_has_ended() const { return job_has_ended_; }
 
   void fail_job(Fault fault, std::string_view details_json);
+
+  // Is called when a job has been answered, unless the worker survives it. It must not return.
+  std::function<void()> on_last_answer;
 
  private:
   using Call = NativeCall;

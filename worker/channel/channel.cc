@@ -11,6 +11,7 @@
 #include <span>
 
 #include "worker/engine/strings.h"
+#include "worker/rewind/rewinder.h"
 
 namespace sandboxd {
 namespace {
@@ -40,9 +41,10 @@ void Channel::send_parts(FrameHeader header, std::string_view part, std::string_
   }
 }
 
-std::size_t Channel::read_some(char* into, std::size_t size) const {
+std::size_t Channel::read_some(char* into, std::size_t size) {
   const ssize_t count = TEMP_FAILURE_RETRY(::read(socket_, into, size));
   if (count <= 0) ::_exit(0);
+  bytes_read_ += count;
   return static_cast<std::size_t>(count);
 }
 
@@ -137,7 +139,7 @@ bool Channel::has_input() const {
   return ::ppoll(&watched, 1, &no_time, nullptr) > 0;
 }
 
-void Channel::wait_for_end() const {
+void Channel::wait_for_end() {
   for (std::array<char, 256> ignored;;) read_some(ignored.data(), ignored.size());
 }
 
@@ -145,7 +147,7 @@ Usage measure_usage(std::int64_t heap_bytes) {
   rusage used{};
   ::getrusage(RUSAGE_SELF, &used);
   const auto microseconds = [](timeval time) { return time.tv_sec * std::micro::den + time.tv_usec; };
-  return {microseconds(used.ru_utime) + microseconds(used.ru_stime), used.ru_maxrss, heap_bytes};
+  return {microseconds(used.ru_utime) + microseconds(used.ru_stime), Rewinder::peak_rss_kb(used), heap_bytes};
 }
 
 }  // namespace sandboxd

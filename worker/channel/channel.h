@@ -16,7 +16,11 @@ namespace sandboxd {
 class Channel {
  public:
   // Until this is called, frames that are sent go nowhere, and input is only what `preload` gave.
-  void connect(int socket) { socket_ = socket; }
+  // `job` is the number of the last one, in a worker that was rewound.
+  void connect(int socket, std::uint32_t job = 0) {
+    socket_ = socket;
+    job_ = job;
+  }
   bool is_connected() const { return socket_ >= 0; }
 
   // Makes `frame` the next input, for a warm-up job.
@@ -49,9 +53,11 @@ class Channel {
   void await_wake();
 
   bool has_input() const;
+  std::uint32_t job() const { return job_; }
+  std::uint64_t bytes_read() const { return bytes_read_; }
 
   // Leaves it to the supervisor to end this process, at a moment when that delays no answer.
-  [[noreturn]] void wait_for_end() const;
+  [[noreturn]] void wait_for_end();
 
  private:
   template <typename Part>
@@ -70,10 +76,11 @@ class Channel {
   void send_parts(FrameHeader header, std::string_view part, std::string_view text,
                   std::string_view more_text) const;
   void receive_bytes(char* into, std::size_t size);
-  std::size_t read_some(char* into, std::size_t size) const;
+  std::size_t read_some(char* into, std::size_t size);
 
   int socket_ = -1;
   std::uint32_t job_ = 0;
+  std::uint64_t bytes_read_ = 0;
   // Whole frames, and how much of the first has been received.
   std::list<std::string> kept_;
   std::size_t kept_offset_ = 0;

@@ -7,9 +7,9 @@
 #include <ctime>
 
 #include <libplatform/libplatform.h>
+#include <v8-container.h>
 #include <v8-initialization.h>
 #include <v8-script.h>
-#include <v8-container.h>
 
 #include "policy/limits.h"
 #include "worker/engine/strings.h"
@@ -30,6 +30,8 @@ constexpr std::array kFlags{
     "--initial-old-space-size=96",
     // It gives memory back from an idle heap, by writing to pages that workers share.
     "--no-memory-reducer",
+    // Otherwise WebAssembly waits for a thread to optimise it, and stays in its baseline code.
+    "--wasm-sync-tier-up",
     // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
     "--no-short-builtin-calls",
     // It reserves six times the length of each string, and RLIMIT_DATA counts that though it is never
@@ -116,9 +118,8 @@ void Engine::drop_pending_work() {
 void Engine::empty_young_generation() {
   // V8 has no call for this, so garbage brings it on. An object is promoted by its second scavenge.
   int scavenges_left = 2;
-  const v8::Isolate::GCCallbackWithData count = [](v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* left) {
-    --*static_cast<int*>(left);
-  };
+  const v8::Isolate::GCCallbackWithData count = [](v8::Isolate*, v8::GCType, v8::GCCallbackFlags,
+                                                   void* left) { --*static_cast<int*>(left); };
   isolate_->AddGCEpilogueCallback(count, &scavenges_left, v8::kGCTypeScavenge);
   while (scavenges_left > 0) {
     const v8::HandleScope handles(isolate_);

@@ -76,10 +76,33 @@ void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_
     // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
     engine_.limit_growth(kLargestMemoryMb * kMiB);
   }
+  take_jobs(socket, {}, inherited_data_bytes);
+}
+
+void Runner::serve_and_rewind(int socket, Rewinder& rewinder, std::int64_t inherited_data_bytes) {
+  rewinder_ = &rewinder;
+  const auto serve_once = [&](Rewinder::Handover last) {
+    const v8::HandleScope handles(isolate_);
+    take_jobs(socket, last, inherited_data_bytes);
+  };
+  rewinder.repeat(std::cref(serve_once));
+}
+
+void Runner::leave_job() {
+  if (rewinder_ != nullptr) {
+    const Obstacle obstacle = rewinder_->rewind({channel_.job(), channel_.bytes_read()});
+    channel_.send(FrameKind::Ready, ReadyPart{.obstacle = obstacle});
+  }
+  channel_.wait_for_end();
+}
+
+void Runner::take_jobs(int socket, Rewinder::Handover last, std::int64_t inherited_data_bytes) {
   if (const Result<> begun = begin_worker(); !begun) abandon_setup(socket, begun.error());
-  channel_.connect(socket);
+  channel_.connect(socket, last.job);
+  host_.on_last_answer = [this] { leave_job(); };
   divert_futex_waits([this](auto time) { block(time); });
-  channel_.send(FrameKind::Ready, ReadyPart{measure_usage(0).peak_rss_kb});
+  channel_.send(FrameKind::Ready,
+                ReadyPart{last.job == 0 ? measure_usage(0).peak_rss_kb : 0, last.bytes_read});
 
   JobPart job = channel_.receive_job();
   if (!limit_resources(job, inherited_data_bytes)) ::_exit(1);
@@ -107,7 +130,10 @@ Result<> Runner::limit_resources(const JobPart& job, std::int64_t inherited_data
   const std::int64_t input_bytes =
       job.has_loose_rlimits ? 0 : std::int64_t{job.code_bytes} + job.globals_bytes + job.data_bytes;
   engine_.limit_growth(memory_bytes);
-  RETURN_IF_FAILED(limit_data(inherited_data_bytes + input_bytes + memory_bytes + kMemoryHeadroomMb * kMiB));
+  const std::int64_t fixed_bytes = inherited_data_bytes + kMemoryHeadroomMb * kMiB;
+  if (rewinder_ != nullptr)
+    return rewinder_->limit_data(fixed_bytes + input_bytes + memory_bytes, fixed_bytes + job.ceiling_bytes);
+  RETURN_IF_FAILED(limit_data(fixed_bytes + input_bytes + memory_bytes));
   return job.has_loose_rlimits ? Result<>() : limit_cpu(job.limits.cpu_ms);
 }
 

@@ -10,6 +10,7 @@
 #include "worker/channel/channel.h"
 #include "worker/engine/engine.h"
 #include "worker/job/guest.h"
+#include "worker/rewind/rewinder.h"
 
 namespace sandboxd {
 
@@ -31,12 +32,15 @@ class Runner {
 
   // In a confined worker. `inherited_data_bytes` is the template's private memory, which is not the job's.
   [[noreturn]] void serve(int socket, ForkRequest request, std::int64_t inherited_data_bytes);
+  [[noreturn]] void serve_and_rewind(int socket, Rewinder& rewinder, std::int64_t inherited_data_bytes);
 
  private:
   // A built-in job goes the way that a real one will, and its frames go nowhere. In a worker this takes the
   // page faults of copy-on-write before anyone is waiting.
   Result<> warm_up(std::string_view frames);
 
+  [[noreturn]] void take_jobs(int socket, Rewinder::Handover last, std::int64_t inherited_data_bytes);
+  [[noreturn]] void leave_job();
   Result<> begin_worker();
   Result<> limit_resources(const JobPart& job, std::int64_t inherited_data_bytes);
   Result<> run(const JobPart& job);
@@ -56,6 +60,8 @@ class Runner {
     std::string of_template;
     std::string of_worker;
   } last_warm_ups_;
+  // Null unless this worker is rewound.
+  Rewinder* rewinder_ = nullptr;
   bool has_libraries_ = false;
   std::uint32_t replies_read_ = 0;
 };

@@ -63,7 +63,7 @@ void put_engine_code_on_huge_pages(const AddressSpace& space) {
   for (const Mapping& mapping : space.mappings()) {
     const std::uintptr_t begin = round_up(mapping.begin);
     const std::uintptr_t end = round_down(mapping.end);
-    if (mapping.name.starts_with("libnode.") && (mapping.protection & PROT_EXEC) != 0 && begin < end)
+    if (mapping.name().starts_with("libnode.") && (mapping.protection & PROT_EXEC) != 0 && begin < end)
       move_code_to_huge_pages(space, at(begin), end - begin);
   }
 }
@@ -74,7 +74,7 @@ void put_heap_on_huge_pages(const AddressSpace& space) {
     const bool is_dense = 2 * mapping.anonymous_bytes > std::max(mapping.size(), kHugePage);
     if (mapping.protection != (PROT_READ | PROT_WRITE) || !is_dense) continue;
     const std::uintptr_t begin = extend_downwards(mapping.begin);
-    const std::uintptr_t end = mapping.name == "[heap]" ? extend_break(mapping.end) : mapping.end;
+    const std::uintptr_t end = mapping.name() == "[heap]" ? extend_break(mapping.end) : mapping.end;
     for (auto block = round_up(begin); block + kHugePage <= end; block += kHugePage)
       ::madvise(at(block), kHugePage, kCollapseAdvice);
   }

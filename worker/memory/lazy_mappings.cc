@@ -30,10 +30,10 @@ std::span<LazyMapping> lazy_mappings;
 
 bool can_be_lazy(const Mapping& mapping) {
   // The handler itself runs on libc, and on the dynamic linker, whose name starts otherwise.
-  const bool is_library =
-      mapping.name.starts_with("lib") && mapping.name.contains(".so") && !mapping.name.starts_with("libc.");
+  const bool is_library = mapping.name().starts_with("lib") && mapping.name().contains(".so") &&
+                          !mapping.name().starts_with("libc.");
   // V8 gives each of its dozen "holes" a read-only mapping and an inaccessible one, which stays so.
-  const bool is_hole = mapping.name.empty() && (mapping.protection & ~PROT_READ) == 0;
+  const bool is_hole = mapping.name().empty() && (mapping.protection & ~PROT_READ) == 0;
   return (is_library || is_hole) && mapping.size() <= kLargestLazyMapping;
 }
 

@@ -1,6 +1,7 @@
 // The dynamic linker binds V8's and ICU's calls to these in place of libc's.
 
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -78,6 +79,11 @@ long syscall(long number, ...) noexcept {
   if (!sandboxd::is_syscall_error(result)) return result;
   errno = static_cast<int>(-result);
   return -1;
+}
+
+// A newer libc keeps the generator's state in the process, in a kind of mapping that seccomp refuses.
+ssize_t getrandom(void* into, std::size_t bytes, unsigned flags) {
+  return ::syscall(SYS_getrandom, into, bytes, flags);
 }
 
 // V8 asks that its pages be left out of a fork, which would leave a worker without a heap.

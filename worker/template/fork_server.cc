@@ -37,9 +37,11 @@ Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
 
 }  // namespace
 
-Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descriptor& memory_status) {
+Result<> serve_forks(const Confinement& confinement, Runner& runner, const AddressSpace& space,
+                     const Rewinder::Seed& seed, Descriptor memory_status) {
   const auto inherited_bytes = data_bytes(memory_status);
   RETURN_IF_FAILED(inherited_bytes);
+  memory_status.reset();
   // The loop stays off the heap: see put_heap_on_huge_pages.
   for (;;) {
     PassedDescriptors passed;
@@ -48,17 +50,22 @@ Result<> serve_forks(const Confinement& confinement, Runner& runner, const Descr
     RETURN_IF_FAILED(length);
     if (*length == 0 || !passed.front()) return {};
 
+    const auto kind = static_cast<ForkRequest>(request[0]);
+    if (kind == ForkRequest::Rewindable) Rewinder::Seed::record(space);
     const pid_t pid = Confinement::fork_worker();
     if (pid == 0) {
+      const auto rewinder = kind == ForkRequest::Rewindable ? seed.grow() : nullptr;
       for (const int inherited :
-           {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, kTemplateSocket, memory_status.get()}) {
+           {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, kTemplateSocket, space.descriptor()}) {
         ::close(inherited);
       }
       const int socket = passed.front().release();
+      if (!rewinder) abandon_setup(socket, rewinder.error());
       if (const Result<> confined = confinement.enter_as_worker(passed); !confined) {
         abandon_setup(socket, confined.error());
       }
-      runner.serve(socket, static_cast<ForkRequest>(request[0]), *inherited_bytes);
+      if (*rewinder != nullptr) runner.serve_and_rewind(socket, **rewinder, *inherited_bytes);
+      runner.serve(socket, kind, *inherited_bytes);
     }
     const TemplatePacket answer{pid < 0 ? TemplateEvent::ForkFailed : TemplateEvent::Forked,
                                 pid < 0 ? errno : pid};

@@ -55,9 +55,9 @@ class SandboxEngine {
 
   /** @param {api.SandboxConfig} [config] */
   constructor(config) {
-    const { timeout, memoryLimit, maxOutputBytes, profile, tenant, ...connection } = config ?? {};
+    const { timeout, memoryLimit, maxOutputBytes, profile, tenant, isolation, ...connection } = config ?? {};
     const amounts = { timeout, memoryLimit, maxOutputBytes };
-    refuseUnknown(connection, [...Object.keys(amounts), "profile", "tenant"]);
+    refuseUnknown(connection, [...Object.keys(amounts), "profile", "tenant", "isolation"]);
     for (const [name, amount] of Object.entries(amounts)) {
       if (amount != null && !(Number.isInteger(amount) && amount > 0)) {
         throw new TypeError(`The option "${name}" must be an integer, 1 or more.`);
@@ -72,7 +72,7 @@ class SandboxEngine {
       maxResultBytes: maxOutputBytes ?? 1024 * 1024,
       maxLogBytes: 0,
     };
-    this.#sandbox = new Sandbox({ ...connection, limits, profile, tenant });
+    this.#sandbox = new Sandbox({ ...connection, limits, profile, tenant, isolation });
   }
 
   /**

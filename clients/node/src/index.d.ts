@@ -39,8 +39,13 @@ export interface Terms extends Environment {
   tenant?: string;
 }
 
+export interface Isolation {
+  /** With "tenant", a job may run in a process that its tenant's earlier jobs used. Sessions ignore it. */
+  isolation?: "process" | "tenant";
+}
+
 /** Its terms are the defaults of every job and session. */
-export interface SandboxOptions extends ConnectionOptions, Terms {}
+export interface SandboxOptions extends ConnectionOptions, Terms, Isolation {}
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -68,7 +73,7 @@ export interface JobOptions extends CallOptions, Environment {
   onEvent?: (entry: LogEntry) => void;
 }
 
-export interface ExecuteOptions extends JobOptions, Terms {}
+export interface ExecuteOptions extends JobOptions, Terms, Isolation {}
 
 export interface SessionOptions extends CallOptions, Terms {
   idleTimeoutMs?: number;
@@ -131,7 +136,7 @@ export class SandboxError extends Error {
   readonly outcome: Failure;
 }
 
-export interface SandboxConfig extends ConnectionOptions {
+export interface SandboxConfig extends ConnectionOptions, Isolation {
   /** In milliseconds. 5,000 by default. */
   timeout?: number;
   /** In megabytes. 128 by default. */

@@ -71,7 +71,10 @@ export interface LogEntry {
 export type Stats = Record<
   "wallMs" | "cpuMs" | "queueMs" | "toolWaitMs" | "toolCalls" | "heapMb" | "peakMemoryMb",
   number | null
->;
+> & {
+  /** Only with `isolation: "tenant"`: whether an earlier job had used its process. */
+  reused?: boolean;
+};
 
 interface OutcomeBase {
   /** Null where the daemon gave none. */

@@ -26,11 +26,13 @@ function layOver(defaults, given) {
 class Sandbox {
   #client;
   #defaults;
+  #isolation;
 
   /** @param {api.SandboxOptions} [options] */
-  constructor({ env, limits, locale, profile, tenant, timeZone, ...connection } = {}) {
+  constructor({ env, isolation, limits, locale, profile, tenant, timeZone, ...connection } = {}) {
     this.#defaults = { env, limits, locale, profile, tenant, timeZone };
-    refuseUnknown(connection, Object.keys(this.#defaults));
+    this.#isolation = isolation;
+    refuseUnknown(connection, [...Object.keys(this.#defaults), "isolation"]);
     this.#client = new Client(connection);
   }
 
@@ -40,7 +42,8 @@ class Sandbox {
    * @param {api.ExecuteOptions} [options]
    */
   execute(code, data, options) {
-    return executeJob(this.#client, code, data, this.#withDefaults(options));
+    const isolation = options?.isolation ?? this.#isolation;
+    return executeJob(this.#client, code, data, { ...this.#withDefaults(options), isolation });
   }
 
   /**

@@ -44,3 +44,12 @@ test("a session outlives its connection", async (t) => {
     assert.deepEqual([await session.run("kept"), peers.length], [7, 2]);
   });
 });
+
+test("isolation is a default for jobs, and not for sessions", async () => {
+  const reusing = daemon.client({ tenant: "reused", isolation: "tenant" });
+  const outcomes = [];
+  for (let job = 0; job < 5; job++) outcomes.push(await reusing.execute("1"));
+  assert.ok(outcomes.some(({ stats }) => stats.reused));
+  assert.equal((await reusing.execute("1", undefined, { isolation: "process" })).stats.reused, undefined);
+  assert.equal(await reusing.session((session) => session.run("1")), 1);
+});

@@ -71,3 +71,11 @@ async def test_an_async_session_can_be_awaited_and_closed_by_hand(async_sandbox)
     assert await session.run("data", 1) == 1
     await session.close()
     assert (await session.execute("1")).error.code == "SESSION_NOT_FOUND"
+
+
+def test_isolation_is_a_default_for_jobs_and_not_for_sessions(daemon):
+    with Sandbox(daemon.socket, tenant="reused", isolation="tenant") as sandbox:
+        assert any(sandbox.execute("1").stats.reused for _ in range(5))
+        assert sandbox.execute("1", isolation="process").stats.reused is None
+        with sandbox.session() as session:
+            assert session.run("1") == 1

@@ -45,6 +45,12 @@ class RunCommand : public Command {
          "The code's language, if its name does not say",
          {"javascript", "typescript"}},
         {"--form", &form_, "FORM", "The code's form, in place of inferring it", {"body"}},
+        {"--tenant", &tenant_, "LABEL", "Whom the job is for"},
+        {"--isolation",
+         &isolation_,
+         "MODE",
+         "With tenant, it may reuse a process of that tenant's",
+         {"process", "tenant"}},
     };
     environment_.add_to(options);
     files_.add_to(options);
@@ -56,6 +62,7 @@ class RunCommand : public Command {
 
   Attempt<ExitStatus> run(const CommonOptions& common) override {
     if (json_ && output_ == "-") return usage_fault("--json and --output - cannot share stdout");
+    if (isolation_ == "tenant" && !tenant_) return usage_fault("--isolation tenant needs --tenant");
     if (output_) RETURN_IF_FAILED(check_output(*output_));
     const auto code = load_code();
     if (!code) return usage_fault(code.error());
@@ -110,6 +117,8 @@ class RunCommand : public Command {
         .add_present("language", language_ ? language_ : code.language)
         .add_present("form", form_)
         .add_present("profile", profile_)
+        .add_present("tenant", tenant_)
+        .add_present("isolation", isolation_)
         .add("limits", limits->json)
         .add_members(*environment)
         .add_members(*files)
@@ -136,6 +145,8 @@ class RunCommand : public Command {
   std::optional<std::string> language_;
   std::optional<std::string> form_;
   std::optional<std::string> profile_;
+  std::optional<std::string> tenant_;
+  std::optional<std::string> isolation_;
   std::optional<std::string> output_;
   bool json_ = false;
   EnvironmentOptions environment_;

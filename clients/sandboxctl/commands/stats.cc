@@ -9,6 +9,7 @@
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/json_output.h"
+#include "clients/sandboxctl/terminal/reuse.h"
 #include "clients/sandboxctl/terminal/table.h"
 #include "policy/errors.h"
 
@@ -39,6 +40,7 @@ std::string overview(const JsonValue& stats) {
                       size("budgetMb"), size("supervisorMb"), size("hostAvailableMb"), size("hostMb"))});
   table.add({"jobs", text("{} in the last minute ({:.1f}/s), {} in all", recent["jobs"].str(), per_second,
                           stats["total"]["jobs"].str())});
+  if (const auto reuse = show_reuse(stats["reuse"])) table.add({"reuse", *reuse});
   return table.str();
 }
 
@@ -65,18 +67,19 @@ std::string outcomes(const JsonValue& recent, const JsonValue& total) {
   return '\n' + table.str();
 }
 
-std::string deaths(const JsonValue& total) {
-  const auto counts = total["workerDeaths"].members();
+std::string tally(std::string heading, const JsonValue& by_name) {
+  const auto counts = by_name.members();
   if (counts.empty()) return "";
-  TextTable table({{"WORKER DEATHS"}, {"TOTAL", kRight}});
-  for (const auto& [cause, count] : counts) table.add({cause, count.str()});
+  TextTable table({{std::move(heading)}, {"TOTAL", kRight}});
+  for (const auto& [name, count] : counts) table.add({name, count.str()});
   return '\n' + table.str();
 }
 
 std::string view_of(const JsonValue& stats) {
   const JsonValue recent = stats["recent"];
   const JsonValue total = stats["total"];
-  return overview(stats) + '\n' + latencies(recent) + outcomes(recent, total) + deaths(total);
+  return overview(stats) + '\n' + latencies(recent) + outcomes(recent, total) +
+         tally("WORKER DEATHS", total["workerDeaths"]) + tally("REUSE ENDED BY", stats["reuse"]["retired"]);
 }
 
 Attempt<std::string> fetch(const CommonOptions& common) {

@@ -1,6 +1,7 @@
 #include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/requests.h"
+#include "clients/sandboxctl/terminal/reuse.h"
 #include "clients/sandboxctl/terminal/table.h"
 
 namespace sandboxd::cli {
@@ -39,6 +40,7 @@ class StatusCommand : public RequestCommand {
     table.add({"warm", text("{} in all, {} wanted for the default profile", status["warmCount"].str(),
                             pool["warm"].str())});
     table.add({"sessions", show_count(status["sessionCount"].number())});
+    if (const auto reuse = show_reuse(status["reuse"])) table.add({"reuse", *reuse});
     table.add({"memory", text("{} reserved of {}", show_megabytes(pool["memoryPromisedMb"].number()),
                               show_megabytes(pool["memoryBudgetMb"].number()))});
     table.add({"confinement", show_layers(status["confinement"])});

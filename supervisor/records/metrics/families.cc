@@ -13,6 +13,7 @@ std::string Metrics::exposition() const {
   expose_daemon(out);
   expose_jobs(out);
   expose_pool(out);
+  expose_reuse(out);
   expose_memory(out);
   out.counter("sandboxd_http_responses_total", "HTTP responses, by status.");
   for (const auto& [status, count] : http_responses_) out.sample(count, {{"status", std::to_string(status)}});
@@ -73,6 +74,18 @@ void Metrics::expose_pool(Exposition& out) const {
   out.counter("sandboxd_worker_deaths_total", "Workers that have ended, by cause.");
   for (std::size_t cause = 0; cause < deaths_.size(); ++cause)
     out.sample(deaths_[cause], {{"cause", kDeathCauses[cause]}});
+}
+
+void Metrics::expose_reuse(Exposition& out) const {
+  const TenantWorkers& workers = scheduler_.tenant_workers();
+  out.gauge("sandboxd_reusable_workers", "Workers that tenants have for reuse, busy or idle.")
+      .sample(workers.size());
+  out.counter("sandboxd_reused_jobs_total", "Jobs that ran in a worker which had been rewound.")
+      .sample(workers.counts().reused_jobs);
+  out.counter("sandboxd_reusable_workers_retired_total",
+              "Reusable workers that are used no more, by reason.");
+  for (std::size_t reason = 0; reason < kRetirements.size(); ++reason)
+    out.sample(workers.counts().retired[reason], {{"reason", kRetirements[reason]}});
 }
 
 void Metrics::expose_memory(Exposition& out) const {

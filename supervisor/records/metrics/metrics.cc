@@ -64,6 +64,7 @@ JsonObject Metrics::stats() const {
                        .add("maxActive", limits.max_active)
                        .add("maxBusy", limits.max_busy))
       .add("queue", JsonObject().add("jobs", scheduler_.queued_count()).add("limit", limits.queue_limit))
+      .add("reuse", scheduler_.tenant_workers().describe())
       .add("memory", JsonObject()
                          .add("promisedMb", capacity.reserved_bytes() / kMiB)
                          .add("budgetMb", limits.memory_budget_bytes / kMiB)

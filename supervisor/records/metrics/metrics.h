@@ -49,6 +49,7 @@ class Metrics {
   void expose_daemon(Exposition& out) const;
   void expose_jobs(Exposition& out) const;
   void expose_pool(Exposition& out) const;
+  void expose_reuse(Exposition& out) const;
   void expose_memory(Exposition& out) const;
 
   PoolContext context_;

@@ -10,6 +10,20 @@ export const sandboxdOn = ({ socket }) => ({
   },
 });
 
+export const REWOUND = "sandboxd, rewound";
+
+/** With `isolation: "tenant"`. `nextTenant` gives each job's label. */
+export const rewoundOn = ({ socket }, nextTenant = () => "one") => ({
+  name: REWOUND,
+  async open({ count, limits, cleanup }) {
+    const client = await Client.connect(socket);
+    cleanup.defer(() => client.close());
+    return Array(count).fill((code, data) =>
+      client.run(code, data, { limits, tenant: nextTenant(), isolation: "tenant" }),
+    );
+  },
+});
+
 export const sessionsOn = ({ client }) => ({
   name: "sandboxd",
   open: ({ count, limits, cleanup }) =>

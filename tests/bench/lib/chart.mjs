@@ -35,7 +35,7 @@ function panel({ title, unit, values, best }, decades) {
   const rows = ranked.map(([name, value], at) => {
     const x = xAt(decadesBehind(value, best));
     return (
-      `<g class="row${name === "sandboxd" ? " ours" : ""}" transform="translate(0 ${(at + 1) * LINE})">` +
+      `<g class="row${name.startsWith("sandboxd") ? " ours" : ""}" transform="translate(0 ${(at + 1) * LINE})">` +
       `<text x="${NAMES_WIDTH - 10}" y="4" text-anchor="end">${name}</text>` +
       `<line x1="${NAMES_WIDTH}" x2="${x}"/><circle cx="${x}" r="4"/>` +
       `<text x="${x + 9}" y="4">${figure(value)} ${unit}</text></g>`

@@ -13,13 +13,13 @@ export class Report {
   targets = [];
   notes = [];
 
-  /** A figure for each contender. Each of `targets` bounds sandboxd's ratio to the one that it is `against`. */
+  /** A figure for each contender. Each of `targets` bounds the ratio `of` one, sandboxd unless named, `against` another. */
   compare(title, unit, values, ...targets) {
     const best = (unit === "jobs/s" ? Math.max : Math.min)(...Object.values(values));
     this.comparisons.push({ title, unit, values, best });
     console.error(`${title}\n  ${listed(values, unit)}`);
-    for (const { against, ...bounds } of targets) {
-      this.target(`${title}, against ${against}`, values.sandboxd / values[against], bounds);
+    for (const { of = "sandboxd", against, ...bounds } of targets) {
+      this.target(`${title}${of.replace("sandboxd", "")}, against ${against}`, values[of] / values[against], bounds);
     }
   }
 

@@ -62,8 +62,8 @@ export class Client {
     this.#socket.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   }
 
-  #receive({ id, method, params, result, error }) {
-    if (method === "tool") return this.#send({ id, result: this.onTool(params) });
+  async #receive({ id, method, params, result, error }) {
+    if (method === "tool") return this.#send({ id, result: await this.onTool(params) });
     if (method) return;
     const { resolve, reject } = this.#pending.get(id);
     this.#pending.delete(id);
@@ -81,7 +81,8 @@ export async function startDaemon(settings = [], moreOptions = []) {
     stdio: ["ignore", "ignore", openSync(log, "w")],
   });
   const exited = once(child, "exit");
-  process.once("exit", () => child.kill());
+  const kill = () => child.kill();
+  process.once("exit", kill);
 
   let client;
   while (!(client = await Client.connect(socket).catch(() => undefined))) {
@@ -95,7 +96,8 @@ export async function startDaemon(settings = [], moreOptions = []) {
     status: await client.call("status"),
     async stop() {
       client.close();
-      child.kill();
+      process.off("exit", kill);
+      kill();
       await exited;
       rmSync(folder, { recursive: true, force: true });
     },

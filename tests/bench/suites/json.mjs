@@ -7,5 +7,5 @@ export default async function json(daemon, report) {
   await using arena = new Arena();
   const jobs = await arena.jobs(everyContender(daemon), grouping(10), ROOMY);
   const times = summarize(await interleaved(jobs, 9, timeOnce, 5000), median);
-  report.compare("filter and group 10 MB of JSON", "ms", times, { against: newContext.name, atMost: 1 });
+  report.compare("filter and group 10 MB of JSON", "ms", times, { against: newContext.name, atMost: 0.85 });
 }

@@ -2,18 +2,21 @@
 
 import { execFileSync } from "node:child_process";
 import { Arena, everyContender } from "../contenders/index.mjs";
-import { HEAVY_SCRIPTS } from "../lib/heavy_scripts.mjs";
+import { deno } from "../contenders/deno/index.mjs";
+import { newContext } from "../contenders/isolated_vm.mjs";
+import { sandboxdOn } from "../contenders/sandboxd.mjs";
+import { HEAVY_SCRIPTS, scatterInWasm } from "../lib/heavy_scripts.mjs";
 import { interleaved, median, summarize, timeOnce } from "../lib/measure.mjs";
 import { checked, workloadOf } from "../lib/workloads.mjs";
 
-const NODE = "plain Node";
+export const NODE = "plain Node";
 
 /** The script runs cold in a new process, as a job does. The process's start is not timed. */
 async function timeInPlainNode(workload) {
   let tookMs;
-  const run = (code) => {
+  const run = (code, data) => {
     const timed = `const start = performance.now();
-      const value = (${code})();
+      const value = (${code})(${data});
       const ms = performance.now() - start;
       console.log(JSON.stringify({ value, ms }));`;
     const { value, ms } = JSON.parse(execFileSync(process.execPath, ["-e", timed], { env: {} }));
@@ -24,15 +27,21 @@ async function timeInPlainNode(workload) {
   return tookMs;
 }
 
+/** Each contender's median, and plain Node's. */
+export async function timeScript(contenders, workload, rounds) {
+  await using arena = new Arena();
+  const jobs = await arena.jobs(contenders, workload, { timeoutMs: 120_000 });
+  const { sandboxd, ...rivals } = summarize(jobs, (job) => () => timeOnce(job));
+  // The two sides of the target take their turns next to each other.
+  const timers = { sandboxd, [NODE]: () => timeInPlainNode(workload), ...rivals };
+  return summarize(await interleaved(timers, rounds, (time) => time(), 4000), median);
+}
+
 export default async function scripts(daemon, report) {
-  for (const [title, script] of Object.entries(HEAVY_SCRIPTS)) {
-    await using arena = new Arena();
-    const workload = workloadOf(script);
-    const jobs = await arena.jobs(everyContender(daemon), workload, { timeoutMs: 120_000 });
-    const { sandboxd, ...rivals } = summarize(jobs, (job) => () => timeOnce(job));
-    // The two sides of the target take their turns next to each other.
-    const timers = { sandboxd, [NODE]: () => timeInPlainNode(workload), ...rivals };
-    const times = summarize(await interleaved(timers, 5, (time) => time(), 4000), median);
+  for (const [title, [script, size]] of Object.entries(HEAVY_SCRIPTS)) {
+    const times = await timeScript(everyContender(daemon), workloadOf(script, size), 5);
     report.compare(title, "ms", times, { against: NODE, atMost: 1.2 });
   }
+  const times = await timeScript([sandboxdOn(daemon), newContext, deno], workloadOf(scatterInWasm, 8000), 5);
+  report.compare("a hot WebAssembly loop", "ms", times, { against: NODE, atMost: 1.3 });
 }

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { Arena, everyContender } from "../contenders/index.mjs";
 import { newContext, newIsolate } from "../contenders/isolated_vm.mjs";
+import { quickjs } from "../contenders/quickjs/index.mjs";
+import { REWOUND, rewoundOn } from "../contenders/sandboxd.mjs";
 import { interleaved, median, summarize, throughput } from "../lib/measure.mjs";
 import { filter } from "../lib/workloads.mjs";
 
@@ -12,7 +14,12 @@ export async function saturate(contenders) {
 }
 
 export default async function saturated(daemon, report) {
-  const rates = await saturate(everyContender(daemon));
-  const targets = [{ against: newIsolate.name, atLeast: 2 }, { against: newContext.name }];
+  const rates = await saturate(everyContender(daemon).toSpliced(1, 0, rewoundOn(daemon)));
+  const targets = [
+    { against: newIsolate.name, atLeast: 2 },
+    { against: newContext.name },
+    { of: REWOUND, against: newContext.name, atLeast: 3 },
+    { of: REWOUND, against: quickjs.name, atLeast: 1 },
+  ];
   report.compare("saturated throughput", "jobs/s", rates, ...targets);
 }

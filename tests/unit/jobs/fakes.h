@@ -34,6 +34,7 @@ class FakeWorker final : public Worker {
   void send(std::initializer_list<SharedText> pieces) override {
     received.push_back(from_bytes<FrameHeader>(pieces.begin()->view()));
   }
+  std::uint64_t sent_bytes() const override { return 0; }
   std::size_t unsent_bytes() const override { return 0; }
   void set_reading(bool wanted) override { is_reading = wanted; }
   void kill(DeathCause cause) override { killed_for = killed_for.value_or(cause); }
@@ -70,17 +71,21 @@ class FakeWorker final : public Worker {
 // Every profile has the same supply.
 class FakeSource final : public WorkerSource {
  public:
-  Supply supply(std::string_view /*profile*/) const override { return state; }
+  Supply supply(std::string_view /*profile*/, WorkerKind /*kind*/) const override { return state; }
+  Clock::time_point renewed_at(std::string_view /*profile*/) const override { return renewal; }
   bool is_any_down() const override { return state == Supply::Down; }
   Error trouble(std::string_view /*profile*/) const override { return {ErrorCode::Unavailable, "down"}; }
-  Lease take(std::string_view /*profile*/) override {
+  Lease take(std::string_view /*profile*/, WorkerKind kind) override {
+    kinds.push_back(kind);
     return Lease(taken.emplace_back(std::make_shared<FakeWorker>()));
   }
   void set_demand(const Demand& wanted) override { demand = wanted; }
 
   Supply state = Supply::Warm;
   std::vector<std::shared_ptr<FakeWorker>> taken;
+  std::vector<WorkerKind> kinds;
   Demand demand;
+  Clock::time_point renewal;
 };
 
 // It does no work: a test answers for it.

@@ -16,7 +16,7 @@ TEST_CASE("jobs that lack only a worker are demand, and are turned away once the
   core.source.state = WorkerSource::Supply::Starting;
   core.submit();
   const Heard& job = core.submit();
-  CHECK(core.source.demand["default"] == 2);
+  CHECK(core.source.demand[{"default", WorkerKind::SingleUse}] == 2);
   CHECK(job.outcomes.empty());
   core.source.state = WorkerSource::Supply::Down;
   core.scheduler.dispatch();
@@ -36,7 +36,11 @@ TEST_CASE("a congested client's job is passed over until the client has caught u
 
 TEST_CASE("a session's jobs run in order on one lease, and on a new one after it is lost") {
   JobCore core;
-  const std::string id = (*core.sessions.open({.owner = Caller::user(1), .profile = "default", .idle_timeout = std::chrono::hours(1)}))->terms().id;
+  const std::string id =
+      (*core.sessions.open(
+           {.owner = Caller::user(1), .profile = "default", .idle_timeout = std::chrono::hours(1)}))
+          ->terms()
+          .id;
   core.submit({.session = id});
   core.submit({.session = id});
   const Heard& last = core.submit({.session = id});

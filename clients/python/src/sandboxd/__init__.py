@@ -1,7 +1,7 @@
 """Run untrusted JavaScript in sandboxd, from threads (`Sandbox`) or asyncio (`AsyncSandbox`)."""
 
 from ._async import AsyncFiles, AsyncSandbox, AsyncSession
-from ._options import ExecuteOptions, JobOptions, Limits, SessionOptions, Terms, Tool
+from ._options import ExecuteOptions, JobOptions, Limits, SandboxTerms, SessionOptions, Terms, Tool
 from ._outcome import Failure, LogEntry, Outcome, SandboxError, Stats, Success
 from ._session import FileEntry
 from ._sync import Files, Sandbox, Session
@@ -23,6 +23,7 @@ __all__ = [
     "Outcome",
     "Sandbox",
     "SandboxError",
+    "SandboxTerms",
     "Session",
     "SessionOptions",
     "Stats",

@@ -11,7 +11,16 @@ from ._connection import METHOD_NOT_FOUND, Connection, Lost
 from ._decode import untag
 from ._encode import encode
 from ._link import Link
-from ._options import ExecuteOptions, JobOptions, SessionOptions, Terms, Tool, check_options, over, to_params
+from ._options import (
+    ExecuteOptions,
+    JobOptions,
+    SandboxTerms,
+    SessionOptions,
+    Tool,
+    check_options,
+    over,
+    to_params,
+)
 from ._outcome import (
     Failure,
     LogEntry,
@@ -77,8 +86,8 @@ class _Request:
 
 
 class Client:
-    def __init__(self, link: Link, waiter: Callable[[], Waiter], retries: int, terms: Terms) -> None:
-        check_options(terms, Terms)
+    def __init__(self, link: Link, waiter: Callable[[], Waiter], retries: int, terms: SandboxTerms) -> None:
+        check_options(terms, SandboxTerms)
         if not isinstance(retries, int) or retries < 0:
             raise ValueError("retries must be an integer, 0 or more")
         self.link = link
@@ -129,7 +138,9 @@ class Client:
 
     async def open_session(self, options: SessionOptions) -> str:
         check_options(options, SessionOptions)
-        opened = await self.call("session.open", **to_params(over(self._terms, options)))
+        opened = await self.call(
+            "session.open", **to_params({**over(self._terms, options), "isolation": None})
+        )
         return str(opened["session"])
 
     async def _send(self, request: _Request) -> dict[str, Any] | SandboxError:

@@ -43,6 +43,12 @@ class Terms(Limits, Environment, total=False):
     tenant: str | None
 
 
+class SandboxTerms(Terms, total=False):
+    """What a sandbox can settle. Sessions ignore `isolation`."""
+
+    isolation: Literal["process", "tenant"] | None
+
+
 class JobOptions(Limits, Environment, total=False):
     """The options of a job in a session."""
 
@@ -58,6 +64,7 @@ class JobOptions(Limits, Environment, total=False):
 class ExecuteOptions(JobOptions, total=False):
     """The options of a job."""
 
+    isolation: Literal["process", "tenant"] | None
     profile: str | None
     tenant: str | None
 

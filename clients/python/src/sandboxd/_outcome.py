@@ -33,6 +33,8 @@ class Stats:
     tool_calls: int | None = None
     heap_mb: float | None = None
     peak_memory_mb: float | None = None
+    # Only with isolation="tenant": whether an earlier job had used its process.
+    reused: bool | None = None
 
 
 class SandboxError(Exception):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._client import NO_DATA, Client
 from ._link import Link
-from ._options import Content, ExecuteOptions, JobOptions, Path, SessionOptions, Settings, Terms
+from ._options import Content, ExecuteOptions, JobOptions, Path, SandboxTerms, SessionOptions, Settings
 from ._outcome import Outcome, value_of
 from ._session import FileEntry, RemoteSession
 from ._waiting import ThreadWaiter, complete
@@ -30,7 +30,7 @@ class Sandbox:
         program: Path | None = None,
         settings: Settings | None = None,
         retries: int = 2,
-        **terms: Unpack[Terms],
+        **terms: Unpack[SandboxTerms],
     ) -> None:
         self._client = Client(Link(socket, private, program, settings or {}), ThreadWaiter, retries, terms)
 

@@ -1,0 +1,72 @@
+#include "supervisor/pool/templates.h"
+
+#include <algorithm>
+
+#include "ipc/build_id.h"
+
+namespace sandboxd {
+namespace {
+
+// A template with this many forks to make is what holds jobs up.
+constexpr std::size_t kLongBacklog = 4;
+
+}  // namespace
+
+Templates::Templates(const PoolContext& context, const std::string& profile, Keeper::Handlers handlers)
+    : context_(context), profile_(profile) {
+  handlers.on_ready = [this, on_ready = std::move(handlers.on_ready)] {
+    keepers_.erase(std::next(keepers_.begin()), keepers_.end());
+    on_ready();
+  };
+  keepers_.emplace_back(context_, recipe(), std::move(handlers));
+}
+
+Keeper::Recipe Templates::recipe() const {
+  return {
+      .noun = "template",
+      .label = {"profile", profile_},
+      .make = [this] { return std::make_unique<TemplateProcess>(context_.loop, context_.children); },
+      .command = [this] { return command(); },
+      .lifetime = [this] { return std::chrono::milliseconds(context_.config.pool.template_lifetime_ms); }};
+}
+
+std::vector<std::string> Templates::command() const {
+  const Config& config = context_.config;
+  const Profile& profile = config.profiles.at(profile_);
+  std::vector<std::string> words =
+      TemplateArguments{config.confinement.namespaces, context_.account, profile.warmup, profile.libraries}
+          .format(build_id());
+  words.insert(words.begin(), config.pool.worker_program);
+  return words;
+}
+
+TemplateProcess* Templates::least_busy() const {
+  auto processes = ready();
+  return processes.empty() ? nullptr : *std::ranges::min_element(processes, {}, &TemplateProcess::backlog);
+}
+
+void Templates::fork(Workers::PendingFork pending, ForkRequest request) {
+  TemplateProcess& source = *least_busy();
+  source.fork(std::move(pending), request);
+  // While the first is being replaced, another would have different settings or would end at once.
+  const bool is_settled =
+      keepers_.back().ready() != nullptr && first().starting() == nullptr && !first().trouble();
+  if (request != ForkRequest::Ahead && source.backlog() >= kLongBacklog && is_settled &&
+      std::ssize(keepers_) < context_.config.pool.max_templates)
+    keepers_.emplace_back(context_, recipe(), Keeper::Handlers{[] {}, [] {}}).renew();
+}
+
+void Templates::give_up_on(const Worker* worker, const std::string& reason) {
+  for (TemplateProcess* process : ready()) {
+    if (process->owes(worker)) process->give_up(reason);
+  }
+}
+
+std::string Templates::fork_error() const {
+  for (const TemplateProcess* process : ready()) {
+    if (!process->fork_error().empty()) return process->fork_error();
+  }
+  return "";
+}
+
+}  // namespace sandboxd
