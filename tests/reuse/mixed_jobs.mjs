@@ -51,6 +51,18 @@ const JOBS = {
       limits: { memoryMb: [64, 256, 128][n % 3] },
     }),
   ],
+  usesTheWebPlatform: [
+    4,
+    (n) => ({
+      code: [
+        `globalThis.left = require("crypto").createCipheriv("aes-128-gcm", Buffer.alloc(16), "${n}"); left.update("a")`,
+        `require("crypto").createECDH("prime256v1").setPrivateKey("${n}").getPublicKey("hex")`,
+        `await new Response(new Blob(["${n}"]).stream().pipeThrough(new CompressionStream("gzip"))).bytes()`,
+        `performance.mark("m${n}"); performance.getEntries().map(({ name }) => name)`,
+        `Temporal.Instant.fromEpochMilliseconds(${n}e9).toZonedDateTimeISO("Europe/Berlin")`,
+      ][n % 5],
+    }),
+  ],
   passesItsMemory: [
     1,
     (n) => ({

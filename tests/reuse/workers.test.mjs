@@ -63,6 +63,7 @@ test("random numbers are fresh, in libraries too", async (context) => {
   const { execute } = await start(context);
   const jobs = [
     ["[Math.random(), crypto.randomUUID(), require('crypto').randomBytes(8).toString('hex')]", "default"],
+    ["[require('crypto').generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' }).d]", "default"],
     ["(await require('duckdb').query('SELECT random() AS r, uuid()::TEXT AS u')).flatMap(Object.values)", "data"],
   ];
   for (const [code, profile] of jobs) {

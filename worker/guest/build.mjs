@@ -23,6 +23,7 @@ const entryPoints = {
   navigator: "globals/navigator.js",
   structuredClone: "globals/structured_clone.js",
   temporal: "globals/temporal.js",
+  temporalPolyfill: "globals/temporal_polyfill.js",
   textCoding: "globals/text/coding.js",
   url: "globals/url/index.js",
   urlPattern: "globals/url/pattern.js",

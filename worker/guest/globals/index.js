@@ -1,7 +1,7 @@
 // Installs every global that V8 does not bring.
 
 import { abandonWaits } from "./atomics.js";
-import { precompile } from "./bundles.js";
+import { precompile, preload } from "./bundles.js";
 import { reopenConsole } from "./console/index.js";
 import "./locale_methods.js";
 import { queueMicrotask, reportError } from "./microtasks.js";
@@ -65,6 +65,7 @@ for (const [bundle, names] of Object.entries(LAZY_GLOBALS)) {
   }
 }
 host.loadGlobal = (name) => loaders[name]?.();
+preload(() => host.load("temporalPolyfill"));
 
 /** Call it as each job starts. */
 export function prepareGlobalsForJob() {

@@ -1,7 +1,5 @@
-// This build of V8 lacks Temporal.
-
-import { Intl as ExtendedIntl, Temporal, toTemporalInstant } from "temporal-polyfill/full/implementation";
 import { inspect } from "./inspect.js";
+import { DateTimeFormat, Temporal, toTemporalInstant } from "./temporal_polyfill.js";
 import { refuseClones } from "./webidl.js";
 
 /** @type {(target: object, key: PropertyKey, value: unknown) => void} */
@@ -13,7 +11,7 @@ function show() {
   return `${this[Symbol.toStringTag]} ${this.toJSON()}`;
 }
 
-define(Intl, "DateTimeFormat", ExtendedIntl.DateTimeFormat);
+define(Intl, "DateTimeFormat", DateTimeFormat);
 define(Date.prototype, "toTemporalInstant", toTemporalInstant);
 for (const name of Object.getOwnPropertyNames(Temporal)) {
   const { prototype } = Reflect.get(Temporal, name);
