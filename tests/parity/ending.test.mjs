@@ -95,6 +95,7 @@ test("a value cuts off no chain of promises in silence", async () => {
     assert.match(await logOf(chain(50, "setTimeout(() => {}, 1e6)")), /dropped 1 pending timer/);
     assert.match(await logOf(chain(Infinity, "")), /dropped promise callbacks that were still running\./);
     assert.match(await logOf("const spin = () => Promise.resolve().then(spin); spin(); 1"), /still running/);
+    assert.match(await logOf(`async () => { ${chain(Infinity, "").replace(/1$/, "return 1")} }`), /still running/);
     assert.equal(await logOf("await Promise.race([1, 2].map(async (n) => n))"), "");
   }
 });

@@ -57,6 +57,7 @@ Result<std::string> Runner::prepare(bool has_libraries) {
   for (int round = 0; round < kTemplateWarmUps; ++round) {
     RETURN_IF_FAILED(guest_.call("reseed"));
     RETURN_IF_FAILED(warm_up(function_warm_up(round)));
+    RETURN_IF_FAILED(warm_up(valueless_warm_up(round)));
   }
   engine_.empty_young_generation();
   last_warm_ups_ = {function_warm_up(kTemplateWarmUps), function_warm_up(kTemplateWarmUps + 1)};

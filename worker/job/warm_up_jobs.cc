@@ -59,6 +59,10 @@ std::string function_warm_up(int round) {
   return job_frame(kFunction, round);
 }
 
+std::string valueless_warm_up(int round) {
+  return job_frame("(data) => {}", round);
+}
+
 std::vector<std::string> varied_warm_ups(int round) {
   const std::string reply = frame_head(FrameKind::Reply, 0, ReplyPart{}, kData.size()) + std::string(kData);
   return {job_frame(kScript, round), job_frame(kTypeScript, round),

@@ -10,6 +10,9 @@ namespace sandboxd {
 // The commonest job: a function over a little data.
 std::string function_warm_up(int round);
 
+// A job with no value ends in the event loop, which one with a value may never enter.
+std::string valueless_warm_up(int round);
+
 // One job for each other way through the runtime: the parsers, the encoder, tools and errors.
 std::vector<std::string> varied_warm_ups(int round);
 

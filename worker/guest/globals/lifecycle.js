@@ -13,7 +13,8 @@ export const lifecycle = {
   /** @type {Record<string, string> | undefined} the job's `env` */
   env: undefined,
   /** @type {unknown} what is unread of standard input, which starts as the job's `data` */
-  input: undefined,
+  // A number first, or V8 would throw away the code that starts a job whenever `data` was one.
+  input: 0,
   /** Logs output that waits for the end of its line. Call it before the worker sleeps or the job ends. */
   flush: () => {},
   /** The working directory. `/` is the top of the workspace. */

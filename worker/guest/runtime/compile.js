@@ -77,5 +77,7 @@ export function compile(code, options) {
   // Temporal extends Date and Intl.DateTimeFormat, which a script may reach before it reads the global.
   if (includes(code, "Temporal")) host.loadGlobal("Temporal");
   const mayBeLoneFunction = options.form !== "body" && options.language !== "typescript";
-  return (mayBeLoneFunction && compileLoneFunction(code, options)) || compileScript(code, options);
+  const lone = mayBeLoneFunction ? compileLoneFunction(code, options) : undefined;
+  job.isLoneFunction = lone !== undefined;
+  return lone ?? compileScript(code, options);
 }

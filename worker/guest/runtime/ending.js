@@ -38,10 +38,12 @@ let isRunningOn = false;
 let heldValue;
 let hasAnnouncedEnd = false;
 
-/** @param {string} code of the job that starts */
+/** @param {string} code of the job that starts, once it is compiled */
 export function resetEnding(code) {
-  // Other jobs are spared the cost of looking. A session's may call the functions of earlier ones.
-  mayLeaveMicrotasks = job.turn > 0 || includes(code, "async") || includes(code, "then") || includes(code, "Microtask");
+  // Other jobs are spared the cost of looking. A lone function's own promise is awaited, and a session's job may call
+  // the functions of earlier ones.
+  const hasAsync = includes(code, "async", job.isLoneFunction ? 1 : 0);
+  mayLeaveMicrotasks = job.turn > 0 || hasAsync || includes(code, "then") || includes(code, "Microtask");
   isRunningOn = hasAnnouncedEnd = false;
   heldValue = undefined;
 }

@@ -88,13 +88,13 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   setRegion(options.timeZone, options.locale);
   prepareGlobalsForJob();
   const code = parse(codeJson);
-  resetEnding(code);
   job.isInMainCode = true;
   lifecycle.env = options.env;
   lifecycle.directory = "/";
   lifecycle.observer?.begin();
   const main = compile(code, options);
   if (!main) return;
+  resetEnding(code);
 
   let data;
   try {

@@ -4,6 +4,8 @@ export const job = {
   turn: 0,
   /** What stack traces call its code. */
   scriptName: "script.js",
+  /** Its code is one function, which is called with `data`. */
+  isLoneFunction: false,
   /** Until the code first returns or awaits. */
   isInMainCode: false,
   /** @type {string[]} */
