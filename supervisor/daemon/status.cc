@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array kFeatures{"execute",    "cancel",      "status",  "describe", "tools",
                                "stream",     "tenants",     "history", "profiles", "sessions",
-                               "workspaces", "environment", "files",   "isolation"};
+                               "workspaces", "environment", "files",   "node",     "isolation"};
 
 }  // namespace
 

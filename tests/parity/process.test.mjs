@@ -80,6 +80,11 @@ sameAsNode(
   { withFiles: true },
 );
 
+test("a .env file may have a byte order mark, and any line ending", async () => {
+  const data = "\ufeffA=1\r# note\rB=2\r\nC=3\n";
+  assert.deepEqual(await valueOf("require('util').parseEnv(data)", { data }), { A: "1", B: "2", C: "3" });
+});
+
 test("what a job puts in process.env lasts in its session", async () => {
   const session = await daemon.call("session.open");
   await valueOf("process.env.KEPT = 'yes'", session);

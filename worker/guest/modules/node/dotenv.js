@@ -7,7 +7,12 @@ const ASSIGNMENT = /^[ \t]*(?:export +)?([^\s#=][^\n=]*?)[ \t]*=[ \t]*(?:(["'`])
  * @returns {Record<string, string>}
  */
 export function parseEnv(text) {
-  const assignments = [...text.replace(/^\ufeff|\r/g, "").matchAll(ASSIGNMENT)];
+  const assignments = [
+    ...text
+      .replace(/^\ufeff/, "")
+      .replace(/\r\n?/g, "\n")
+      .matchAll(ASSIGNMENT),
+  ];
   return Object.fromEntries(
     assignments.map(([, name, quote, quoted, bare]) => [
       name,
