@@ -12,6 +12,7 @@ export const WEIGHTS = {
   good: 70,
   large: 1,
   throws: 4,
+  noisy: 0.1,
   sleeps: 4,
   blocks: 1,
   tool: 10,
@@ -38,6 +39,13 @@ export const KINDS = {
     const outcome = await execute(client, "console.log(data); throw new Error(data)", token);
     const isOwn = outcome.error?.message === token && outcome.logs[0]?.message === token;
     if (ledger.judge("throws", outcome, { code: "RUNTIME" }) && !isOwn) ledger.problems.push("another job's error");
+  },
+
+  async noisy({ client, ledger, token }) {
+    const code = `console.log("\\x01".repeat(3e5) + data); for (let n = 0; n < 300; n++) tools.echo(n); data`;
+    const outcome = await execute(client, code, token, { tools: ["echo"], limits: { maxLogBytes: 1 << 20 } });
+    if (ledger.judge("noisy", outcome, { value: token }) && outcome.logs[0].message !== "\x01".repeat(3e5) + token)
+      ledger.problems.push("a long log entry was changed");
   },
 
   async sleeps({ client, ledger, token }) {

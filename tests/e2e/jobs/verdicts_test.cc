@@ -43,9 +43,12 @@ TEST_CASE("writing long strings as JSON takes no more memory than they need") {
 TEST_CASE("code that has run and is no longer reachable takes no memory") {
   const Daemon daemon({.settings = {"log.level=warning"}});
   OpenSession session(daemon, {{"limits", unhurried_with(16)}});
-  const std::string padding(100'000, ' ');
-  for (int job = 0; job < 300; ++job)
-    REQUIRE(session.run({text("() => {}{}", padding, job)})["value"] == job);
+  // The first is mostly compiled functions, and the second mostly text.
+  for (const auto& [filler, jobs] :
+       {std::pair("[" + repeated("_=>0,", 380) + "]", 1000), {std::string(100'000, ' '), 300}}) {
+    for (int job = 0; job < jobs; ++job)
+      REQUIRE(session.run({text("() => {{ {}; return {} }}", filler, job)})["value"] == job);
+  }
 }
 
 TEST_CASE("no toJSON on a prototype shapes a tool call") {
