@@ -35,7 +35,7 @@ std::size_t skip_digits(std::string_view text, std::size_t from) {
 std::size_t wide_characters_length(std::string_view text) {
   const auto* end =
       std::ranges::find_if_not(text, [](unsigned char byte) { return byte >= 0x80 || kPlainBytes[byte]; });
-  return simdutf::validate_utf8_with_errors(text.data(), end - text.begin()).count;
+  return simdutf::validate_utf8_with_errors(text.begin(), end - text.begin()).count;
 }
 
 }  // namespace
