@@ -45,8 +45,8 @@ TEST_CASE("a script with no value makes all of its calls") {
 }
 
 TEST_CASE("a value that drops an answer which has already come is a warning too") {
-  check_values({{"tools.echo(1).then(console.log); for (const end = Date.now() + 100; Date.now() < end;); 5", "5",
-                 "dropped 1 pending call."}},
+  check_values({{"tools.echo(1).then(console.log); for (const end = Date.now() + 100; Date.now() < end;); 5",
+                 "5", "dropped 1 pending call."}},
                kTools);
 }
 
@@ -91,6 +91,14 @@ TEST_CASE("a call past a limit rejects, and the hint names the limit") {
                 {"await tools.echo({ toJSON: () => void (tools.echo(), tools.echo()) }).catch((e) => e.name)",
                  R"("RangeError")"}},
                std::string(kTools) + R"(, "limits": {"maxToolCalls": 2})");
+}
+
+TEST_CASE("a job with no value that waits for a tool ends well at its limit") {
+  Daemon daemon;
+  Client client = daemon.connect();
+  const std::string params = std::string(kTools) + R"(, "limits": {"timeoutMs": 200})";
+  check_outcome(client.execute({"void tools.echo()", "", {}, params}),
+                {.value = "null", .log_has = "time limit, and dropped 1 pending call"});
 }
 
 TEST_CASE("a call that is open when the job ends is cancelled, and its late reply is ignored") {
