@@ -1,5 +1,7 @@
 #include "supervisor/workspace/disk/input_files.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <climits>
 #include <set>
@@ -50,7 +52,8 @@ class InputPlan {
     for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1))
       RETURN_IF_FAILED(add_folder(path.substr(0, slash)));
     const auto old = find_beneath(folder_.root(), file.path, LastLink::Follow);
-    if (!failed_with(old, ENOENT)) RETURN_IF_FAILED(old.and_then(&Found::check_is_file));
+    if (!failed_with(old, ENOENT))
+      RETURN_IF_FAILED(old.and_then([](const Found& found) { return found.open(O_WRONLY); }));
     file.growth = {std::ssize(file.content), 1};
     if (old) file.growth += -Tally::of(old->status);
     growth_ += file.growth;

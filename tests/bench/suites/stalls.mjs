@@ -1,4 +1,4 @@
-// How long the supervisor's loop is held up by the worst that a script can send it, at the default ceilings.
+// How long the supervisor's loop is held up by the worst that a script or its request can send it, at the default ceilings.
 
 import { once } from "node:events";
 import { connect } from "node:net";
@@ -18,11 +18,23 @@ const LOADS = {
   "100,000 tool calls left open": "for (let n = 0; n < 1e5; n++) tools.slow(); 1",
 };
 
+const named = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}`, value]));
+const REQUESTS = {
+  "files: one of 60 MB, all escapes": { files: { in: "\x01".repeat(1e7) } },
+  "files: 10,000, all collected": { files: named(1e4, "x".repeat(3000)), collect: ["."] },
+  "the largest env and collect": { env: named(1024, "\n".repeat(120)), collect: Array(60_000).fill("a") },
+};
+
+/** Encoded ahead, for the same reason as the answer is not parsed. */
+function requestLine(load) {
+  const params = { code: "1", limits: LIMITS, stream: true, tools: ["slow"], collect: ["out"], ...load };
+  return Buffer.from(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "execute", params })}\n`);
+}
+
 /** Reads without parsing, so that the client's own work does not pass for a stall. */
-async function runUnread(path, code) {
+async function runUnread(path, line) {
   const socket = connect(path);
-  const params = { code, limits: LIMITS, stream: true, tools: ["slow"], collect: ["out"] };
-  socket.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "execute", params })}\n`);
+  socket.write(line);
   const marker = '"id":1,"result":{"ok":';
   let recent = "";
   let isOk;
@@ -35,13 +47,13 @@ async function runUnread(path, code) {
     if (isOk !== undefined && bytes.at(-1) === 10) socket.destroy();
   });
   await once(socket, "close");
-  if (!isOk) throw new Error(`The job failed: ${code}`);
+  if (!isOk) throw new Error(`The job failed: ${line.subarray(0, 200)}`);
 }
 
 /** The slowest of the requests that another client makes, one a millisecond, while the job runs. */
-async function longestStall({ client, socket }, code) {
+async function longestStall({ client, socket }, line) {
   let isOver = false;
-  const job = runUnread(socket, code).finally(() => (isOver = true));
+  const job = runUnread(socket, line).finally(() => (isOver = true));
   const watch = async () => {
     const times = [];
     while (!isOver) times.push(...(await latencies(() => client.call("sessions"), 1, 1)));
@@ -51,7 +63,8 @@ async function longestStall({ client, socket }, code) {
 }
 
 export default async function stalls(daemon, report) {
-  const longest = summarize(await interleaved(LOADS, 3, (code) => longestStall(daemon, code)), median);
+  const lines = { ...summarize(LOADS, (code) => requestLine({ code })), ...summarize(REQUESTS, requestLine) };
+  const longest = summarize(await interleaved(lines, 3, (line) => longestStall(daemon, line)), median);
   report.figures("the longest stall of the supervisor's loop", "ms", longest);
   report.target("the longest stall that a script can cause, in ms", Math.max(...Object.values(longest)), {
     atMost: 50,

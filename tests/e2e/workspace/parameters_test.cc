@@ -79,6 +79,15 @@ TEST_CASE("bad files are refused with the cause before the code runs, and change
   session.check({"++runs", "", {}, R"("files": {"0": "0123456789", "a": ""})"}, {"1"});
 }
 
+TEST_CASE("a file that the daemon may not replace is refused before any other is written") {
+  const Daemon daemon({.user = is_root() ? std::optional(kOrdinaryUser) : std::nullopt});
+  FileSession session(daemon);
+  session.eval(R"(fs.writeFileSync("locked", "", { mode: 0o444 }))");
+  session.check({"1", "", {}, R"("files": {"a": "", "locked": "x"})"},
+                {.error = "FORBIDDEN", .message_has = "locked"});
+  CHECK(session.eval(R"(fs.readdirSync("."))") == R"(["locked"])"_json);
+}
+
 TEST_CASE("a session's job gets its files only when the job before it has ended") {
   const Daemon daemon;
   OpenSession session(daemon);
