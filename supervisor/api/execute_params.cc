@@ -22,6 +22,8 @@ std::vector<std::string> read_tools(Params& params) {
   return names;
 }
 
+constexpr std::size_t kMostCollectPaths = 1024;
+
 // What `files` holds is read on a disk thread, as it may be as large as a request.
 void read_files(Params& params, JobRequest& request) {
   if (const JsonText* files = params.raw("files"); files != nullptr && files->text.view() != "null") {
@@ -33,7 +35,10 @@ void read_files(Params& params, JobRequest& request) {
   if (!collect) return;
   request.collect.emplace();
   request.collect_bytes = collect->size();
-  for (const std::string_view element : json_elements(*collect).value_or(std::vector<std::string_view>{""})) {
+  const auto elements = json_elements(*collect).value_or(std::vector<std::string_view>{""});
+  if (elements.size() > kMostCollectPaths)
+    return params.reject(text("collect has more than {} paths: name their folder", kMostCollectPaths));
+  for (const std::string_view element : elements) {
     request.collect->push_back(json_string(element).value_or(""));
     if (request.collect->back().empty())
       return params.reject("collect must be an array of paths, none of them empty");

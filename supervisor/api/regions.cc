@@ -36,8 +36,12 @@ std::string_view last_part(std::string_view name) {
 }
 
 bool has_data(std::string_view language) {
-  for (int index = 0; index < uloc_countAvailable(); ++index) {
-    if (language == uloc_getAvailable(index)) return true;
+  UErrorCode status = U_ZERO_ERROR;
+  // Browsers still send some old codes, such as "tl" for "fil".
+  const icu::LocalUEnumerationPointer all(
+      uloc_openAvailableByType(ULOC_AVAILABLE_WITH_LEGACY_ALIASES, &status));
+  while (const char* name = uenum_next(all.getAlias(), nullptr, &status)) {
+    if (language == name) return true;
   }
   return false;
 }

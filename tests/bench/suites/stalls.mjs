@@ -22,7 +22,7 @@ const named = (count, value) => Object.fromEntries(Array.from({ length: count },
 const REQUESTS = {
   "files: one of 60 MB, all escapes": { files: { in: "\x01".repeat(1e7) } },
   "files: 10,000, all collected": { files: named(1e4, "x".repeat(3000)), collect: ["."] },
-  "the largest env and collect": { env: named(1024, "\n".repeat(120)), collect: Array(60_000).fill("a") },
+  "the largest env and collect": { env: named(1024, "\n".repeat(120)), collect: Array(1024).fill("a/".repeat(120)) },
 };
 
 /** Encoded ahead, for the same reason as the answer is not parsed. */

@@ -47,8 +47,11 @@ TEST_CASE("Temporal and navigator follow each job's time zone and locale") {
                 {R"(["Europe/Berlin", "de-DE", "2.7.2024, 00:30:00"])"});
 }
 
-TEST_CASE("a locale keeps its extensions") {
-  check_cases({{"digits", {"(12).toLocaleString()", "", {}, R"("locale": "en-u-nu-arab")"}, {R"("١٢")"}}});
+TEST_CASE("a locale keeps its extensions, and may have a language's old code") {
+  check_cases({{"digits", {"(12).toLocaleString()", "", {}, R"("locale": "en-u-nu-arab")"}, {R"("١٢")"}},
+               {"old code",
+                {R"(new Date(0).toLocaleString(undefined, { month: "long" }))", "", {}, R"("locale": "tl")"},
+                {R"("Enero")"}}});
 }
 
 TEST_CASE("a malformed env, time zone, locale, files or collect is refused with the cause") {
@@ -77,6 +80,9 @@ TEST_CASE("a malformed env, time zone, locale, files or collect is refused with 
     check_refused("session.open", '{' + member + '}', cause);
   }
   check_refused("execute", Job{"1", "", {}, R"("files": ["a"])"}.params(), "files must be an object");
+  check_refused("execute",
+                Job{"1", "", {}, text(R"("collect": [{}"a"])", repeated(R"("a",)", 1024))}.params(),
+                "more than 1024");
   for (const char* collect : {R"("a")", "[1]", R"([""])"})
     check_refused("execute", Job{"1", "", {}, text(R"("collect": {})", collect)}.params(), "array of paths");
 }
