@@ -19,7 +19,7 @@ constexpr std::int64_t kMostFileBytes = kLargestDataJson * 3 / 8;
 using FileSources = std::map<fs::path, fs::path>;
 
 fs::path usual_name(const fs::path& path) {
-  const fs::path plain = path.lexically_normal();
+  fs::path plain = path.lexically_normal();
   if (plain.is_relative() && !plain.empty() && *plain.begin() != "..") return plain;
   std::error_code ignored;
   const fs::path whole = fs::absolute(plain, ignored).lexically_normal();

@@ -27,6 +27,21 @@ TEST_CASE("a job has its own env, time zone and locale, and never the host's or 
   session.check({kShowRegion}, {kUsualRegion});
 }
 
+TEST_CASE("a reused worker keeps nothing of an earlier job's environment or files") {
+  const Daemon daemon;
+  Client client = daemon.connect();
+  const std::string reuse = R"("tenant": "t", "isolation": "tenant")";
+  const std::string named =
+      reuse +
+      R"(, "timeZone": "Asia/Tokyo", "locale": "de", "env": {"A": ""}, "files": {"a": ""}, "collect": ["a"])";
+  for (int round = 0; round < 3; ++round) {
+    CHECK(client.execute({kShowRegion, "", {}, named})["value"][1] == "2.7.2024");
+    check_outcome(client.execute({"1", "", {}, reuse + R"(, "files": {"/a": ""})"}), {.error = "FORBIDDEN"});
+    check_outcome(client.execute({kShowRegion, "", {}, reuse}), {kUsualRegion});
+    check_outcome(client.execute({R"(require("fs").readdirSync("."))", "", {}, reuse}), {"[]"});
+  }
+}
+
 TEST_CASE("a session's env, time zone and locale are its jobs' defaults") {
   const Daemon daemon;
   OpenSession session(daemon,

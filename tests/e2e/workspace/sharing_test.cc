@@ -39,10 +39,10 @@ TEST_CASE("the work on a job's files is its own time, and its CPU time") {
   const Daemon daemon;
   FileSession session(daemon);
   session.eval(std::string(kMakeLargeFile));
-  const double before_ms = cpu_time_ms(daemon.pid());
+  const std::int64_t before_ms = cpu_time_ms(daemon.pid());
   const Json outcome = session.run({std::string(kCopyForEver), "", with_endless_writes(300)});
   check_outcome(outcome, {.error = "TIMEOUT"});
-  CHECK(outcome["stats"]["cpuMs"].number() > (cpu_time_ms(daemon.pid()) - before_ms) / 2);
+  CHECK(outcome["stats"]["cpuMs"].number() > static_cast<double>(cpu_time_ms(daemon.pid()) - before_ms) / 2);
 }
 
 TEST_CASE("maxWriteBytes counts every kind of write, for one job, and leaves the old content") {
