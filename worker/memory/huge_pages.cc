@@ -68,6 +68,13 @@ void put_engine_code_on_huge_pages(const AddressSpace& space) {
   }
 }
 
+void ask_for_huge_pages(void* buffer, std::size_t bytes) {
+  if (bytes < 2 * kHugePage) return;
+  // From the start of its first page, or the advice would split a mapping that realloc may have to move.
+  const auto offset = reinterpret_cast<std::uintptr_t>(buffer) % (4 * kKiB);
+  ::madvise(static_cast<char*>(buffer) - offset, bytes + offset, MADV_HUGEPAGE);
+}
+
 void put_heap_on_huge_pages(const AddressSpace& space) {
   for (const Mapping& mapping : space.mappings()) {
     // Filling the holes of a sparse mapping would only waste memory.

@@ -11,11 +11,13 @@
 
 #include "worker/memory/allocation_watch.h"
 #include "worker/memory/futex_waits.h"
+#include "worker/memory/huge_pages.h"
 #include "worker/memory/raw_syscall.h"
 
 namespace {
 
 void* watched(void* memory, std::size_t bytes) {
+  if (memory != nullptr) sandboxd::ask_for_huge_pages(memory, bytes);
   sandboxd::note_allocation(bytes, memory != nullptr);
   return memory;
 }
