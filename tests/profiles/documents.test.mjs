@@ -97,10 +97,9 @@ test("each output type of a PPTX gives the presentation", async () => {
   for (const value of written) match(unzip(bytesOf(value))["ppt/slides/slide1.xml"], /Hello/);
 });
 
-test("pptxgenjs says what to do without files or a network", async () => {
+test("pptxgenjs names a missing image, and says that it has no network", async () => {
   const messageOf = async (code) => (await execute(DECK + code)).error.message;
-  match(await messageOf(`pptx.writeFile({ fileName: "a.pptx" })`), /Return the bytes instead/);
-  match(await messageOf(`slide.addImage({ path: "a.png" }); pptx.write()`), /Give it as \{ data/);
+  match(await messageOf(`slide.addImage({ path: "a.png" }); pptx.write()`), /a\.png/);
   match(await messageOf(`slide.addImage({ path: "http://localhost/a.png" }); pptx.write()`), /no network/);
 });
 

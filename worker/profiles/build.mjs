@@ -17,8 +17,8 @@ const bundles = {
   "documents/pptxgenjs.cjs": {
     // In a browser it would fetch images and download the result. In Node it uses files.
     inject: [local("documents/adapters/process.js")],
-    alias: { "node:fs": local("documents/adapters/fs.js"), "node:https": local("documents/adapters/https.js") },
-    external: ["fs"],
+    alias: { "node:https": local("documents/adapters/https.js") },
+    external: ["node:fs"],
     platform: "neutral",
   },
   "data/lodash.cjs": {},
