@@ -154,6 +154,9 @@ Result<std::unique_ptr<CgroupSlot>> CgroupTree::acquire() {
 }
 
 void CgroupTree::release(std::unique_ptr<CgroupSlot> slot) {
+  // When thousands of waiting jobs end together, their slots' files would use up the daemon's descriptors.
+  constexpr std::size_t kMostOpen = 128;
+  if (free_.size() >= kMostOpen) free_[free_.size() - kMostOpen]->close_files();
   free_.push_back(std::move(slot));
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "base/os/files.h"
 #include "tests/support/host.h"
@@ -53,7 +54,8 @@ TEST_CASE("whatever one tenant holds, another's job runs") {
 }
 
 TEST_CASE("a thousand jobs wait at once, and all go on") {
-  const Daemon daemon({.settings = {"pool.memory_total=8GB", "log.level=error"}});
+  const Daemon daemon(
+      {.settings = {"pool.memory_total=8GB", "log.level=error", "confinement.core_dumps=true"}});
   Client client = daemon.connect();
   std::vector<int> ids(1000);
   for (int& id : ids) id = client.start({"() => tools.approve()", "", no_hurry(), R"("tools": ["approve"])"});
@@ -63,6 +65,9 @@ TEST_CASE("a thousand jobs wait at once, and all go on") {
   for (const Json& call : calls)
     client.send_line(Json{{"jsonrpc", "2.0"}, {"id", call["id"]}, {"result", 1}}.str());
   for (const int id : ids) REQUIRE(client.result(id)["value"] == 1);
+  REQUIRE(eventually([&] { return daemon.workers("ending").empty(); }));
+  const std::filesystem::directory_iterator descriptors(text("/proc/{}/fd", daemon.status()["pid"].str()));
+  CHECK(std::ranges::distance(descriptors) < 1000);
 }
 
 TEST_CASE("sleepers that wake and fill their memory never hold more than the budget between them") {
