@@ -178,10 +178,10 @@ void Execution::on_partial_frame(const Frame& frame) {
 }
 
 void Execution::on_frame(Frame frame) {
+  if (frame.kind == FrameKind::Ready) pending_end_->rewound = from_bytes<ReadyPart>(frame.part);
   if (has_ended_) return;
   has_heard_from_worker_ = true;
   if (frame.kind == FrameKind::Log) return on_log(frame);
-  if (pending_end_) return void(pending_end_->rewound = from_bytes<ReadyPart>(frame.part));
   if (verdict_) return;
   switch (frame.kind) {
     case FrameKind::Call: return on_call(std::move(frame));

@@ -20,7 +20,8 @@ Waits::Waits(EventLoop& loop, const Lease& worker, std::uint32_t job, JobClock& 
 
 void Waits::begin(const WaitingPart& part, bool has_open_tools) {
   may_end_at_limit_ = part.may_end_at_limit != 0;
-  if (part.is_blocked == 0 && part.replies_read != replies_sent_) return;
+  // It is over already. It still counts, or a worker could keep the supervisor busy with these at no cost.
+  if (part.is_blocked == 0 && part.replies_read != replies_sent_) return clock_.charge_call({}, {}, {});
   wait_ = part;
   // It was preempted as it began to wait. Its next turn wakes it, and it will say so again.
   if (state_ != State::Computing) return;

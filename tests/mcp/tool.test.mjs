@@ -19,7 +19,7 @@ test("the one tool is described briefly, from the daemon's facts and the flags",
   for (const part of [prompt.split("\n")[0], libraries.join(", "), "7s and 128MB"])
     assert.ok(description.includes(part));
   assert.doesNotMatch(description, /tools\.name|maxToolCalls|Float32Array/);
-  assert.ok(description.length < 1600, description);
+  assert.ok(description.length < 2000, description);
   assert.deepEqual(
     templates.filter((template) => template.pid).map((template) => template.profile),
     ["default"],

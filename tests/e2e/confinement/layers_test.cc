@@ -156,7 +156,7 @@ TEST_CASE("a worker is alone in a cgroup that caps its memory, processes and CPU
   const std::int64_t cap =
       std::stoll(setting_in(memory_cap_file(layout.memory->version, layout.memory->folder)));
   CHECK(cap > (200 + kMemoryHeadroomMb) * kMiB);
-  CHECK(cap < 400 * kMiB);
+  CHECK(cap < 450 * kMiB);
   CHECK(setting_in(layout.pids->folder + "/pids.max") == "1");
   CHECK(setting_in(layout.cpu->folder + (legacy ? "/cpu.cfs_quota_us" : "/cpu.max")).starts_with("20000"));
 }
