@@ -1,4 +1,5 @@
 #include "ipc/template_messages.h"
+
 #include "tests/support/checks.h"
 
 namespace sandboxd::test {
