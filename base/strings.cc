@@ -31,7 +31,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::pair<std::int32_t, std::size_t> first_character(std::string_view text) {
   std::size_t length = 0;
   std::int32_t point = 0;
-  U8_NEXT(text, length, text.size(), point);
+  U8_NEXT(text, length, text.size(), point);  // NOLINT(bugprone-inc-dec-in-conditions): within ICU's macro.
   return {point, length};
 }
 

@@ -15,7 +15,7 @@ bool Calls::has_open(ServiceKind service) const {
   return first != open_.end() && first->first.first == service;
 }
 
-Result<> Calls::start(const CallPart& part, SharedText text, JsonFacts facts) {
+Result<> Calls::start(const CallPart& part, const SharedText& text, JsonFacts facts) {
   if (part.head_bytes > text.size()) return failure("a call whose head is longer than its text");
   const Key key{part.service, part.number};
   const auto handler =

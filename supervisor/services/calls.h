@@ -28,7 +28,7 @@ class Calls {
   // The most text that this call may carry; nothing if it may not be made.
   std::optional<std::int64_t> permit(const CallPart& part) const;
   // For a call that was permitted. The error says what is malformed.
-  Result<> start(const CallPart& part, SharedText text, JsonFacts facts);
+  Result<> start(const CallPart& part, const SharedText& text, JsonFacts facts);
   // Cancels up to `most` calls, and gives the warnings for the job's log. With the last, the services are let
   // go. No call may follow.
   std::vector<std::string> cancel(std::size_t most);
