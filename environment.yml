@@ -20,6 +20,8 @@ dependencies:
   - tomlplusplus=3
   - libsqlite=3
   - openssl=3
+  - libcurl=8
+  - c-ares=1
   - zlib=1
   - brotli=1
   - zstd=1
