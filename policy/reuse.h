@@ -12,6 +12,8 @@ namespace sandboxd {
 
 // The most that a worker keeps of its pages as they were.
 constexpr std::int64_t kLargestSavedBytes = 32 * kMiB;
+// What that can cost, since each page that was written is there twice.
+constexpr std::int64_t kRewindingBytes = 2 * kLargestSavedBytes;
 
 // What a job did that keeps its worker from being rewound.
 enum class Obstacle : std::uint32_t {

@@ -11,7 +11,7 @@ constexpr std::int64_t kReserveDivisor = 64;
 constexpr std::int64_t kFewestJobsForReserves = 4;
 
 std::int64_t needed_by(const Job& job) {
-  const std::int64_t saved_bytes = job.reuse.key.empty() ? 0 : kLargestSavedBytes;
+  const std::int64_t saved_bytes = job.reuse.key.empty() ? 0 : kRewindingBytes;
   return std::max(Capacity::reservation_for(job.limits.memory_mb) + saved_bytes, job.holding.bytes);
 }
 
@@ -35,7 +35,11 @@ std::int64_t Capacity::spare_bytes_after(const Job& job, Presence presence) cons
   const std::int64_t ordinary = reservation_for(config_.limits.memory_mb);
   const std::int64_t reserve =
       budget < kFewestJobsForReserves * ordinary ? 0 : std::max(ordinary, budget / kReserveDivisor);
-  return budget - std::to_underlying(presence) * reserve - (reserved_ - job.holding.bytes) - needed_by(job);
+  const std::int64_t kept_back = std::to_underlying(presence) * reserve;
+  // So large a job began as its tenant's only one, and could never go on beside a later one otherwise.
+  const bool needs_reserves =
+      job.holding.phase != JobPhase::Queued && needed_by(job) > budget - kept_back - reserve;
+  return budget - (needs_reserves ? 0 : kept_back) - (reserved_ - job.holding.bytes) - needed_by(job);
 }
 
 // A job that needs nothing more can always go on, even after a reload has lowered the budget.

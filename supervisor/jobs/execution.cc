@@ -239,8 +239,10 @@ void Execution::on_call(Frame frame) {
 void Execution::send_reply(const ReplyPart& part, const ServiceReply& reply) {
   if (has_ended_) return;
   // Replies that a busy script has not taken yet lie here, and are its memory all the same.
-  if (std::cmp_greater(worker_->unsent_bytes() + waits_.held_bytes(), job_.limits.memory_mb * kMiB))
-    stop(memory_error(job_.limits));
+  if (std::cmp_greater(worker_->unsent_bytes() + waits_.held_bytes(), job_.limits.memory_mb * kMiB)) {
+    const bool is_kept_from_them = job_.holding.phase == JobPhase::Runnable;
+    stop(is_kept_from_them ? backlog_error() : memory_error(job_.limits));
+  }
   if (verdict_) return;
   const bool is_blocking = calls_.blocks(part.service);
   usage_.add_cpu(reply.cpu);

@@ -42,7 +42,7 @@ std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   // The budget must hold the saved pages too, or the job could never start.
-  const std::int64_t reservation = Capacity::reservation_for(job.limits.memory_mb) + kLargestSavedBytes;
+  const std::int64_t reservation = Capacity::reservation_for(job.limits.memory_mb) + kRewindingBytes;
   if (job.request.allows_reuse && reservation <= context_.config.pool.memory_budget_bytes)
     job.reuse.key = reuse_key_of(job);
   if (auto fault = check_input(job.request, context_.config.input)) return fault;

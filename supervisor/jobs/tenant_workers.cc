@@ -89,8 +89,7 @@ void TenantWorkers::take_back(Job& job, Lease worker, const std::optional<ReadyP
   member.state = Member::State::Rewinding;
   ++member.tenant.second.rewinding;
   idle_.splice(idle_.end(), busy_, member.position);
-  // Each saved page is there twice.
-  member.worker.keep(std::move(worker), 2 * kLargestSavedBytes);
+  member.worker.keep(std::move(worker), kRewindingBytes);
   if (rewound) return on_rewound(member, *rewound);
   member.worker.await_rewind([this, &member](const ReadyPart& part) { on_rewound(member, part); });
 }

@@ -104,6 +104,12 @@ Error memory_error(const Limits& limits) {
                      "Hold less at a time", "memoryMb", limits.memory_mb);
 }
 
+Error backlog_error() {
+  return {.code = ErrorCode::QueueTimeout,
+          .message = "The host kept the job waiting until the answers to its calls had filled its memory.",
+          .hint = "The script is not at fault: the host is overloaded."};
+}
+
 Error too_deep_error(std::int64_t max_depth) {
   return {.code = ErrorCode::OutputTooLarge,
           .message = text("The result is nested more than {} levels deep.", max_depth),

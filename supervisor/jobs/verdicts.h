@@ -19,6 +19,7 @@ std::optional<Error> verdict_on_fault(Fault fault, std::string_view details, con
 
 Error timeout_error(TimeLimit limit, const Limits& limits);
 Error memory_error(const Limits& limits);
+Error backlog_error();
 Error too_deep_error(std::int64_t max_depth);
 Error violation_error(std::string_view what);
 

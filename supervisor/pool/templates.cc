@@ -16,6 +16,7 @@ Templates::Templates(const PoolContext& context, const std::string& profile, Kee
     : context_(context), profile_(profile) {
   handlers.on_ready = [this, on_ready = std::move(handlers.on_ready)] {
     keepers_.erase(std::next(keepers_.begin()), keepers_.end());
+    file_times_ = file_times();
     on_ready();
   };
   keepers_.emplace_back(context_, recipe(), std::move(handlers));
@@ -40,6 +41,15 @@ std::vector<std::string> Templates::command() const {
   return words;
 }
 
+std::vector<std::filesystem::file_time_type> Templates::file_times() const {
+  const Profile& profile = context_.config.profiles.at(profile_);
+  std::error_code missing;
+  std::vector times{std::filesystem::last_write_time(profile.warmup, missing)};
+  for (const Library& library : profile.libraries)
+    times.push_back(std::filesystem::last_write_time(library.path, missing));
+  return times;
+}
+
 TemplateProcess* Templates::least_busy() const {
   auto processes = ready();
   return processes.empty() ? nullptr : *std::ranges::min_element(processes, {}, &TemplateProcess::backlog);
@@ -52,7 +62,7 @@ void Templates::fork(Workers::PendingFork pending, ForkRequest request) {
   const bool is_settled =
       keepers_.back().ready() != nullptr && first().starting() == nullptr && !first().trouble();
   if (request != ForkRequest::Ahead && source.backlog() >= kLongBacklog && is_settled &&
-      std::ssize(keepers_) < context_.config.pool.max_templates)
+      std::ssize(keepers_) < context_.config.pool.max_templates && file_times() == file_times_)
     keepers_.emplace_back(context_, recipe(), Keeper::Handlers{[] {}, [] {}}).renew();
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <list>
 #include <optional>
 #include <ranges>
 #include <string>
+#include <vector>
 
 #include "supervisor/pool/template_process.h"
 #include "supervisor/process/keeper.h"
@@ -45,9 +47,12 @@ class Templates {
   TemplateProcess* least_busy() const;
   Keeper::Recipe recipe() const;
   std::vector<std::string> command() const;
+  std::vector<std::filesystem::file_time_type> file_times() const;
 
   PoolContext context_;
   std::string profile_;
+  // As the first found them. Were another to load newer files, jobs would get either version by chance.
+  std::vector<std::filesystem::file_time_type> file_times_;
   std::list<Keeper> keepers_;
 };
 

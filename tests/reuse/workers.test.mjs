@@ -165,10 +165,10 @@ test("a worker is retired for its jobs, its age, a reload and its death", async 
 });
 
 test("idle workers give way to a job that needs their memory", async (context) => {
-  const { execute, reuse, retires } = await start(context, "pool.memory_budget=96MB", "limits.memory=8MB");
+  const { execute, reuse, retires } = await start(context, "pool.memory_budget=128MB", "limits.memory=8MB");
   for (const tenant of "abcdefghijkl") await execute("new URL('a:b').href", { tenant });
   const { workers } = await reuse();
-  equal((await execute("1", { isolation: "process", limits: { memoryMb: 48 } })).value, 1);
+  equal((await execute("1", { isolation: "process", limits: { memoryMb: 80 } })).value, 1);
   await retires("evicted");
   ok((await reuse()).workers < workers);
 });
@@ -207,4 +207,16 @@ test("a busy profile gets more templates, until the first is replaced", async (c
   ok(templates.every((template, index) => faults(template) > before[index]));
   await client.call("restart");
   equal((await ready()).length, 1);
+});
+
+test("no template is added once the profile's files have changed", async (context) => {
+  const library = join(newFolder(), "version.cjs");
+  writeFileSync(library, "module.exports = 1");
+  const settings = ["pool.max_templates=2", "pool.max_busy=32", "log.level=error", `profiles.p.libraries=${library}`];
+  const { client } = await start(context, ...settings);
+  const run = () => client.run("require('version')", null, { profile: "p" });
+  await run();
+  writeFileSync(library, "module.exports = 2");
+  await Promise.all(Array.from({ length: 200 }, run));
+  equal((await client.call("status")).templates.filter(({ profile }) => profile === "p").length, 1);
 });

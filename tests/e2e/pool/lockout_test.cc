@@ -91,6 +91,31 @@ TEST_CASE("sleepers that wake and fill their memory never hold more than the bud
   }
 }
 
+TEST_CASE("a job that needs most of the budget wakes beside a later one of its tenant's") {
+  const Daemon daemon({.settings = {"pool.memory_budget=1GB"}});
+  Client client = daemon.connect();
+  const int large = client.start({"() => tools.approve()", "", with_memory(700), R"("tools": ["approve"])"});
+  const Json call = client.incoming("tool");
+  const RunningJob later = start_job(daemon, sleeping_job());
+  daemon.await_status("waitingCount", 2);
+  client.send_line(Json{{"jsonrpc", "2.0"}, {"id", call["id"]}, {"result", 1}}.str());
+  check_outcome(client.result(large), {"1"});
+}
+
+TEST_CASE("answers that pile up while a job waits for a turn are not its MEMORY") {
+  const Daemon daemon({.settings = {"pool.max_busy=1"}});
+  Client client = daemon.connect();
+  const int id = client.start({"() => Promise.all([1, 2, 3, 4].map(() => tools.read()))", "", with_memory(1),
+                               R"("tools": ["read"])"});
+  std::vector<Json> calls(4);
+  for (Json& call : calls) call = client.incoming("tool");
+  const RunningJob hog = start_spinning(daemon);
+  for (const Json& call : calls)
+    client.send_line(
+        Json{{"jsonrpc", "2.0"}, {"id", call["id"]}, {"result", std::string(600 * kKiB, 'x')}}.str());
+  check_outcome(client.result(id), {.error = "QUEUE_TIMEOUT", .message_has = "answers"});
+}
+
 TEST_CASE("a worker that waits is capped at what it holds") {
   SKIP_UNLESS(host_offers_cgroups(), kNoCgroups);
   const Daemon daemon;
