@@ -5,7 +5,7 @@ target_link_libraries(ipc PUBLIC policy PRIVATE Boost::json simdutf::simdutf)
 set_source_files_properties(json/writer.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A library of its own, so that a change to the supervisor or the worker relinks nothing else.
-foreach(folder base policy ipc worker supervisor)
+foreach(folder base policy ipc worker egress supervisor)
   list(APPEND patterns ${PROJECT_SOURCE_DIR}/${folder}/*.cc ${PROJECT_SOURCE_DIR}/${folder}/*.h)
 endforeach()
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS ${patterns})

@@ -4,7 +4,7 @@
 
 namespace sandboxd {
 
-// A digest of the C++ that the supervisor and the worker are built from.
+// A digest of the C++ that the supervisor, the worker and the broker are built from.
 std::string_view build_id();
 
 }  // namespace sandboxd

@@ -78,6 +78,8 @@ enum class ServiceKind : std::uint32_t {
   Tools,
   // See file_frames.h.
   Files,
+  // See network_frames.h.
+  Network,
 };
 
 struct CallPart {
@@ -173,6 +175,14 @@ T from_bytes(std::string_view bytes) {
   T part;
   std::memcpy(&part, bytes.begin(), sizeof part);
   return part;
+}
+
+// Moves from `bytes` to `target` until that is `size` long, and says whether it is.
+inline bool fill_from(std::string_view& bytes, std::string& target, std::size_t size) {
+  const std::string_view taken = bytes.substr(0, size - target.size());
+  target += taken;
+  bytes.remove_prefix(taken.size());
+  return target.size() == size;
 }
 
 // All of a frame that comes before its text.

@@ -28,7 +28,7 @@ add_manual(sandboxctl.zsh share/zsh/site-functions/_sandboxctl)
 add_manual(sandboxctl.fish share/fish/vendor_completions.d/sandboxctl.fish)
 
 # Not install(TARGETS): that ends the build tree's run paths with a colon, which means the current folder.
-foreach(program sandboxd sandboxd-worker sandboxctl)
+foreach(program sandboxd sandboxd-worker sandboxd-egress sandboxctl)
   # Where scripts/package puts the libraries. It then drops the rest of the run path.
   set_property(TARGET ${program} APPEND PROPERTY BUILD_RPATH $ORIGIN/../lib/sandboxd)
   install(PROGRAMS $<TARGET_FILE:${program}> DESTINATION bin)

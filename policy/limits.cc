@@ -17,7 +17,7 @@ constexpr auto kLimitKinds = std::to_array<LimitKind>({
     {"timeoutMs", "timeout", &Limits::timeout_ms, Quantity::Milliseconds, 1, 7 * kDayMs,
      "wall time from dispatch"},
     {"toolWaitMs", "tool_wait", &Limits::tool_wait_ms, Quantity::Milliseconds, 0, 7 * kDayMs,
-     "time spent waiting on tools; 0 counts it against the timeout"},
+     "time spent waiting on tools and requests; 0 counts it against the timeout"},
     {"cpuMs", "cpu", &Limits::cpu_ms, Quantity::Milliseconds, 1, 7 * kDayMs, "CPU time"},
     {"memoryMb", "memory", &Limits::memory_mb, Quantity::Megabytes, 1, kLargestMemoryMb,
      "heap, buffers and Wasm memory together"},
@@ -29,6 +29,10 @@ constexpr auto kLimitKinds = std::to_array<LimitKind>({
      "number of tool calls"},
     {"maxWriteBytes", "max_write", &Limits::max_write_bytes, Quantity::Bytes, 0, 1024 * kGiB,
      "total that a script writes or copies to files"},
+    {"maxRequests", "max_requests", &Limits::max_requests, Quantity::Count, 0, 1'000'000,
+     "number of network requests, with each redirect"},
+    {"maxResponseBytes", "max_response", &Limits::max_response_bytes, Quantity::Bytes, 0, 1024 * kGiB,
+     "size of one response's body, after decompression"},
 });
 
 std::unexpected<std::string> unknown_limit(std::string_view name) {

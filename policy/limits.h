@@ -20,6 +20,8 @@ struct Limits {
   std::int64_t max_log_bytes = 200 * kKiB;
   std::int64_t max_tool_calls = 1000;
   std::int64_t max_write_bytes = kGiB;
+  std::int64_t max_requests = 100;
+  std::int64_t max_response_bytes = 16 * kMiB;
 
   bool operator==(const Limits&) const = default;
 };
@@ -31,7 +33,9 @@ constexpr Limits kDefaultCeilings{.timeout_ms = kHourMs,
                                   .max_result_bytes = 64 * kMiB,
                                   .max_log_bytes = 16 * kMiB,
                                   .max_tool_calls = 100'000,
-                                  .max_write_bytes = 16 * kGiB};
+                                  .max_write_bytes = 16 * kGiB,
+                                  .max_requests = 10'000,
+                                  .max_response_bytes = kGiB};
 
 // A worker may use this much beyond `memoryMb`: 32 MB for V8's young generation, and the rest for the
 // compilers and the garbage collector.
@@ -77,7 +81,7 @@ class RequestedLimits {
  private:
   static constexpr std::int64_t kUnset = -1;
 
-  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
+  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
 };
 
 // Counts a job's log against `maxLogBytes`. The worker and the supervisor each keep one, so the worker

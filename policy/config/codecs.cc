@@ -3,7 +3,6 @@
 #include "base/host_port.h"
 
 namespace sandboxd::codecs {
-namespace {
 
 Result<std::int64_t> parse_quantity(Quantity kind, std::string_view value) {
   switch (kind) {
@@ -26,8 +25,6 @@ std::string show_quantity(Quantity kind, std::int64_t value) {
   }
   return std::to_string(value);
 }
-
-}  // namespace
 
 Codec quantity(const Field<std::int64_t>& field, Quantity kind, std::int64_t minimum, std::int64_t maximum) {
   const auto parse = [=](Config& config, const std::string& entry, std::string_view value) -> Result<> {

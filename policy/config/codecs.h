@@ -15,6 +15,9 @@ namespace sandboxd::codecs {
 template <typename T>
 using Field = std::function<T&(Config&, const std::string& entry)>;
 
+Result<std::int64_t> parse_quantity(Quantity kind, std::string_view value);
+std::string show_quantity(Quantity kind, std::int64_t value);
+
 Codec quantity(const Field<std::int64_t>& field, Quantity kind, std::int64_t minimum, std::int64_t maximum);
 
 Codec string(const Field<std::string>& field);

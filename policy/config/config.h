@@ -9,6 +9,7 @@
 #include "policy/config/workspaces.h"
 #include "policy/layer_mode.h"
 #include "policy/limits.h"
+#include "policy/network/network.h"
 #include "policy/profiles.h"
 #include "policy/spectre_mitigations.h"
 
@@ -114,6 +115,15 @@ struct Config {
 
   WorkspaceQuota workspace;
   std::map<std::string, PersistentWorkspace> workspaces;
+
+  struct Egress {
+    std::int64_t max_requests = 512;
+    std::int64_t max_memory_bytes = 512 * kMiB;
+    std::int64_t connect_timeout_ms = 10 * kSecondMs;
+    std::vector<std::string> dns_servers;
+  } egress;
+
+  std::map<std::string, Network, std::less<>> networks;
 
   std::string state_dir;
 

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "policy/config/codecs.h"
+#include "policy/config/network_keys.h"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a path of members.
 #define FIELD(path) \
@@ -304,28 +305,35 @@ std::vector<ConfigKey> make_keys() {
   add_share(keys, "tenant", FIELD(fairness.tenants[entry]), ENTRIES(fairness.tenants),
             "A `tenant` label, under any uid");
   add_workspaces(keys);
+  add_network_keys(keys);
   add_limits(keys, "limits", FIELD(limits), "The default");
   add_limits(keys, "ceilings", FIELD(ceilings), "The highest");
   add_profiles(keys);
   return keys;
 }
 
+// The entry stands for all from the first `*` to the last.
 std::string with_entry(const ConfigKey& key, const std::string& entry) {
   const auto star = key.name.find('*');
-  return star == std::string::npos ? key.name : std::string(key.name).replace(star, 1, entry);
+  if (star == std::string::npos) return key.name;
+  return std::string(key.name).replace(star, key.name.rfind('*') - star + 1, entry);
 }
 
 // The part of `name` that would stand for the key's `*`. It may hold dots, as a tenant's label may.
 std::string entry_in(const ConfigKey& key, std::string_view name) {
   const auto star = key.name.find('*');
   if (star == std::string::npos) return "";
-  const std::string_view suffix = std::string_view(key.name).substr(star + 1);
+  const auto last_star = key.name.rfind('*');
+  const std::string_view suffix = std::string_view(key.name).substr(last_star + 1);
+  const std::string between = last_star == star ? "" : key.name.substr(star + 1, last_star - star - 1);
   if (name.size() >= key.name.size() && name.starts_with(key.name.substr(0, star)) &&
       name.ends_with(suffix)) {
-    return std::string(name.substr(star, name.size() - star - suffix.size()));
+    const std::string_view entry = name.substr(star, name.size() - star - suffix.size());
+    if (entry.contains(between)) return std::string(entry);
   }
   const auto parts = split(name, ".");
-  return std::string(parts.size() > 2 ? parts[1] : "NAME");
+  const std::string first(parts.size() > 2 ? parts[1] : "NAME");
+  return between.empty() ? first : text("{}{}{}", first, between, parts.size() > 4 ? parts[3] : "NAME");
 }
 
 }  // namespace

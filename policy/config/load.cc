@@ -6,12 +6,14 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <ranges>
 
 #include "base/os/accounts.h"
 #include "base/os/files.h"
 #include "base/strings.h"
 #include "policy/caller_names.h"
 #include "policy/config/keys.h"
+#include "policy/config/network_keys.h"
 #include "policy/socket_paths.h"
 
 namespace sandboxd {
@@ -112,11 +114,23 @@ Result<> look_up_users(Config& config, const Origins& origins) {
   return {};
 }
 
+bool is_plain_name(std::string_view name) {
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") ==
+         std::string_view::npos;
+}
+
+// Names the line of the key, or of its table where the key is missing.
+std::unexpected<std::string> fault_in_table(const Origins& origins, const std::string& table,
+                                            const std::string& key, std::string_view what) {
+  const auto origin = origins.find(text("{}.{}", table, key));
+  return failure("{}: {}.{}: {}", origin != origins.end() ? origin->second : origin_of_table(origins, table),
+                 printable(table), printable(key), what);
+}
+
 // An operator's own value must fit under the ceiling, and a built-in one gives way.
 Result<> check_profiles(Config& config, const Origins& origins) {
   for (auto& [name, profile] : config.profiles) {
-    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") !=
-        std::string::npos) {
+    if (!is_plain_name(name)) {
       return failure("{}: the profile \"{}\" needs a name of letters, digits, - and _",
                      origin_of_table(origins, "profiles." + name), printable(name));
     }
@@ -135,12 +149,7 @@ Result<> check_profiles(Config& config, const Origins& origins) {
 Result<> complete_workspaces(Config& config, const Origins& origins) {
   for (auto& [name, workspace] : config.workspaces) {
     const std::string table = "workspaces." + name;
-    const auto fault = [&](const std::string& key, std::string_view what) {
-      const auto origin = origins.find(text("{}.{}", table, key));
-      return failure("{}: {}.{}: {}",
-                     origin != origins.end() ? origin->second : origin_of_table(origins, table),
-                     printable(table), key, what);
-    };
+    const auto fault = std::bind_front(fault_in_table, std::cref(origins), table);
     if (!workspace.path.starts_with('/')) return fault("path", "an absolute path is required");
     while (workspace.path.size() > 1 && workspace.path.ends_with('/')) workspace.path.pop_back();
     if (!origins.contains(table + ".users"))
@@ -152,6 +161,27 @@ Result<> complete_workspaces(Config& config, const Origins& origins) {
     }
     if (!origins.contains(table + ".max_size")) workspace.quota.max_bytes = config.workspace.max_bytes;
     if (!origins.contains(table + ".max_files")) workspace.quota.max_files = config.workspace.max_files;
+  }
+  return {};
+}
+
+Result<> complete_networks(Config& config, const Origins& origins) {
+  for (auto& [name, network] : config.networks) {
+    const std::string table = "networks." + name;
+    const auto fault = std::bind_front(fault_in_table, std::cref(origins), table);
+    if (name.empty() || !is_plain_name(name) ||
+        !std::ranges::all_of(std::views::keys(network.secrets), is_plain_name)) {
+      return failure("{}: the network \"{}\" and its secrets need names of letters, digits, - and _",
+                     origin_of_table(origins, table), printable(name));
+    }
+    if (!origins.contains(table + ".users"))
+      return fault("users", "a list of those who may use it is required");
+    for (const std::string& user : network.users) {
+      const auto caller = user == kHttpCaller ? user : find_caller(user);
+      if (!caller) return fault("users", caller.error());
+      network.callers.insert(*caller);
+    }
+    if (const auto mistake = find_mistake(network)) return fault(mistake->key, mistake->what);
   }
   return {};
 }
@@ -169,6 +199,11 @@ void anchor_paths(Config& config, const ConfigSource& source) {
   for (auto& [name, profile] : config.profiles) {
     for (Library& library : profile.libraries) anchor(text("profiles.{}.libraries", name), library.path);
     anchor(text("profiles.{}.warmup", name), profile.warmup);
+  }
+  for (auto& [name, network] : config.networks) {
+    anchor(text("networks.{}.ca_file", name), network.ca_file);
+    for (auto& [key, secret] : network.secrets)
+      anchor(text("networks.{}.secrets.{}.file", name, key), secret.file);
   }
 }
 
@@ -210,6 +245,7 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
   }
   RETURN_IF_FAILED(look_up_users(config, origins));
   RETURN_IF_FAILED(complete_workspaces(config, origins));
+  RETURN_IF_FAILED(complete_networks(config, origins));
   RETURN_IF_FAILED(derive_the_rest(config, origins, host));
   RETURN_IF_FAILED(check_profiles(config, origins));
   return config;

@@ -1,6 +1,7 @@
 #include "policy/config/references.h"
 
 #include "base/os/accounts.h"
+#include "policy/config/network_files.h"
 #include "policy/config/tokens.h"
 
 namespace sandboxd {
@@ -11,6 +12,7 @@ Result<> check_references(const Config& config) {
   if (const auto group = find_group(config.socket.group); !group && !config.socket.group.empty())
     return failure("socket.group: {}", group.error());
   RETURN_IF_FAILED(read_tokens(config.http));
+  RETURN_IF_FAILED(read_network_files(config));
   return {};
 }
 

@@ -1,36 +1,19 @@
 #include "policy/config/tokens.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
-#include "base/os/files.h"
 #include "base/strings.h"
+#include "policy/config/ascii_file.h"
 
 namespace sandboxd {
 namespace {
 
 constexpr std::int64_t kLargestTokenFile = 64 * kKiB;
 
-// Windows PowerShell's `>` writes UTF-16. A token is ASCII, so any other character need only stay invalid.
-std::string without_encoding(std::string_view content) {
-  if (content.starts_with("\xEF\xBB\xBF")) return std::string(content.substr(3));
-  const bool is_little_endian = content.starts_with("\xFF\xFE");
-  if (!is_little_endian && !content.starts_with("\xFE\xFF")) return std::string(content);
-  const std::size_t low = is_little_endian ? 0 : 1;
-  std::string narrow;
-  for (std::size_t at = 2; at + 1 < content.size(); at += 2)
-    narrow += content[at + 1 - low] == 0 ? content[at + low] : '\x7F';
-  return narrow;
-}
-
 Result<std::vector<std::string>> read_token_file(const std::string& path) {
   std::vector<std::string> tokens;
   if (path.empty()) return tokens;
-  // A pipe that nobody writes to must not stall a reload.
-  const auto file = open_file(path, O_RDONLY | O_NONBLOCK);
-  RETURN_IF_FAILED(file);
-  const auto content = read_all(file->get(), path, kLargestTokenFile).transform(without_encoding);
+  const auto content = read_ascii_file(path, kLargestTokenFile);
   RETURN_IF_FAILED(content);
   for (const std::string_view line : split(*content, "\r\n")) {
     const std::string_view token = trim(line);

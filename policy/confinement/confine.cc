@@ -92,4 +92,18 @@ Result<> Confinement::enter_as_worker(std::span<Descriptor> procs_files) const {
   return (catches_every_sigsys() ? killing_filter_ : worker_filter_).load();
 }
 
+Result<> confine_broker(Account account, pid_t supervisor, std::int64_t memory_bytes) {
+  const auto filter = SeccompFilter::for_broker();
+  RETURN_IF_FAILED(filter);
+  clear_environment();
+  RETURN_IF_FAILED(start_session());
+  RETURN_IF_FAILED(leave_root(account));
+  RETURN_IF_FAILED(drop_capabilities());
+  RETURN_IF_FAILED(hide_memory());
+  RETURN_IF_FAILED(limit_template());
+  RETURN_IF_FAILED(limit_data(memory_bytes));
+  RETURN_IF_FAILED(die_with(supervisor));
+  return filter->load();
+}
+
 }  // namespace sandboxd

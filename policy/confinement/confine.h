@@ -50,4 +50,8 @@ class Confinement {
   std::optional<std::string> namespaces_missing_;
 };
 
+// Confines the egress broker, which must have one thread. It can then open nothing but internet sockets.
+// `account` is used only by a process that starts as root.
+Result<> confine_broker(Account account, pid_t supervisor, std::int64_t memory_bytes);
+
 }  // namespace sandboxd

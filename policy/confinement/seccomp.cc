@@ -26,14 +26,16 @@ Result<> checked(int status, std::string_view step) {
   return {};
 }
 
-Result<> add_rule(scmp_filter_ctx context, Action action, const char* name,
-                  const std::optional<ArgumentCheck>& check) {
-  const int number = seccomp_syscall_resolve_name(name);
-  if (number == __NR_SCMP_ERROR) return failure("libseccomp does not know the syscall {}", name);
+Result<> add_rule(scmp_filter_ctx context, Action action, const SyscallRule& rule) {
+  const int number = seccomp_syscall_resolve_name(rule.name);
+  if (number == __NR_SCMP_ERROR) return failure("libseccomp does not know the syscall {}", rule.name);
   if (number < 0) return {};
-  if (!check) return checked(seccomp_rule_add_array(context, action, number, 0, nullptr), name);
-  const scmp_arg_cmp comparison{check->index, SCMP_CMP_MASKED_EQ, check->mask, check->value};
-  return checked(seccomp_rule_add_array(context, action, number, 1, &comparison), name);
+  std::vector<scmp_arg_cmp> comparisons;
+  for (const auto& check : {rule.only_if, rule.and_if[0], rule.and_if[1]}) {
+    if (check) comparisons.push_back({check->index, SCMP_CMP_MASKED_EQ, check->mask, check->value});
+  }
+  return checked(seccomp_rule_add_array(context, action, number, comparisons.size(), comparisons.data()),
+                 rule.name);
 }
 
 Result<Program> export_program(scmp_filter_ctx context) {
@@ -48,17 +50,21 @@ Result<Program> export_program(scmp_filter_ctx context) {
   return program;
 }
 
-Result<Program> compile(Action otherwise, std::optional<Action> (*action_for)(const SyscallRule&)) {
+Result<Program> compile(Action otherwise, std::optional<Action> (*action_for)(const SyscallRule&),
+                        std::span<const SyscallRule> rules = syscall_rules()) {
   const std::unique_ptr<void, void (*)(scmp_filter_ctx)> context(seccomp_init(otherwise), seccomp_release);
   if (!context) return failure("libseccomp cannot start: the kernel may lack seccomp filters");
   // Covers x32 and 32-bit calls, whose numbers mean other things.
   RETURN_IF_FAILED(
       checked(seccomp_attr_set(context.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "arch"));
-  for (const SyscallRule& rule : syscall_rules()) {
-    if (const auto action = action_for(rule))
-      RETURN_IF_FAILED(add_rule(context.get(), *action, rule.name, rule.only_if));
+  for (const SyscallRule& rule : rules) {
+    if (const auto action = action_for(rule)) RETURN_IF_FAILED(add_rule(context.get(), *action, rule));
   }
   return export_program(context.get());
+}
+
+std::optional<Action> as_listed(const SyscallRule& rule) {
+  return rule.use == SyscallUse::Refused ? SCMP_ACT_ERRNO(rule.error) : SCMP_ACT_ALLOW;
 }
 
 // A signal handler takes no argument of ours.
@@ -87,9 +93,13 @@ std::string syscall_name(int number) {
 }
 
 Result<SeccompFilter> SeccompFilter::for_template() {
-  auto program = compile(SCMP_ACT_TRAP, [](const SyscallRule& rule) -> std::optional<Action> {
-    return rule.use == SyscallUse::Refused ? SCMP_ACT_ERRNO(rule.error) : SCMP_ACT_ALLOW;
-  });
+  auto program = compile(SCMP_ACT_TRAP, as_listed);
+  RETURN_IF_FAILED(program);
+  return SeccompFilter(std::move(*program));
+}
+
+Result<SeccompFilter> SeccompFilter::for_broker() {
+  auto program = compile(SCMP_ACT_TRAP, as_listed, broker_syscall_rules());
   RETURN_IF_FAILED(program);
   return SeccompFilter(std::move(*program));
 }

@@ -18,6 +18,9 @@ class SeccompFilter {
   // The whole allow list, which kills by default. Workers inherit it from the template.
   static Result<SeccompFilter> for_template();
 
+  // The egress broker's own list.
+  static Result<SeccompFilter> for_broker();
+
   // Added on top of the inherited filter, it kills the rows that are for the template alone. The kernel
   // applies the stricter verdict of the two, and loads this short program faster than a whole list.
   static Result<SeccompFilter> for_worker();

@@ -1,6 +1,9 @@
 #include "policy/confinement/syscall_table.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
+#include <linux/netlink.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -109,10 +112,86 @@ constexpr auto kRules = std::to_array<SyscallRule>({
     no_files("readlinkat"),
 });
 
+constexpr SyscallRule socket_of(int family, int type, int protocol, std::string_view reason) {
+  // The rest of the type is flags.
+  const ArgumentCheck type_check{1, 0xF, static_cast<std::uint64_t>(type)};
+  return {"socket", Everyone, reason, int_is(0, family), 0, {type_check, int_is(2, protocol)}};
+}
+
+// Not F_SETOWN, which would let it signal another process.
+constexpr SyscallRule descriptor_flags(int command) {
+  return {"fcntl", Everyone, "sockets that do not block", int_is(1, command)};
+}
+
+constexpr SyscallRule no_library_files(const char* name) {
+  return refused(name, EACCES, "libc, OpenSSL and c-ares look for settings in files");
+}
+
+// It opens no file and no Unix socket, so neither the state folder nor the daemon's socket is within reach.
+constexpr auto kBrokerRules = std::to_array<SyscallRule>({
+    socket_of(AF_INET, SOCK_STREAM, IPPROTO_TCP, "requests"),
+    socket_of(AF_INET6, SOCK_STREAM, IPPROTO_TCP, "requests"),
+    socket_of(AF_INET, SOCK_STREAM, 0, "long DNS answers"),
+    socket_of(AF_INET6, SOCK_STREAM, 0, "long DNS answers"),
+    socket_of(AF_INET, SOCK_DGRAM, 0, "DNS"),
+    socket_of(AF_INET6, SOCK_DGRAM, 0, "DNS"),
+    socket_of(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE, "the list of the host's own addresses"),
+    {"bind", Everyone, "that list; nothing can listen"},
+    {"connect", Everyone, "sockets"},
+    {"getpeername", Everyone, "sockets"},
+    {"getsockname", Everyone, "sockets"},
+    {"getsockopt", Everyone, "sockets"},
+    {"setsockopt", Everyone, "sockets"},
+    {"shutdown", Everyone, "sockets"},
+    {"close", Everyone, "sockets"},
+    {"read", Everyone, "sockets"},
+    {"recvfrom", Everyone, "sockets"},
+    {"recvmsg", Everyone, "sockets"},
+    {"write", Everyone, "sockets"},
+    {"writev", Everyone, "libc's report of a fatal error"},
+    {"sendto", Everyone, "sockets"},
+    {"sendmsg", Everyone, "sockets"},
+    descriptor_flags(F_GETFL),
+    descriptor_flags(F_SETFL),
+    descriptor_flags(F_GETFD),
+    descriptor_flags(F_SETFD),
+    {"poll", Everyone, "the loop"},
+    {"restart_syscall", Everyone, "a poll that was interrupted"},
+    {"eventfd2", Everyone, "libcurl makes one for each pool of connections"},
+
+    {"brk", Everyone, "malloc"},
+    {"mmap", Everyone, "malloc; nothing executable", kPrivateMemory, 0, {ArgumentCheck{2, PROT_EXEC, 0}}},
+    {"mremap", Everyone, "malloc"},
+    {"munmap", Everyone, "malloc"},
+    advice(MADV_DONTNEED, "malloc"),
+    futex(FUTEX_WAKE_PRIVATE),
+
+    {"clock_gettime", Everyone, "where the vDSO cannot answer"},
+    {"gettimeofday", Everyone, "where the vDSO cannot answer"},
+    {"time", Everyone, "where the vDSO cannot answer"},
+    {"getrandom", Everyone, "TLS and DNS"},
+    {"getpid", Everyone, "OpenSSL looks for a fork"},
+    {"gettid", Everyone, "abort"},
+    {"rt_sigprocmask", Everyone, "abort"},
+    {"exit_group", Everyone, "its end"},
+
+    no_library_files("open"),
+    no_library_files("openat"),
+    no_library_files("access"),
+    no_library_files("stat"),
+    no_library_files("fstat"),
+    no_library_files("newfstatat"),
+    refused("sysinfo", ENOSYS, "qsort asks how much memory there is"),
+});
+
 }  // namespace
 
 std::span<const SyscallRule> syscall_rules() {
   return kRules;
+}
+
+std::span<const SyscallRule> broker_syscall_rules() {
+  return kBrokerRules;
 }
 
 }  // namespace sandboxd

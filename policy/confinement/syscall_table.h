@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -32,9 +33,13 @@ struct SyscallRule {
   std::string_view reason;
   std::optional<ArgumentCheck> only_if;
   int error = 0;
+  std::array<std::optional<ArgumentCheck>, 2> and_if{};
 };
 
-// The one allow list. Whatever no row matches kills the process.
+// The one allow list of templates and workers. Whatever no row matches kills the process.
 std::span<const SyscallRule> syscall_rules();
+
+// Likewise for the egress broker.
+std::span<const SyscallRule> broker_syscall_rules();
 
 }  // namespace sandboxd

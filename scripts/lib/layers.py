@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PROGRAMS = ("worker/", "supervisor/", "clients/")
+PROGRAMS = ("worker/", "egress/", "supervisor/", "clients/")
 
 
 def read_layers() -> list[str]:

@@ -3,8 +3,10 @@
 #include <ranges>
 
 #include "base/strings.h"
+#include "supervisor/api/describe_network.h"
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/services/network/access.h"
 
 namespace sandboxd {
 namespace {
@@ -21,17 +23,17 @@ JsonObject limits_json(const Limits& limits) {
 
 // The variables' values may be secrets.
 std::string describe_environment(const Environment& environment) {
-  const auto& [variables, time_zone, locale] = environment;
+  const auto& [variables, time_zone, locale, network] = environment;
   return text(
       "The time zone is {} and the locale {}.{}", time_zone.value_or("UTC"), locale.value_or("en-US"),
       variables.empty() ? "" : text(" `process.env` has {}.", join(std::views::keys(variables), ", ")));
 }
 
 std::string prompt(const TemplateFacts& facts, const Environment& environment, const Limits& limits,
-                   const Limits& ceilings) {
+                   const Limits& ceilings, std::string_view network) {
   std::string prompt = text(
-      "Write JavaScript or TypeScript as for Node.js. It runs in a sandbox on V8 {}: there is no network, "
-      "no child process or thread, and no package can be installed. {}\n\n"
+      "Write JavaScript or TypeScript as for Node.js. It runs in a sandbox on V8 {}: there is "
+      "no child process or thread, and no package can be installed. {} {}\n\n"
       "The input is in the global variable `data`. The result is the top-level `return`, the default export "
       "or the last expression. A lone function is called with `data`. Top-level `await` works. The job ends "
       "as soon as it has a result, so await all that must finish; a script with none runs until nothing is "
@@ -44,7 +46,7 @@ std::string prompt(const TemplateFacts& facts, const Environment& environment, c
       "Modules for `import` and `require`: {}.\n\n"
       "Globals: {}.\n\n"
       "Limits, unless the request sets others:\n",
-      facts.v8_version, describe_environment(environment), join(facts.libraries, ", "),
+      facts.v8_version, network, describe_environment(environment), join(facts.libraries, ", "),
       join(facts.globals, ", "));
   for (const LimitKind& kind : limit_kinds()) {
     prompt += text("- {} ({}): {}, at most {}\n", kind.name, kind.meaning, limits.*kind.field,
@@ -54,7 +56,7 @@ std::string prompt(const TemplateFacts& facts, const Environment& environment, c
 }
 
 JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested,
-                       const Environment& environment) {
+                       const Environment& environment, const NetworkDescription& network) {
   const TemplateFacts& facts = *pool.facts();
   const Limits limits = config.limits_for(pool.profile(), requested);
   return JsonObject()
@@ -63,7 +65,8 @@ JsonObject description(const Pool& pool, const Config& config, const RequestedLi
       .add("libraries", JsonArray::of(facts.libraries))
       .add("limits", limits_json(limits))
       .add("ceilings", limits_json(config.ceilings))
-      .add("prompt", prompt(facts, environment, limits, config.ceilings));
+      .add("network", network.json)
+      .add("prompt", prompt(facts, environment, limits, config.ceilings, network.prompt));
 }
 
 void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
@@ -72,13 +75,19 @@ void describe(const Pools& pools, const Config& config, const Call& call, const 
   const RequestedLimits requested = params.limits(config.ceilings);
   const Environment environment = read_environment(params);
   if (call.rejects(params.finish())) return;
+  NetworkDescription network;
+  if (const auto& name = environment.network) {
+    const auto selected = select_network(config, *name, call.caller());
+    if (!selected) return call.fail(selected.error());
+    network = describe_network(*name, **selected);
+  }
   Pool* pool = pools.find(profile_or_default(profile));
   if (pool == nullptr) return call.fail(pools.trouble(profile));
-  if (pool->facts()) return call.succeed(description(*pool, config, requested, environment));
-  pool->when_started([call, pool, &config, requested, environment](const Result<>& started) {
+  if (pool->facts()) return call.succeed(description(*pool, config, requested, environment, network));
+  pool->when_started([call, pool, &config, requested, environment, network](const Result<>& started) {
     if (!started)
       return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
-    call.succeed(description(*pool, config, requested, environment));
+    call.succeed(description(*pool, config, requested, environment, network));
   });
 }
 

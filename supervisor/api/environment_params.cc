@@ -35,6 +35,7 @@ Environment read_environment(Params& params) {
   if (const auto env = params.token("env")) take(environment.variables, read_variables(*env));
   if (const auto zone = params.string("timeZone", 64)) take(environment.time_zone, find_time_zone(*zone));
   if (const auto tag = params.string("locale", 64)) take(environment.locale, check_locale(*tag));
+  environment.network = params.string("network");
   return environment;
 }
 

@@ -79,6 +79,7 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
 
   if (const Environment* defaults = defaults_of ? defaults_of(request) : nullptr)
     environment.inherit(*defaults);
+  request.network = environment.network;
   if (language || form || !request.tools.empty() || !environment.is_empty()) {
     JsonObject options;
     options.add_present("language", language)

@@ -4,6 +4,7 @@
 
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/services/network/access.h"
 
 namespace sandboxd {
 namespace {
@@ -37,6 +38,10 @@ void open_session(const SessionServices& services, const Call& call, const Membe
   const auto persistent = params.string("workspace");
   // Nobody would learn the id of a session that a notification opened.
   if (call.rejects(params.finish()) || !call.id()) return;
+  if (const auto& name = terms.environment.network) {
+    if (const auto network = select_network(config, *name, call.caller()); !network)
+      return call.fail(network.error());
+  }
 
   auto admit_with = [=](const Workspaces::Opened& workspace) mutable {
     if (!workspace) return call.fail(workspace.error());

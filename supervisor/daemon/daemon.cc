@@ -18,6 +18,7 @@
 #include "supervisor/daemon/status.h"
 #include "supervisor/records/history/history.h"
 #include "supervisor/records/job_records.h"
+#include "supervisor/services/network/egress.h"
 #include "supervisor/transports/http/server.h"
 #include "supervisor/transports/unix/server.h"
 
@@ -47,19 +48,22 @@ class Daemon final : private Control {
                     audience == Audience::Parent ? parent_folder(config.current().socket.path)
                                                  : config.current().state_dir),
         file_requests_(config.current()),
+        egress_(context_, children_, resources.account),
         sessions_(context_),
-        scheduler_(context_, pools_, sessions_,
-                   [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }),
+        scheduler_(
+            context_, pools_, sessions_,
+            [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }, &egress_),
         lifecycle_(loop_, config, log, pools_, scheduler_, audience),
         history_(context_),
-        status_(context_, resources, pools_, scheduler_, history_),
-        metrics_(context_, resources.cgroups, pools_, scheduler_),
+        status_(context_, resources, pools_, scheduler_, history_, egress_),
+        metrics_(context_, resources.cgroups, pools_, scheduler_, egress_),
         buffers_(context_),
         http_(context_, methods_, buffers_, metrics_, std::move(resources.http)),
         server_(context_, methods_, buffers_) {
     add_methods();
     add_socket();
     add_http();
+    add_networks();
     add_metrics();
     config.on_reload([this](const Config&) {
       return [this] {
@@ -115,6 +119,15 @@ class Daemon final : private Control {
     });
   }
 
+  void add_networks() {
+    loop_.post([this] { egress_.follow_config(std::move(resources_.network_files)); });
+    config_.on_reload([this](const Config& next) {
+      return read_network_files(next).transform([this](const NetworkFiles& files) -> Callback {
+        return [this, files] { egress_.follow_config(files); };
+      });
+    });
+  }
+
   void add_metrics() {
     workers_.on_death = [this](DeathCause cause) { metrics_.count_death(cause); };
     metrics_.add_gauge("sandboxd_socket_connections", "Open connections to the Unix socket.",
@@ -143,6 +156,7 @@ class Daemon final : private Control {
   Pools pools_;
   Workspaces workspaces_;
   FileRequests file_requests_;
+  Egress egress_;
   Sessions sessions_;
   Scheduler scheduler_;
   Lifecycle lifecycle_;

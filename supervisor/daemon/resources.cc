@@ -38,7 +38,9 @@ Result<Resources> Resources::make(Config& config) {
   const Config::Confinement& confinement = config.confinement;
   const auto account = find_user(confinement.user);
   if (!account) return failure("confinement.user: {}", account.error());
-  Resources resources{.account = *account};
+  auto network_files = read_network_files(config);
+  RETURN_IF_FAILED(network_files);
+  Resources resources{.account = *account, .network_files = std::move(*network_files)};
   RETURN_IF_FAILED(claim_socket(config.socket, resources));
   auto listener = http::Listener::open(config.http);
   RETURN_IF_FAILED(listener);

@@ -7,6 +7,7 @@
 #include "base/os/accounts.h"
 #include "policy/cgroup/tree.h"
 #include "policy/config/config.h"
+#include "policy/config/network_files.h"
 #include "supervisor/transports/http/listener.h"
 #include "supervisor/transports/unix/socket_file.h"
 
@@ -20,6 +21,7 @@ struct Resources {
   http::Listener http;
   CgroupLayer cgroups;
   Account account;
+  NetworkFiles network_files;
   std::vector<std::string> host_warnings;
 
   // Sets `config.socket.path` to that of a socket from systemd.

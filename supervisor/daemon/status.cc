@@ -4,13 +4,23 @@
 
 #include "base/version.h"
 #include "supervisor/records/history/history.h"
+#include "supervisor/services/network/egress.h"
 
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute",    "cancel",      "status",  "describe", "tools",
-                               "stream",     "tenants",     "history", "profiles", "sessions",
-                               "workspaces", "environment", "files",   "node",     "isolation"};
+constexpr std::array kFeatures{"execute", "cancel",  "status",    "describe", "tools",      "stream",
+                               "tenants", "history", "profiles",  "sessions", "workspaces", "environment",
+                               "files",   "node",    "isolation", "networks"};
+
+JsonObject describe_child(const Keeper& keeper) {
+  const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
+  return JsonObject()
+      .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
+      .add("state", process == nullptr    ? "down"
+                    : process->is_ready() ? "ready"
+                                          : "starting");
+}
 
 }  // namespace
 
@@ -19,6 +29,9 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
   const Capacity& capacity = scheduler_.capacity();
   JsonArray all_warnings = JsonArray::of(warnings());
   for (const std::string& warning : history_.warnings()) all_warnings.add(warning);
+  const Keeper* broker = egress_.keeper();
+  if (broker != nullptr && broker->ready() == nullptr && broker->trouble())
+    all_warnings.add("no request can be sent: " + *broker->trouble());
   JsonObject status;
   status.add("version", version())
       .add("v8", pools_.standard().facts()->v8_version)
@@ -32,6 +45,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
       .add("queuedCount", scheduler_.queued_count())
       .add("sessionCount", scheduler_.sessions().size())
       .add("profiles", JsonArray::of(std::views::keys(context_.config.profiles)))
+      .add("networks", networks(reader))
       .add("pool", JsonObject()
                        .add("warm", limits.warm)
                        .add("maxActive", limits.max_active)
@@ -43,6 +57,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
       .add("confinement", confinement())
       .add("warnings", all_warnings);
   if (reader.is_administrator) status.add("workers", workers()).add("templates", templates());
+  if (reader.is_administrator && broker != nullptr) status.add("broker", describe_child(*broker));
   return status;
 }
 
@@ -68,6 +83,14 @@ JsonObject Status::confinement() const {
   return layers.add("namespaces", !pools_.standard().facts()->namespaces_missing);
 }
 
+JsonArray Status::networks(const Caller& reader) const {
+  JsonArray names;
+  for (const auto& [name, network] : context_.config.networks) {
+    if (reader.is_administrator || network.callers.contains(reader.name)) names.add(name);
+  }
+  return names;
+}
+
 JsonArray Status::workers() const {
   JsonArray list;
   for (const WorkerProcess* worker : context_.workers.all()) {
@@ -82,13 +105,9 @@ JsonArray Status::templates() const {
   for (const Pool& pool : pools_.all()) {
     if (!pool.is_running()) continue;
     for (const Keeper& keeper : pool.templates().all()) {
-      const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
       list.add(JsonObject()
                    .add("profile", pool.profile())
-                   .add("pid", process != nullptr ? std::optional(process->pid()) : std::nullopt)
-                   .add("state", process == nullptr    ? "down"
-                                 : process->is_ready() ? "ready"
-                                                       : "starting")
+                   .add_members(describe_child(keeper))
                    .add("warmCount", pool.warm_count())
                    .add_present("trouble", pool.trouble()));
     }

@@ -11,19 +11,21 @@
 
 namespace sandboxd {
 
+class Egress;
 class History;
 
 // Tells what the daemon is doing, and which layers of confinement are in force.
 class Status {
  public:
   Status(const PoolContext& context, const Resources& resources, const Pools& pools,
-         const Scheduler& scheduler, const History& history)
+         const Scheduler& scheduler, const History& history, const Egress& egress)
       : context_(context),
         cgroups_(resources.cgroups),
         host_warnings_(resources.host_warnings),
         pools_(pools),
         scheduler_(scheduler),
         history_(history),
+        egress_(egress),
         started_at_(Clock::now()) {}
 
   // The result of the method `status`.
@@ -36,6 +38,7 @@ class Status {
   JsonObject confinement() const;
   JsonArray workers() const;
   JsonArray templates() const;
+  JsonArray networks(const Caller& reader) const;
 
   PoolContext context_;
   const CgroupLayer& cgroups_;
@@ -43,6 +46,7 @@ class Status {
   const Pools& pools_;
   const Scheduler& scheduler_;
   const History& history_;
+  const Egress& egress_;
   Clock::time_point started_at_;
 };
 

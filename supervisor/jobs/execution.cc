@@ -5,6 +5,7 @@
 #include "supervisor/jobs/session.h"
 #include "supervisor/jobs/verdicts.h"
 #include "supervisor/services/files.h"
+#include "supervisor/services/network/network_service.h"
 #include "supervisor/workspace/workspaces.h"
 
 namespace sandboxd {
@@ -44,7 +45,7 @@ DeathCause cause_for(ErrorCode verdict) {
 
 }  // namespace
 
-Execution::Execution(const Context& context, Job& job, Lease worker, Handlers handlers)
+Execution::Execution(const Context& context, Egress* egress, Job& job, Lease worker, Handlers handlers)
     : job_(job),
       worker_(std::move(worker)),
       input_(context.config.input),
@@ -57,7 +58,9 @@ Execution::Execution(const Context& context, Job& job, Lease worker, Handlers ha
       log_(job.limits.max_log_bytes),
       calls_(
           {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input_),
-           std::make_unique<FileService>(job.workspace, job.limits)},
+           std::make_unique<FileService>(job.workspace, job.limits),
+           std::make_unique<NetworkService>(
+               egress, Requester{job.id, job.owner, job.request.tenant, job.request.network, job.limits})},
           {std::bind_front(&Execution::send_reply, this), [this](Error error) { stop(std::move(error)); }}),
       transfer_(*job.workspace),
       timer_(context.loop, [this] { on_timer(); }) {}
@@ -186,7 +189,8 @@ void Execution::on_frame(Frame frame) {
   switch (frame.kind) {
     case FrameKind::Call: return on_call(std::move(frame));
     case FrameKind::Waiting:
-      return waits_.begin(from_bytes<WaitingPart>(frame.part), calls_.has_open(ServiceKind::Tools));
+      return waits_.begin(from_bytes<WaitingPart>(frame.part),
+                          calls_.has_open(ServiceKind::Tools) || calls_.has_open(ServiceKind::Network));
     case FrameKind::Value: return on_value(std::move(frame));
     default: return on_failure(frame);
   }
@@ -285,6 +289,7 @@ void Execution::finish(Ending ending) {
   stats_.wall_ms = to_milliseconds(own);
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
   stats_.tool_calls = calls_.count(ServiceKind::Tools);
+  stats_.requests = calls_.count(ServiceKind::Network);
   pending_end_ = std::move(ending);
   wind_up();
 }

@@ -16,6 +16,8 @@
 
 namespace sandboxd {
 
+class Egress;
+
 // One job on one worker, from dispatch to its outcome.
 //
 // Timeout, cancellation and a broken protocol all end it the same way: record the verdict, kill the worker,
@@ -42,7 +44,7 @@ class Execution final : private WorkerListener {
     std::function<void(Ending)> on_end;
   };
 
-  Execution(const Context& context, Job& job, Lease worker, Handlers handlers);
+  Execution(const Context& context, Egress* egress, Job& job, Lease worker, Handlers handlers);
 
   void start();
 

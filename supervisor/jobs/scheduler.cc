@@ -4,6 +4,7 @@
 
 #include "base/os/random.h"
 #include "supervisor/jobs/input_checks.h"
+#include "supervisor/services/network/access.h"
 
 namespace sandboxd {
 namespace {
@@ -13,11 +14,13 @@ constexpr int kMostRedeliveries = 8;
 
 }  // namespace
 
-Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer)
+Scheduler::Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer,
+                     Egress* egress)
     : context_(context),
       workers_(workers),
       sessions_(sessions),
       observer_(std::move(observer)),
+      egress_(egress),
       tenant_workers_(context, workers, [this] { dispatch(); }),
       dispatcher_(context, workers, tenant_workers_,
                   {std::bind_front(&Scheduler::on_turn, this), std::bind_front(&Scheduler::on_round, this)}),
@@ -40,6 +43,10 @@ void Scheduler::submit(std::string id, Caller owner, JobRequest request, std::un
 
 std::optional<Error> Scheduler::admit(Job& job) {
   if (auto fault = join_session(job)) return fault;
+  if (const auto& name = job.request.network) {
+    if (const auto network = select_network(context_.config, *name, job.owner); !network)
+      return network.error();
+  }
   job.limits = context_.config.limits_for(job.profile(), job.request.limits);
   // The budget must hold the saved pages too, or the job could never start.
   const std::int64_t reservation = Capacity::reservation_for(job.limits.memory_mb) + kRewindingBytes;
@@ -155,7 +162,7 @@ void Scheduler::on_turn(Job& job) {
 void Scheduler::start(Job& job, Lease worker) {
   queued_since_.erase({job.eligible_at, &job});
   job.execution = std::make_shared<Execution>(
-      context_, job, std::move(worker),
+      context_, egress_, job, std::move(worker),
       Execution::Handlers{
           {[this, &job] { dispatcher_.on_waiting(job); }, [this, &job] { dispatcher_.on_runnable(job); },
            [this, &job](std::int64_t bytes) { dispatcher_.on_parked(job, bytes); }},
@@ -204,6 +211,7 @@ void Scheduler::fail_queued(Job& job, Error error) {
 
 void Scheduler::conclude(Job& job, Outcome outcome) {
   outcome.job_id = job.id;
+  outcome.stats.requests = outcome.stats.requests.value_or(0);
   if (job.request.allows_reuse) outcome.stats.is_reused = job.reuse.is_reused;
   if (job.session) {
     const bool was_first = job.is_next_in_line();

@@ -18,8 +18,9 @@ class Scheduler {
  public:
   using Observer = std::function<void(const Job&, const Outcome&)>;
 
-  // `observer` hears of each outcome, after the client has.
-  Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer);
+  // `observer` hears of each outcome, after the client has. Without `egress`, no job has a network.
+  Scheduler(const Context& context, WorkerSource& workers, Sessions& sessions, Observer observer,
+            Egress* egress = nullptr);
 
   std::string new_job_id();
 
@@ -75,6 +76,7 @@ class Scheduler {
   WorkerSource& workers_;
   Sessions& sessions_;
   Observer observer_;
+  Egress* egress_;
   std::unordered_map<std::string, std::unique_ptr<Job>> jobs_;
   TenantWorkers tenant_workers_;
   Dispatcher dispatcher_;

@@ -11,7 +11,12 @@ constexpr auto kSweepInterval = std::chrono::seconds(1);
 }  // namespace
 
 std::string reuse_key_of(const Job& job) {
-  return JsonArray().add(job.owner.name).add(job.request.tenant).add(job.profile()).str();
+  return JsonArray()
+      .add(job.owner.name)
+      .add(job.request.tenant)
+      .add(job.profile())
+      .add(job.request.network)
+      .str();
 }
 
 TenantWorkers::Member::Member(TenantWorkers& owner, Tenants::value_type& its_tenant, const Job& first_job)

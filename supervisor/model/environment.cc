@@ -6,6 +6,7 @@ void Environment::inherit(const Environment& defaults) {
   variables.insert(defaults.variables.begin(), defaults.variables.end());
   if (!time_zone) time_zone = defaults.time_zone;
   if (!locale) locale = defaults.locale;
+  if (!network) network = defaults.network;
 }
 
 void Environment::add_to(JsonObject& options) const {

@@ -26,6 +26,7 @@ JsonObject Stats::to_json() const {
       .add("queueMs", queue_ms)
       .add("toolWaitMs", tool_wait_ms)
       .add("toolCalls", tool_calls)
+      .add_present("requests", requests)
       .add("heapMb", heap_mb)
       .add("peakMemoryMb", peak_memory_mb)
       .add_present("reused", is_reused);

@@ -38,6 +38,8 @@ struct Stats {
   std::optional<double> peak_memory_mb;
   // Only with `isolation: "tenant"`.
   std::optional<bool> is_reused;
+  // Nothing in the history, which does not keep it.
+  std::optional<std::int64_t> requests;
 
   JsonObject to_json() const;
 };

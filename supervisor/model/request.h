@@ -30,6 +30,7 @@ struct JobRequest {
   std::string tenant;
   std::string profile;
   std::optional<std::string> session;
+  std::optional<std::string> network;
   bool names_tenant = false;
   // `isolation` is "tenant".
   bool allows_reuse = false;

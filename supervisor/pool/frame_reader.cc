@@ -38,26 +38,18 @@ Content content_of(const Frame& frame) {
   return is_tool_call ? Content::JsonArray : shape_of(frame.kind)->content;
 }
 
-// Moves bytes to `target` until it is `size` long, and says whether it is.
-bool fill(std::string& target, std::size_t size, std::string_view& bytes) {
-  const std::size_t taken = std::min(size - target.size(), bytes.size());
-  target += bytes.substr(0, taken);
-  bytes.remove_prefix(taken);
-  return target.size() == size;
-}
-
 }  // namespace
 
 Result<std::optional<Frame>> FrameReader::read(std::string_view& bytes, const Permit& permit) {
   if (!header_) {
-    if (!fill(header_bytes_, sizeof(FrameHeader), bytes)) return std::nullopt;
+    if (!fill_from(bytes, header_bytes_, sizeof(FrameHeader))) return std::nullopt;
     RETURN_IF_FAILED(accept_header());
   }
   const FrameShape& shape = *shape_of(header_->kind);
-  if (!fill(frame_.part, shape.part_bytes, bytes)) return std::nullopt;
+  if (!fill_from(bytes, frame_.part, shape.part_bytes)) return std::nullopt;
   if (!std::exchange(is_permitted_, true)) RETURN_IF_FAILED(accept_size(permit));
   const Content content = content_of(frame_);
-  if (!fill(frame_.text, header_->text_bytes, bytes)) {
+  if (!fill_from(bytes, frame_.text, header_->text_bytes)) {
     if (content != Content::Text) scanner_.scan(frame_.text);
     return std::nullopt;
   }

@@ -33,7 +33,7 @@ Result<> Calls::start(const CallPart& part, const SharedText& text, JsonFacts fa
       Responder(handler));
   if (!started) open_.erase(key);
   RETURN_IF_FAILED(started);
-  ++counts_[std::to_underlying(part.service)];
+  if (started->is_counted) ++counts_[std::to_underlying(part.service)];
   may_have_had_effect_ = may_have_had_effect_ || started->may_have_effect;
   if (const auto open = open_.find(key); open != open_.end())
     open->second.cancel = std::move(started->cancel);

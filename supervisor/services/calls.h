@@ -13,7 +13,7 @@ namespace sandboxd {
 class Calls {
  public:
   // In the order of ServiceKind.
-  using Services = std::array<std::unique_ptr<Service>, 2>;
+  using Services = std::array<std::unique_ptr<Service>, 3>;
 
   struct Handlers {
     std::function<void(const ReplyPart&, const ServiceReply&)> on_reply;

@@ -63,6 +63,8 @@ class Service {
     bool may_have_effect = false;
     // Optional. Called if the job ends first, and gives a warning for its log.
     std::function<std::string()> cancel;
+    // False for a call that only carries on what another began.
+    bool is_counted = true;
   };
 
   virtual ~Service() = default;

@@ -165,7 +165,7 @@ sameAsNode("AsyncLocalStorage follows promises, timers and ticks", async () => {
 for (const [use, hint] of Object.entries({
   'import { execSync } from "node:child_process";\nexecSync("ls")': /No program can be started/,
   'const net = require("net");\nnet.createServer()': /no network/,
-  'import https from "https";\nhttps.request({})': /no network/,
+  'import https from "https";\nhttps.createServer()': /no network/,
   'import { Worker, isMainThread } from "worker_threads";\nif (isMainThread) new Worker("a.js")': /one thread/,
   'const vm = require("vm");\nvm.runInNewContext("1")': /eval/,
   'import { watch } from "fs/promises";\nwatch(".")': /watched/,

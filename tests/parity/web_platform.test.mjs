@@ -4,15 +4,15 @@ import { PATIENT } from "../support/daemon.mjs";
 import { attempt, sameAsNode, thrownKind } from "./support/compare.mjs";
 import { daemon, execute, valueOf } from "./support/daemon.mjs";
 
-/** WinterTC's Minimum Common API, less `fetch` and the handlers of a global object that is an EventTarget. */
+/** WinterTC's Minimum Common API, less the handlers of a global object that is an EventTarget. */
 const COMMON = `AbortController AbortSignal Blob ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy Crypto
   CryptoKey CustomEvent DecompressionStream DOMException ErrorEvent Event EventTarget File FormData Headers MessageChannel
   MessageEvent MessagePort Performance PromiseRejectionEvent ReadableByteStreamController ReadableStream
   ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader Request
   Response SubtleCrypto TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream
   TransformStreamDefaultController URL URLPattern URLSearchParams WebAssembly WritableStream
-  WritableStreamDefaultController WritableStreamDefaultWriter atob btoa clearInterval clearTimeout console crypto navigator
-  performance queueMicrotask reportError self setInterval setTimeout structuredClone`.split(/\s+/);
+  WritableStreamDefaultController WritableStreamDefaultWriter atob btoa clearInterval clearTimeout console crypto fetch
+  navigator performance queueMicrotask reportError self setInterval setTimeout structuredClone`.split(/\s+/);
 
 test("every common global is described, and loads when it is the first that a job reads", async () => {
   const { globals } = await daemon.call("describe");

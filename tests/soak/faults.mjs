@@ -15,6 +15,7 @@ export const WEIGHTS = {
   stopWorker: 6,
   killTemplate: 5,
   stopTemplate: 5,
+  killBroker: 3,
   vanish: 10,
   stallAndVanish: 1,
   stallAndRead: 1,
@@ -120,6 +121,13 @@ export const KINDS = {
   stopWorker: (scene) => signalWorker(scene, "SIGSTOP"),
   killTemplate: (scene) => signalTemplate(scene, "SIGKILL"),
   stopTemplate: (scene) => signalTemplate(scene, "SIGSTOP"),
+
+  async killBroker({ daemon, ledger }) {
+    if (performance.now() - ledger.brokerKilledAt < TEMPLATE_FAULT_GAP_MS) return false;
+    const { pid, state } = (await daemon.client.call("status")).broker;
+    ledger.brokerKilledAt = performance.now();
+    return state === "ready" && signalChild(daemon, pid, "SIGKILL");
+  },
 
   async vanish({ daemon, random }) {
     const client = await sendUnread(daemon, "await tools.never()", 3);

@@ -21,6 +21,7 @@ export const WEIGHTS = {
   hog: 1,
   session: 2,
   writes: 0.5,
+  fetches: 3,
   rewound: 15,
   differential: 2,
 };
@@ -91,6 +92,13 @@ export const KINDS = {
     const outcome = await execute(client, code, null, options);
     if (ledger.judge("writes", outcome, { value: token }) && atob(outcome.files.f199.$bytes) !== token)
       ledger.problems.push("another job's file");
+  },
+
+  async fetches({ client, ledger, token, random, origin }) {
+    const code = `fetch("${origin}/drip").catch(() => {});
+      (await fetch("${origin}/redirect?code=307&to=mirror", { method: "POST", body: data })).text()`;
+    const options = { network: "soak", tenant: "fetches", isolation: random.below(2) ? "tenant" : "process" };
+    ledger.judge("fetches", await execute(client, code, token, options), { value: token });
   },
 
   async rewound({ client, ledger, token, random }) {

@@ -12,6 +12,7 @@ export class Ledger {
   kinds = {};
   faults = {};
   problems = [];
+  brokerKilledAt = -Infinity;
   #unspentKills = [];
   #stoppedJobs = new Set();
   #jobIds = new Set();
@@ -44,7 +45,9 @@ export class Ledger {
       code === "QUEUE_TIMEOUT"
         ? this.#stoppedJobs.has(outcome.jobId) || kind === "disk" || kind === "crowd"
         : code === "WORKER_CRASHED" && outcome.error.signal === "SIGKILL" && this.#spendKillSince(outcome.sentAt);
-    if (!isExcused) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);
+    // A job that is sent just after the kill can reach the broker before the supervisor hears of its death.
+    const lostBroker = kind === "fetches" && code === "UNAVAILABLE" && this.brokerKilledAt > outcome.sentAt - 1000;
+    if (!isExcused && !lostBroker) this.problems.push(`${kind}: ${JSON.stringify(outcome).slice(0, 400)}`);
     return false;
   }
 

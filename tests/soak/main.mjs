@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Client, startDaemon } from "../bench/lib/sandboxd.mjs";
+import { startServer } from "../network/support/servers.mjs";
 import * as faults from "./faults.mjs";
 import { cgroupTreeOf, footprintAtRest } from "./footprint.mjs";
 import * as jobs from "./jobs.mjs";
@@ -27,6 +28,10 @@ const configFile = join(folder, "sandboxd.toml");
 writeFileSync(configFile, "");
 // Only root can count the descriptors of a process that cannot dump core.
 const settings = ["log.level=error", "pool.queue_timeout=8s", "confinement.core_dumps=true"];
+const { origin, requests } = await startServer();
+setInterval(() => (requests.length = 0), 1000).unref();
+const rules = { users: process.getuid(), allow: origin, allow_private: "127.0.0.1" };
+settings.push(...Object.entries(rules).map(([key, value]) => `networks.soak.${key}=${value}`));
 const daemon = await startDaemon(settings, ["--config", configFile]);
 const cgroupTree = cgroupTreeOf(daemon);
 const clients = await Promise.all(Array.from({ length: CLIENTS }, () => Client.connect(daemon.socket)));
@@ -43,7 +48,7 @@ async function runLane(client, name, isDone) {
   const random = seeded(values.seed, name);
   for (let serial = 0; !isDone(); serial++) {
     const token = `${name}-${serial}`;
-    await watched(`job ${token}`, jobs.KINDS[random.choose(jobs.WEIGHTS)]({ client, ledger, random, token }));
+    await watched(`job ${token}`, jobs.KINDS[random.choose(jobs.WEIGHTS)]({ client, ledger, random, token, origin }));
   }
 }
 

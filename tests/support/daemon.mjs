@@ -18,12 +18,17 @@ export class Daemon {
     this.socket = socket;
   }
 
-  async start({ settings = [], args = [] } = {}) {
+  async start({ settings = [], args = [], env = {} } = {}) {
     const sets = [...SETTINGS, ...settings].flatMap((setting) => ["--set", setting]);
-    this.#child = start(program, ["--private", "--socket", this.socket, ...sets, ...args]);
+    this.#child = start(program, ["--private", "--socket", this.socket, ...sets, ...args], env);
     const failed = this.#child.ended.then(({ stderr }) => Promise.reject(new Error(`no daemon started:\n${stderr}`)));
     await Promise.race([once(this.#child.stdout, "data"), failed]);
     return this;
+  }
+
+  /** What it has logged so far. */
+  get log() {
+    return this.#child.output.stderr;
   }
 
   /** Without a signal, it cuts its jobs off and cleans up. */

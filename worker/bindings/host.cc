@@ -4,6 +4,7 @@
 
 #include <v8-external.h>
 
+#include "ipc/network_frames.h"
 #include "worker/bindings/file_call.h"
 #include "worker/engine/buffer_allocator.h"
 #include "worker/engine/strings.h"
@@ -27,6 +28,7 @@ void Host::dispatch(const Call& call) {
 void Host::install(v8::Local<v8::Object> target) {
   constexpr auto kNatives = std::to_array<Native>({
       {"callFile", dispatch<&Host::call_file>},
+      {"callNetwork", dispatch<&Host::call_network>},
       {"callTool", dispatch<&Host::call_tool>},
       {"fail", dispatch<&Host::fail>},
       {"limit", dispatch<&Host::limit>},
@@ -49,6 +51,7 @@ void Host::limit(const Call& call) {
   const std::string name = to_utf8(isolate_, call[0].As<v8::String>(), kKiB);
   const auto limits = std::to_array<std::pair<std::string_view, std::int64_t>>({
       {"depth", job_.max_depth},
+      {"responseBytes", job_.limits.max_response_bytes},
       {"resultBytes", job_.limits.max_result_bytes},
       {"toolArgumentsBytes", job_.max_tool_arguments_bytes},
       {"toolCalls", job_.limits.max_tool_calls},
@@ -72,6 +75,22 @@ void Host::log(const Call& call) {
 
 void Host::call_file(const Call& call) {
   sandboxd::call_file(channel_, call);
+}
+
+void Host::call_network(const Call& call) {
+  using v8::Value;
+  if (!has_arguments<&Value::IsUint32, &Value::IsUint32, &Value::IsUint32, &Value::IsArrayBufferView,
+                     &Value::IsArrayBufferView>(call))
+    return;
+  const std::span<char> head = bytes_of_view(call[3]);
+  const std::span<char> body = bytes_of_view(call[4]);
+  // The guest checks both, with built-ins that a script can replace. To the supervisor either is a violation.
+  if (head.size() > kLargestRequestHead || body.size() > kLargestBodyPiece)
+    return void(isolate_->ThrowError("a part of a request is too large"));
+  const CallPart part{ServiceKind::Network, to_index(call[0]), to_index(call[1]),
+                      static_cast<std::uint32_t>(head.size()), to_index(call[2])};
+  channel_.send(FrameKind::Call, part, {head.data(), head.size()}, {body.data(), body.size()});
+  call.GetReturnValue().Set(channel_.is_connected());
 }
 
 void Host::call_tool(const Call& call) {

@@ -37,6 +37,7 @@ class Host {
   void limit(const Call& call);
   void log(const Call& call);
   void call_file(const Call& call);
+  void call_network(const Call& call);
   void call_tool(const Call& call);
   void succeed(const Call& call);
   void fail(const Call& call);

@@ -10,6 +10,8 @@
 #include <ratio>
 #include <span>
 
+#include <v8-array-buffer.h>
+
 #include "worker/engine/strings.h"
 #include "worker/rewind/rewinder.h"
 
@@ -124,6 +126,17 @@ v8::Local<v8::String> Channel::receive_text(v8::Isolate* isolate, std::size_t si
   auto bytes = std::make_unique_for_overwrite<char[]>(size);
   receive_bytes(bytes.get(), size);
   return adopt_text(isolate, std::move(bytes), size);
+}
+
+v8::Local<v8::Value> Channel::receive_buffer(v8::Isolate* isolate, std::size_t size) {
+  v8::Local<v8::ArrayBuffer> buffer;
+  if (!v8::ArrayBuffer::MaybeNew(isolate, size, v8::BackingStoreInitializationMode::kUninitialized)
+           .ToLocal(&buffer)) {
+    discard(size);
+    return v8::Undefined(isolate);
+  }
+  receive_bytes(static_cast<char*>(buffer->Data()), size);
+  return buffer;
 }
 
 void Channel::discard(std::size_t size) {

@@ -44,6 +44,8 @@ class Channel {
   // What ends a wait.
   std::variant<Reply, WakePart> receive_event();
   v8::Local<v8::String> receive_text(v8::Isolate* isolate, std::size_t size);
+  // An ArrayBuffer, or undefined if there is no memory for one.
+  v8::Local<v8::Value> receive_buffer(v8::Isolate* isolate, std::size_t size);
 
   // Waits for the reply to a blocking call. Other services' replies that come first are kept, and are the
   // next input as if they had never been read. Take its text with receive_ahead.

@@ -17,6 +17,7 @@ const entryPoints = {
   codecs: "globals/text/codecs.js",
   consoleTable: "globals/console/table.js",
   domException: "globals/dom_exception.js",
+  exchange: "globals/fetch/exchange.js",
   fetch: "globals/fetch/index.js",
   idna: "globals/url/idna.js",
   messaging: "globals/messaging/index.js",
@@ -35,6 +36,7 @@ const entryPoints = {
   crypto: "modules/crypto/index.js",
   cryptoPrimitives: "modules/crypto/primitives/index.js",
   fs: "modules/fs/index.js",
+  http: "modules/http/index.js",
 
   blobBinding: "modules/node/blob_binding.js",
   callSites: "globals/call_sites.js",

@@ -26,11 +26,15 @@ declare const host: Builtins & {
    * undefined in a template, which has no workspace.
    */
   callFile(operation: number, path: string, rest: Uint8Array, number: number): ArrayBuffer | string | undefined;
+  /** Starts a NetworkOperation of ipc/network_frames.h. False in a template. */
+  callNetwork(call: number, operation: number, request: number, head: Uint8Array, body: Uint8Array): boolean;
+  /** runtime/network.js sets this. */
+  network: typeof import("./runtime/network.js").network;
   /** Ends the job with a value. */
   succeed(json: string): void;
   /** Ends the job with a Fault of ipc/frames.h. */
   fail(fault: number, detailsJson: string): void;
-  limit(name: "depth" | "resultBytes" | "toolArgumentsBytes" | "toolCalls"): number;
+  limit(name: "depth" | "responseBytes" | "resultBytes" | "toolArgumentsBytes" | "toolCalls"): number;
 
   /** The exports of the bundle that reads code, which lives in a context of its own. */
   code: typeof import("./code/index.js");

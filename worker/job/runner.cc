@@ -195,6 +195,13 @@ Result<> Runner::handle_event() {
     return wake->is_at_limit ? without_value(guest_.run("endAtLimit")) : Result<>();
   const auto [reply, text_bytes] = std::get<Channel::Reply>(event);
   ++replies_read_;
+  if (reply.service == ServiceKind::Network) {
+    return without_value(guest_.run(
+        "settleNetworkCall",
+        {v8::Integer::NewFromUnsigned(isolate_, reply.number),
+         reply.status == CallStatus::Done ? channel_.receive_buffer(isolate_, text_bytes)
+                                          : channel_.receive_text(isolate_, text_bytes).As<v8::Value>()}));
+  }
   return without_value(
       guest_.run("settleCall", {v8::Integer::NewFromUnsigned(isolate_, reply.number),
                                 v8::Boolean::New(isolate_, reply.status != CallStatus::Done),

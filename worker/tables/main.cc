@@ -8,6 +8,7 @@
 #include "ipc/file_frames.h"
 #include "ipc/frames.h"
 #include "ipc/json/writer.h"
+#include "ipc/network_frames.h"
 #include "policy/profiles.h"
 
 namespace sandboxd {
@@ -52,6 +53,9 @@ JsonObject tables() {
       .add("FileOperation", enumerators<FileOperation>())
       .add("FileLimits",
            JsonObject().add("largestTransfer", kLargestFileTransfer).add("longestPath", kLongestFilePath))
+      .add("NetworkOperation", enumerators<NetworkOperation>())
+      .add("NetworkLimits",
+           JsonObject().add("largestHead", kLargestRequestHead).add("largestPiece", kLargestBodyPiece))
       .add("profileLibraries", profile_libraries());
 }
 

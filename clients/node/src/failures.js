@@ -8,6 +8,7 @@ const UNMEASURED = {
   queueMs: null,
   toolWaitMs: null,
   toolCalls: null,
+  requests: null,
   heapMb: null,
   peakMemoryMb: null,
 };

@@ -31,6 +31,8 @@ export interface Environment {
   timeZone?: string;
   /** A BCP 47 tag, such as `de-DE`. `en-US` by default. */
   locale?: string;
+  /** One of the operator's networks, which `fetch` then reaches. There is none by default. */
+  network?: string;
 }
 
 export interface Terms extends Environment {

@@ -13,6 +13,10 @@ export interface Limits {
   maxToolCalls?: number;
   /** All that the script writes or copies to files, even if it removes them again. */
   maxWriteBytes?: number;
+  /** Of `fetch` and `http`. Each redirect is one more. */
+  maxRequests?: number;
+  /** Of one response's body, after decompression. */
+  maxResponseBytes?: number;
 }
 
 /** Judge a code that is not listed by `isSystemError` and `retryable`. */
@@ -69,7 +73,7 @@ export interface LogEntry {
 
 /** What could not be measured is null. */
 export type Stats = Record<
-  "wallMs" | "cpuMs" | "queueMs" | "toolWaitMs" | "toolCalls" | "heapMb" | "peakMemoryMb",
+  "wallMs" | "cpuMs" | "queueMs" | "toolWaitMs" | "toolCalls" | "requests" | "heapMb" | "peakMemoryMb",
   number | null
 > & {
   /** Only with `isolation: "tenant"`: whether an earlier job had used its process. */
@@ -106,6 +110,8 @@ export interface Description {
   libraries: string[];
   limits: Record<keyof Limits, number | null>;
   ceilings: Record<keyof Limits, number | null>;
+  /** What `fetch` may reach, and the origins whose requests get a secret. Null without `network`. */
+  network: { name: string; allow: string[]; credentials: { origin: string; header: string }[] } | null;
   /** The same, as text for a model. */
   prompt: string;
   [field: string]: unknown;

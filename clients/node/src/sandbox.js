@@ -29,8 +29,8 @@ class Sandbox {
   #isolation;
 
   /** @param {api.SandboxOptions} [options] */
-  constructor({ env, isolation, limits, locale, profile, tenant, timeZone, ...connection } = {}) {
-    this.#defaults = { env, limits, locale, profile, tenant, timeZone };
+  constructor({ env, isolation, limits, locale, network, profile, tenant, timeZone, ...connection } = {}) {
+    this.#defaults = { env, limits, locale, network, profile, tenant, timeZone };
     this.#isolation = isolation;
     refuseUnknown(connection, [...Object.keys(this.#defaults), "isolation"]);
     this.#client = new Client(connection);
@@ -74,9 +74,10 @@ class Sandbox {
 
   /** @param {api.CallOptions & { profile?: string }} [options] */
   describe(options) {
-    const { env, limits, locale, timeZone } = this.#defaults;
+    const { env, limits, locale, network, timeZone } = this.#defaults;
     const profile = options?.profile ?? this.#defaults.profile;
-    return this.#client.ask("describe", { ...options, profile, limits, env, locale, timeZone }, { isRepeatable: true });
+    const params = { ...options, profile, limits, env, locale, network, timeZone };
+    return this.#client.ask("describe", params, { isRepeatable: true });
   }
 
   /** @param {api.CallOptions} [options] */
@@ -98,12 +99,13 @@ class Sandbox {
    * @returns {api.Terms}
    */
   #withDefaults(options) {
-    const { env, limits, locale, profile, tenant, timeZone } = this.#defaults;
+    const { env, limits, locale, network, profile, tenant, timeZone } = this.#defaults;
     return {
       ...options,
       env: env ? layOver(env, options?.env) : options?.env,
       limits: layOver(limits, options?.limits),
       locale: options?.locale ?? locale,
+      network: options?.network ?? network,
       profile: options?.profile ?? profile,
       tenant: options?.tenant ?? tenant,
       timeZone: options?.timeZone ?? timeZone,

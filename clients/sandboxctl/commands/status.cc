@@ -45,6 +45,12 @@ class StatusCommand : public RequestCommand {
                               show_megabytes(pool["memoryBudgetMb"].number()))});
     table.add({"confinement", show_layers(status["confinement"])});
     if (const std::string address = status["http"].string(); !address.empty()) table.add({"http", address});
+    if (const auto networks = status["networks"].strings(); !networks.empty())
+      table.add({"networks", join(networks, ", ")});
+    if (const JsonValue broker = status["broker"]; broker.has("state")) {
+      table.add({"broker", broker["state"].string() +
+                               (broker["pid"].number() ? text(", pid {}", broker["pid"].str()) : "")});
+    }
     for (const JsonValue& entry : status["templates"].elements()) {
       table.add({"template", text("{}: {}{}{}", entry["profile"].string(), entry["state"].string(),
                                   entry["pid"].number() ? text(", pid {}", entry["pid"].str()) : "",

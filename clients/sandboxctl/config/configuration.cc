@@ -27,6 +27,10 @@ Attempt<> check_for_start(Result<Config> config) {
   Config::Http& http = config->http;
   // The daemon may be able to read what we cannot. With HTTP off, its token files are left alone.
   if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) http.listen.clear();
+  for (auto& [name, network] : config->networks) {
+    if (is_closed_to_us(network.ca_file)) network.ca_file.clear();
+    std::erase_if(network.secrets, [](const auto& secret) { return is_closed_to_us(secret.second.file); });
+  }
   if (const auto checked = check_references(*config); !checked) return invalid(checked.error());
   return {};
 }
@@ -72,7 +76,9 @@ Attempt<std::string> change_settings(std::string content, const Configuration& t
   for (const Setting& change : changes) {
     const auto found = find_config_key(change.name);
     RETURN_IF_FAILED(found);
-    auto edited = with_setting(content, change, found->key->codec.type, found->entry);
+    // The dots in the entry of a key with two stars divide tables, and are no part of a name.
+    const bool is_one_name = std::ranges::count(found->key->name, '*') < 2;
+    auto edited = with_setting(content, change, found->key->codec.type, is_one_name ? found->entry : "");
     if (!edited) return invalid(edited.error());
     content = std::move(*edited);
   }

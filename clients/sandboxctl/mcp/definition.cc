@@ -75,6 +75,7 @@ JsonObject profile_schema(const JsonValue& status) {
 }  // namespace
 
 JsonObject define_tool(const JsonValue& status, const JsonValue& described, const ToolOptions& options) {
+  const bool has_network = JsonValue(options.terms.environment.str()).has("network");
   JsonObject properties;
   properties.add("code", JsonObject().add("type", "string").add("description", "The code to run."))
       .add("data", JsonObject().add("description", "Any JSON value, which the code gets as `data`."))
@@ -94,9 +95,9 @@ JsonObject define_tool(const JsonValue& status, const JsonValue& described, cons
                               .add("required", JsonArray().add("code"))
                               .add("additionalProperties", false))
       .add("annotations", JsonObject()
-                              .add("readOnlyHint", !options.keeps_state)
-                              .add("destructiveHint", options.has_workspace)
-                              .add("openWorldHint", false));
+                              .add("readOnlyHint", !options.keeps_state && !has_network)
+                              .add("destructiveHint", options.has_workspace || has_network)
+                              .add("openWorldHint", has_network));
 }
 
 }  // namespace sandboxd::cli

@@ -14,6 +14,8 @@ void EnvironmentOptions::add_to(std::vector<Option>& options) {
                      group});
   options.push_back({"--time-zone", &time_zone_, "ZONE", "Such as Europe/Berlin; default UTC", {}, group});
   options.push_back({"--locale", &locale_, "TAG", "Such as de-DE; default en-US", {}, group});
+  options.push_back(
+      {"--network", &network_, "NAME", "One of the daemon's networks, for fetch; default none", {}, group});
 }
 
 Result<JsonObject> EnvironmentOptions::parse() const {
@@ -26,7 +28,9 @@ Result<JsonObject> EnvironmentOptions::parse() const {
   }
   JsonObject params;
   if (!variables_.empty()) params.add("env", env);
-  return params.add_present("timeZone", time_zone_).add_present("locale", locale_);
+  return params.add_present("timeZone", time_zone_)
+      .add_present("locale", locale_)
+      .add_present("network", network_);
 }
 
 }  // namespace sandboxd::cli

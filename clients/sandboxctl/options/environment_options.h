@@ -5,7 +5,7 @@
 
 namespace sandboxd::cli {
 
-// --env, --time-zone and --locale.
+// --env, --time-zone, --locale and --network.
 class EnvironmentOptions {
  public:
   void add_to(std::vector<Option>& options);
@@ -16,6 +16,7 @@ class EnvironmentOptions {
   std::vector<std::string> variables_;
   std::optional<std::string> time_zone_;
   std::optional<std::string> locale_;
+  std::optional<std::string> network_;
 };
 
 }  // namespace sandboxd::cli

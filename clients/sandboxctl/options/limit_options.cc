@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "policy/limits.h"
+#include "policy/config/codecs.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -18,14 +18,12 @@ std::string option_name(const LimitKind& kind) {
 }
 
 std::string show(const LimitKind& kind, std::int64_t amount) {
-  if (kind.quantity == Quantity::Milliseconds) return format_duration_ms(amount);
-  return format_size(kind.quantity == Quantity::Megabytes ? amount * kMiB : amount);
+  return codecs::show_quantity(kind.quantity, amount);
 }
 
 Result<std::int64_t> parse_limit(const LimitKind& kind, std::string_view written) {
-  auto amount = kind.quantity == Quantity::Milliseconds ? parse_duration_ms(written) : parse_size(written);
+  auto amount = codecs::parse_quantity(kind.quantity, written);
   RETURN_IF_FAILED(amount);
-  if (kind.quantity == Quantity::Megabytes) *amount = (*amount + kMiB - 1) / kMiB;
   if (*amount >= kind.minimum && *amount <= kind.maximum) return amount;
   return failure("{} is out of range: it must be from {} to {}", written, show(kind, kind.minimum),
                  show(kind, kind.maximum));
@@ -38,7 +36,9 @@ void LimitOptions::add_to(std::vector<Option>& options) {
     if (!has_option(kind)) continue;
     options.push_back({.names = option_name(kind),
                        .target = &written_[kind.key],
-                       .value_name = kind.quantity == Quantity::Milliseconds ? "DURATION" : "SIZE",
+                       .value_name = kind.quantity == Quantity::Milliseconds ? "DURATION"
+                                     : kind.quantity == Quantity::Count      ? "N"
+                                                                             : "SIZE",
                        .help = text("The {}, such as {}", kind.meaning, show(kind, Limits().*kind.field)),
                        .group = "Limits"});
   }

@@ -8,7 +8,7 @@ namespace sandboxd::cli {
 struct SessionTerms {
   // The `limits` of each job.
   JsonObject limits;
-  // Its `env`, `timeZone` and `locale`.
+  // Its `env`, `timeZone`, `locale` and `network`.
   JsonObject environment;
   // The params of `session.open`, but for the profile.
   JsonObject open;

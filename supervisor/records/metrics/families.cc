@@ -5,6 +5,7 @@
 #include "supervisor/records/metrics/exposition.h"
 #include "supervisor/records/metrics/metrics.h"
 #include "supervisor/records/metrics/usage.h"
+#include "supervisor/services/network/egress.h"
 
 namespace sandboxd {
 
@@ -14,6 +15,7 @@ std::string Metrics::exposition() const {
   expose_jobs(out);
   expose_pool(out);
   expose_reuse(out);
+  expose_networks(out);
   expose_memory(out);
   out.counter("sandboxd_http_responses_total", "HTTP responses, by status.");
   for (const auto& [status, count] : http_responses_) out.sample(count, {{"status", std::to_string(status)}});
@@ -86,6 +88,31 @@ void Metrics::expose_reuse(Exposition& out) const {
               "Reusable workers that are used no more, by reason.");
   for (std::size_t reason = 0; reason < kRetirements.size(); ++reason)
     out.sample(workers.counts().retired[reason], {{"reason", kRetirements[reason]}});
+}
+
+void Metrics::expose_networks(Exposition& out) const {
+  const Keeper* broker = egress_.keeper();
+  if (broker == nullptr) return;
+  out.gauge("sandboxd_broker_up", "1 while the egress broker is ready.").sample(broker->ready() != nullptr);
+  out.counter("sandboxd_broker_deaths_total", "Times that the egress broker has died.")
+      .sample(egress_.broker_deaths());
+  out.gauge("sandboxd_open_requests", "Scripts' requests that are with the broker.")
+      .sample(egress_.queue().open());
+  out.gauge("sandboxd_queued_requests", "Scripts' requests that wait for a place.")
+      .sample(egress_.queue().queued());
+  out.counter("sandboxd_requests_total", "Scripts' requests that have ended, by network and result.");
+  for (const auto& [name, counts] : egress_.counts()) {
+    out.sample(counts.answered, {{"network", name}, {"result", "answered"}})
+        .sample(counts.denied, {{"network", name}, {"result", "denied"}})
+        .sample(counts.failed, {{"network", name}, {"result", "failed"}})
+        .sample(counts.cancelled, {{"network", name}, {"result", "cancelled"}});
+  }
+  out.counter("sandboxd_request_bytes_total",
+              "Their bodies and those of their responses, as they travelled.");
+  for (const auto& [name, counts] : egress_.counts()) {
+    out.sample(counts.sent_bytes, {{"network", name}, {"direction", "sent"}})
+        .sample(counts.received_bytes, {{"network", name}, {"direction", "received"}});
+  }
 }
 
 void Metrics::expose_memory(Exposition& out) const {

@@ -2,6 +2,7 @@
 
 #include "supervisor/records/metrics/timings.h"
 #include "supervisor/records/metrics/usage.h"
+#include "supervisor/services/network/egress.h"
 
 namespace sandboxd {
 namespace {
@@ -31,8 +32,8 @@ JsonObject tally_of(const std::map<std::string_view, std::uint64_t>& outcomes) {
 }  // namespace
 
 Metrics::Metrics(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
-                 const Scheduler& scheduler)
-    : context_(context), cgroups_(cgroups), pools_(pools), scheduler_(scheduler) {}
+                 const Scheduler& scheduler, const Egress& egress)
+    : context_(context), cgroups_(cgroups), pools_(pools), scheduler_(scheduler), egress_(egress) {}
 
 void Metrics::count_outcome(const Outcome& outcome) {
   ++outcomes_[code_of(outcome)];
@@ -65,6 +66,8 @@ JsonObject Metrics::stats() const {
                        .add("maxBusy", limits.max_busy))
       .add("queue", JsonObject().add("jobs", scheduler_.queued_count()).add("limit", limits.queue_limit))
       .add("reuse", scheduler_.tenant_workers().describe())
+      .add("requests",
+           JsonObject().add("open", egress_.queue().open()).add("queued", egress_.queue().queued()))
       .add("memory", JsonObject()
                          .add("promisedMb", capacity.reserved_bytes() / kMiB)
                          .add("budgetMb", limits.memory_budget_bytes / kMiB)

@@ -13,6 +13,7 @@
 
 namespace sandboxd {
 
+class Egress;
 class Exposition;
 
 // Counts what happens, and reports it together with the daemon's present state. Every label comes from a
@@ -20,7 +21,7 @@ class Exposition;
 class Metrics {
  public:
   Metrics(const PoolContext& context, const CgroupLayer& cgroups, const Pools& pools,
-          const Scheduler& scheduler);
+          const Scheduler& scheduler, const Egress& egress);
 
   void count_outcome(const Outcome& outcome);
   void count_death(DeathCause cause) { ++deaths_[std::to_underlying(cause)]; }
@@ -50,12 +51,14 @@ class Metrics {
   void expose_jobs(Exposition& out) const;
   void expose_pool(Exposition& out) const;
   void expose_reuse(Exposition& out) const;
+  void expose_networks(Exposition& out) const;
   void expose_memory(Exposition& out) const;
 
   PoolContext context_;
   const CgroupLayer& cgroups_;
   const Pools& pools_;
   const Scheduler& scheduler_;
+  const Egress& egress_;
   Clock::time_point started_at_ = Clock::now();
   // By code_of().
   std::map<std::string_view, std::uint64_t> outcomes_;

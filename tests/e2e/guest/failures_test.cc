@@ -50,7 +50,7 @@ TEST_CASE("a thrown value that is no error shows its content and its line") {
 TEST_CASE("an error whose cause is known has a hint") {
   check_failures(
       {
-          {"await fetch('x')", "RUNTIME", "fetch is not defined", 1, 1, "no network"},
+          {"new WebSocket('x')", "RUNTIME", "WebSocket is not defined", 1, 1, "no network"},
           {"Deno.env", "RUNTIME", "Deno", 1, 1, "input is in data, rows"},
           {"import _ from 'lodash'; _", "RUNTIME", "lodash", 1, 15, "crypto"},
           {"await import('left-pad')", "RUNTIME", "left-pad", 1, 0, "The modules are"},

@@ -1,6 +1,8 @@
 import json
 import os
 import pwd
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from guest import CGROUP, MEMBER, OUTSIDER, Client, HeldJob
@@ -63,6 +65,28 @@ def _():
     assert note.read_text() == "one, two"
     expect(client.call("session.close", session=session), closed=True)
     eventually(lambda: not note.parent.parent.exists())
+
+
+class Greeter(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(204)
+        self.end_headers()
+
+
+@check("the broker reaches the network under the unit's restrictions, and a job without a network does not")
+def _():
+    with HTTPServer(("127.0.0.1", 0), Greeter) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        origin = f"http://127.0.0.1:{server.server_port}"
+        code = f'fetch("{origin}").then((response) => response.status, (error) => error.code)'
+        rules = f'users = ["{MEMBER}"]', f'allow = ["{origin}"]', 'allow_private = ["127.0.0.1"]'
+        with configured("[networks.local]", *rules):
+            run("systemctl", "reload", "sandboxd")
+            expect(Client().execute(code, network="local"), value=204)
+            expect(Client().execute(code), value="NETWORK_DENIED")
+            broker = Path(f"/proc/{status()['broker']['pid']}/status").read_text()
+            assert "Seccomp:\t2" in broker and "NoNewPrivs:\t1" in broker, broker
+        server.shutdown()
 
 
 @check("doctor finds nothing to mend, and tells an outsider about the group")

@@ -38,7 +38,8 @@ function missingModuleHint(name, job) {
 }
 
 /** @param {Surroundings} job */
-const networkHint = (job) => `There is no network. ${inputHint(job)} ${toolsHint(job)}`;
+const networkHint = (job) =>
+  `There is no network but fetch, and that only if the job's caller names one. ${inputHint(job)} ${toolsHint(job)}`;
 
 /** @param {Surroundings} job */
 const systemHint = (job) =>
@@ -63,7 +64,7 @@ const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript":
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
 const MISSING_GLOBALS = [
-  [/^(?:fetch|XMLHttpRequest|WebSocket|EventSource|axios)$/, networkHint],
+  [/^(?:XMLHttpRequest|WebSocket|EventSource|axios)$/, networkHint],
   [/^(?:Deno|Bun|prompt|print|alert)$/, systemHint],
   [/^(?:window|document|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
   [/^(?:Worker|BroadcastChannel)$/, () => "There is one thread. Call the function directly, or use a MessageChannel."],
@@ -100,6 +101,10 @@ export function runtimeHint(message, line, job) {
     return isNetwork ? `${modulesHint(job)} ${networkHint(job)}` : missingModuleHint(module[1], job);
   }
   if (/^(?:tools|dataProxy)\b.* is not a function/.test(message)) return toolsHint(job);
+  if (message === "This job has no network.") return networkHint(job);
+  if (/^(?:A \S+ request to \S+|The request) was refused: /.test(message)) {
+    return "The operator decides this, and no retry, proxy or other spelling gets past it. Say what access is needed.";
+  }
   if (message.startsWith("ENOENT:")) {
     return `Only the workspace has files: those of the request's files, and those that scripts wrote. ${inputHint(job)}`;
   }

@@ -5,7 +5,7 @@ import * as resident from "./resident.js";
 const loaded = Object.assign(Object.create(null), { resident: { ...resident } });
 
 // Compiling is most of what a first use costs. These are compiled in the template, though not run.
-const COMMON = `blobBinding codecs consoleTable crypto cryptoPrimitives transferable webidl node:internal/perf/timerify
+const COMMON = `blobBinding codecs consoleTable crypto cryptoPrimitives exchange transferable webidl node:internal/perf/timerify
   node:internal/webidl node:internal/webstreams/adapters node:internal/webstreams/util`;
 /** @type {Record<string, ((natives: typeof host) => unknown) | undefined>} */
 const compiled = Object.create(null);

@@ -26,7 +26,7 @@ const LAZY_GLOBALS = {
   base64: "atob btoa",
   buffer: "Buffer",
   domException: "DOMException QuotaExceededError",
-  fetch: "FormData Headers Request Response",
+  fetch: "fetch FormData Headers Request Response",
   messaging: "ErrorEvent MessageChannel MessageEvent MessagePort PromiseRejectionEvent",
   navigator: "navigator Navigator",
   process: "process",

@@ -3,10 +3,9 @@ import { isPrivate, libraryNames, loadLibrary } from "./libraries.js";
 
 const FROM_NODE = `assert assert/strict async_hooks diagnostics_channel events path punycode querystring readline
   readline/promises stream stream/consumers stream/promises string_decoder timers/promises util zlib`;
-const SMALL = "console constants module os perf_hooks stream/web timers tty url";
+const SMALL = "console constants http https module os perf_hooks stream/web timers tty url";
 /** They can be imported, and fail when they are used, so they are not offered to a script's author. */
-const UNAVAILABLE =
-  "child_process cluster dgram dns dns/promises http http2 https inspector net repl tls v8 vm worker_threads";
+const UNAVAILABLE = "child_process cluster dgram dns dns/promises http2 inspector net repl tls v8 vm worker_threads";
 
 // To run these would cost a job up to 10 ms, mostly in page faults, so the template does. They keep no state of a job's.
 const PRELOADED = `assert async_hooks events fs path querystring readline readline/promises stream stream/consumers

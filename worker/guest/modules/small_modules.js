@@ -55,7 +55,8 @@ export const builtinModule = (id) => (isBuiltin(id) ? host.require(id) : undefin
 const PARTS = {
   cluster: () => ({ isMaster: true, isPrimary: true, isWorker: false }),
   dns: () => withLazyMembers({}, { promises: () => host.require("node:dns/promises") }),
-  http: () => fact("http"),
+  http: () => host.load("http").clientFor("http:"),
+  https: () => host.load("http").clientFor("https:"),
   module: () => ({ builtinModules: [...host.builtinModules], createRequire: () => host.require, isBuiltin }),
   os,
   perf_hooks: () =>

@@ -16,6 +16,7 @@ import { fail, failWithThrown, listModules } from "./failures.js";
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
 import { reportStatus } from "./log.js";
+import { forgetNetworkCalls } from "./network.js";
 import { forgetDeclared, isDeclared } from "./session.js";
 import { countOpenCalls, installTools, removeTools } from "./tools.js";
 import { failUnlessHandled, offerRejections } from "./uncaught.js";
@@ -25,6 +26,7 @@ export { endAtLimit, mayEndAtLimit } from "./ending.js";
 export { forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
 export { addLibrary, beginLibrary, beginWarmup, continueLoading } from "./loading.js";
+export { settleNetworkCall } from "./network.js";
 export { reseed } from "./random.js";
 export { settleCall } from "./tools.js";
 export { failUnlessHandled as failWithThrown } from "./uncaught.js";
@@ -61,6 +63,7 @@ function removeInputs() {
 export function beginTurn() {
   job.scriptName = `script-${++job.turn}.js`;
   clearAllTimers();
+  forgetNetworkCalls();
 }
 
 /**

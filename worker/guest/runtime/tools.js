@@ -16,6 +16,7 @@ import {
   slice,
 } from "./intrinsics.js";
 import { job } from "./job.js";
+import { countAwaitedCalls } from "./network.js";
 
 /**
  * `error` is made with the call, so that its stack leads there.
@@ -29,7 +30,8 @@ let openCalls = create(null);
 let openCount = 0;
 let callsMade = 0;
 
-export const countOpenCalls = () => openCount;
+/** Requests count too. */
+export const countOpenCalls = () => openCount + countAwaitedCalls();
 
 /**
  * @param {string} name

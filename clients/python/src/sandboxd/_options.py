@@ -26,6 +26,8 @@ class Limits(TypedDict, total=False):
     max_log_bytes: int | None
     max_tool_calls: int | None
     max_write_bytes: int | None
+    max_requests: int | None
+    max_response_bytes: int | None
 
 
 class Environment(TypedDict, total=False):
@@ -34,6 +36,7 @@ class Environment(TypedDict, total=False):
     env: Mapping[str, str] | None
     time_zone: str | None
     locale: str | None
+    network: str | None
 
 
 class Terms(Limits, Environment, total=False):

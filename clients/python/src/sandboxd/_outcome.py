@@ -35,6 +35,7 @@ class Stats:
     peak_memory_mb: float | None = None
     # Only with isolation="tenant": whether an earlier job had used its process.
     reused: bool | None = None
+    requests: int | None = None
 
 
 class SandboxError(Exception):

@@ -3,6 +3,7 @@
 import { utf8 } from "../text/codecs.js";
 import { bytesOf, joinBytes, types } from "../types.js";
 import { isA, isObject, toBufferSource } from "../webidl.js";
+import { Download } from "./download.js";
 import { entriesOf, FormData } from "./form_data.js";
 import { writeMultipart } from "./multipart.js";
 
@@ -40,20 +41,24 @@ export class Body {
   #bytes;
   /** @type {any} */
   #stream;
+  /** @type {Download | undefined} */
+  #download;
   #wereBytesTaken = false;
   /** Whether it came from a stream, and so cannot be sent twice. */
   isStreamed;
 
-  /** @param {any} source bytes or a ReadableStream */
+  /** @param {any} source bytes, a Download or a ReadableStream */
   constructor(source, isStreamed = !types.isUint8Array(source)) {
     if (types.isUint8Array(source)) this.#bytes = source;
+    else if (source instanceof Download) this.#download = source;
     else this.#stream = source;
     this.isStreamed = isStreamed;
   }
 
   get stream() {
     if (this.#stream) return this.#stream;
-    this.#stream = streamOf(/** @type {Uint8Array} */ (this.#bytes));
+    const download = this.#wereBytesTaken ? undefined : this.#download;
+    this.#stream = download?.toStream() ?? streamOf(this.#bytes ?? new Uint8Array(0));
     if (this.#wereBytesTaken) this.#stream.getReader().cancel();
     return this.#stream;
   }
@@ -68,11 +73,11 @@ export class Body {
     return this.isUsed || this.#stream?.locked === true;
   }
 
-  /** @returns {Uint8Array | Promise<Uint8Array>} which the caller must not change */
+  /** @returns {Uint8Array | Promise<Uint8Array>} bytes that clones share, or a promise of the caller's own */
   read() {
     if (this.#stream) return readAll(this.#stream);
     this.#wereBytesTaken = true;
-    return /** @type {Uint8Array} */ (this.#bytes);
+    return this.#download?.readAll() ?? /** @type {Uint8Array} */ (this.#bytes);
   }
 
   /** Gives its content to a new body, and is then used up. */
@@ -82,8 +87,8 @@ export class Body {
   }
 
   clone() {
-    if (!this.#stream) return new Body(this.#bytes);
-    const [own, other] = host.load("node:internal/webstreams/readablestream").readableStreamTee(this.#stream, true);
+    if (!this.#stream && !this.#download) return new Body(this.#bytes);
+    const [own, other] = host.load("node:internal/webstreams/readablestream").readableStreamTee(this.stream, true);
     this.#stream = own;
     return new Body(other, this.isStreamed);
   }

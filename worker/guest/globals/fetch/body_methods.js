@@ -61,11 +61,12 @@ export function checkUsable(body) {
  * @param {(instance: any) => Message} messageOf throws for anything but an instance
  */
 export function defineBodyMembers(Class, messageOf) {
-  /** @type {<T>(instance: unknown, convert: (bytes: Uint8Array, headers: Headers) => T) => Promise<T>} */
+  /** @type {<T>(instance: unknown, convert: (bytes: Uint8Array, headers: Headers, isOwn: boolean) => T) => Promise<T>} */
   const consume = async (instance, convert) => {
     const { body, headers } = messageOf(instance);
     checkUsable(body);
-    return convert(body ? await body.read() : new Uint8Array(0), headers);
+    const content = body?.read() ?? new Uint8Array(0);
+    return convert(await content, headers, content instanceof Promise);
   };
   const members = {
     get body() {
@@ -75,13 +76,13 @@ export function defineBodyMembers(Class, messageOf) {
       return messageOf(this).body?.isUsed ?? false;
     },
     arrayBuffer() {
-      return consume(this, (bytes) => bytes.slice().buffer);
+      return consume(this, (bytes, _, isOwn) => (isOwn ? bytes : bytes.slice()).buffer);
     },
     blob() {
       return consume(this, (bytes, headers) => new (host.loadGlobal("Blob"))([bytes], { type: mimeTypeOf(headers) }));
     },
     bytes() {
-      return consume(this, (bytes) => bytes.slice());
+      return consume(this, (bytes, _, isOwn) => (isOwn ? bytes : bytes.slice()));
     },
     formData() {
       return consume(this, formOf);

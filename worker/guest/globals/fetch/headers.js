@@ -43,6 +43,10 @@ function toPairs(init) {
 export let freeze;
 /** @type {(headers: Headers) => Headers} */
 export let copyOf;
+/** @type {(headers: Headers) => [string, string][]} with each name as the script spelled it */
+export let fieldsOf;
+/** @type {(fields: [string, string][]) => Headers} */
+export let frozenFrom;
 
 export class Headers {
   /** @type {Map<string, { name: string, values: string[] }>} by the name in lower case */
@@ -58,6 +62,12 @@ export class Headers {
       for (const { name, values } of headers.#fields.values()) for (const value of values) copy.#append(name, value);
       copy.#isFrozen = headers.#isFrozen;
       return copy;
+    };
+    fieldsOf = (headers) => Array.from(headers.#fields, ([key, { name }]) => [name, `${headers.#combined(key)}`]);
+    frozenFrom = (fields) => {
+      const headers = new Headers();
+      for (const [name, value] of fields) headers.#append(name, value);
+      return freeze(headers);
     };
     definePairIterator(this, "Headers", (/** @type {Headers} */ headers) => (headers.#sorted ??= headers.#sort()));
   }

@@ -1,3 +1,4 @@
+export { fetch } from "./fetch.js";
 export { FormData } from "./form_data.js";
 export { Headers } from "./headers.js";
 export { Request } from "./request.js";

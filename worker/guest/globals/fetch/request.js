@@ -113,7 +113,7 @@ function setBody(state, { body: source = null, duplex }) {
 }
 
 /** @type {(value: unknown) => RequestState | undefined} */
-let stateIn;
+export let stateIn;
 
 export class Request {
   /** @type {RequestState} */

@@ -10,8 +10,8 @@ import { parseUrl } from "./urls.js";
 /** @import { Message } from "./body_methods.js" */
 
 const DEFAULTS = { type: "default", url: "", redirected: false, status: 200, statusText: "" };
-const WITHOUT_BODY = [204, 205, 304];
-const REDIRECTS = [301, 302, 303, 307, 308];
+export const WITHOUT_BODY = [204, 205, 304];
+export const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** @typedef {typeof DEFAULTS & Message} ResponseState */
 
@@ -37,7 +37,7 @@ function stateFrom(init, content) {
 }
 
 /** @type {(state: Partial<ResponseState>) => Response} unlike the constructor, it checks nothing */
-let responseWith;
+export let responseWith;
 
 export class Response {
   #state;
