@@ -19,6 +19,7 @@ export default [
   { files: [GUEST], languageOptions: { globals: { host: "readonly", WebAssembly: "readonly" } } },
   { files: ["clients/node/src/**/*.js"], languageOptions: { sourceType: "commonjs" } },
   { files: ["worker/profiles/data/duckdb/engine.js"], languageOptions: { globals: { duckdbGlobals: "readonly" } } },
+  { files: ["worker/profiles/python/interpreter.js"], languageOptions: { globals: { pyodideShell: "readonly" } } },
   // Jobs, which may be a lone function expression.
   { files: ["examples/**/*.js"], languageOptions: { globals: { data: "readonly", tools: "readonly" } } },
 ];

@@ -9,7 +9,8 @@ namespace sandboxd {
 
 std::vector<std::string> TemplateArguments::format(std::string_view build) const {
   std::vector<std::string> words{std::string(build), std::to_string(std::to_underlying(namespaces)),
-                                 std::to_string(account.uid), std::to_string(account.gid), warmup};
+                                 std::to_string(account.uid), std::to_string(account.gid),
+                                 join(warmups, "\n")};
   for (const Library& library : libraries) words.push_back(library.format());
   return words;
 }
@@ -24,8 +25,8 @@ Result<TemplateArguments> TemplateArguments::parse(const std::vector<std::string
   }
   const auto number = [&](std::size_t index) { return parse_integer(words[index]).value_or(0); };
   TemplateArguments arguments{static_cast<LayerMode>(number(1)),
-                              {static_cast<uid_t>(number(2)), static_cast<gid_t>(number(3))},
-                              words[4]};
+                              {static_cast<uid_t>(number(2)), static_cast<gid_t>(number(3))}};
+  for (const std::string_view path : split(words[4], "\n")) arguments.warmups.emplace_back(path);
   for (const std::string& word : std::span(words).subspan(kCount)) {
     auto library = Library::parse(word);
     RETURN_IF_FAILED(library);

@@ -29,7 +29,7 @@ constexpr std::size_t kLargestTemplatePacket = 64 * kKiB;
 struct TemplateArguments {
   LayerMode namespaces = LayerMode::Auto;
   Account account;
-  std::string warmup;
+  std::vector<std::string> warmups;
   std::vector<Library> libraries;
 
   std::vector<std::string> format(std::string_view build) const;

@@ -6,6 +6,7 @@ namespace sandboxd {
 Profiles builtin_profiles(const std::string& share_folder) {
   const std::string documents = share_folder + "/profiles/documents/";
   const std::string data = share_folder + "/profiles/data/";
+  const std::string python = share_folder + "/profiles/python/";
   return {
       {std::string(kDefaultProfile), {}},
       {"documents",
@@ -21,6 +22,13 @@ Profiles builtin_profiles(const std::string& share_folder) {
                       {"duckdb", data + "duckdb.cjs"},
                       {"#duckdb.wasm", data + "duckdb.wasm"}},
         .warmup = data + "warmup.js"}},
+      {std::string(kPython),
+       {.libraries = {{"#python", python + "python.cjs"},
+                      {"#pyodide.wasm", python + "pyodide.wasm"},
+                      {"#library.zip", python + "library.zip"}},
+        .language = kPython}},
+      {std::string(kShell),
+       {.libraries = {{"#shell", share_folder + "/profiles/shell/shell.cjs"}}, .language = kShell}},
   };
 }
 

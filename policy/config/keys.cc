@@ -104,6 +104,12 @@ Codec libraries(const Field<std::vector<Library>>& field) {
 
 void add_profiles(std::vector<ConfigKey>& keys) {
   const EntryNames entries = ENTRIES(profiles);
+  keys.push_back({"profiles.*.extends",
+                  codecs::list(FIELD(profiles[entry].extends)),
+                  "Profiles whose libraries, warm-ups and language it has too.",
+                  {},
+                  Applies::OnReload,
+                  entries});
   keys.push_back({"profiles.*.libraries",
                   libraries(FIELD(profiles[entry].libraries)),
                   "The files that the profile loads, each as `PATH` or `NAME=PATH`.",

@@ -134,6 +134,10 @@ Result<> check_profiles(Config& config, const Origins& origins) {
       return failure("{}: the profile \"{}\" needs a name of letters, digits, - and _",
                      origin_of_table(origins, "profiles." + name), printable(name));
     }
+    if (const auto contents = contents_of(config.profiles, name); !contents) {
+      const std::string key = text("profiles.{}.extends", name);
+      return failure("{}: {}: {}", origins.at(key), key, contents.error());
+    }
     for (const LimitKind& kind : limit_kinds()) {
       std::int64_t& limit = profile.limits.values().*kind.field;
       const auto origin = origins.find(text("profiles.{}.limits.{}", name, kind.key));

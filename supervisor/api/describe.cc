@@ -11,6 +11,10 @@
 namespace sandboxd {
 namespace {
 
+constexpr std::string_view kAboutFiles =
+    "Files are in a private folder, which is both `/` and the working directory. It has the files that came "
+    "with the request, and lasts for the job or its session.";
+
 JsonObject limits_json(const Limits& limits) {
   JsonObject object;
   for (const LimitKind& kind : limit_kinds()) {
@@ -22,16 +26,44 @@ JsonObject limits_json(const Limits& limits) {
 }
 
 // The variables' values may be secrets.
-std::string describe_environment(const Environment& environment) {
+std::string describe_environment(const Environment& environment, std::string_view holder) {
   const auto& [variables, time_zone, locale, network] = environment;
-  return text(
-      "The time zone is {} and the locale {}.{}", time_zone.value_or("UTC"), locale.value_or("en-US"),
-      variables.empty() ? "" : text(" `process.env` has {}.", join(std::views::keys(variables), ", ")));
+  return text("The time zone is {} and the locale {}.{}", time_zone.value_or("UTC"), locale.value_or("en-US"),
+              variables.empty() ? "" : text(" {} has {}.", holder, join(std::views::keys(variables), ", ")));
 }
 
-std::string prompt(const TemplateFacts& facts, const Environment& environment, const Limits& limits,
-                   const Limits& ceilings, std::string_view network) {
-  std::string prompt = text(
+std::string python_prompt(const TemplateFacts& facts, const Environment& environment,
+                          std::string_view network) {
+  return text(
+      "Write Python. It runs in a sandbox on CPython, with the standard library: there is no subprocess or "
+      "thread, and no package can be installed. {} {}\n\n"
+      "The input is in the global variable `data`. The result is the last expression or a top-level "
+      "`return`. Code that only declares things runs `main`, with `data` if it takes an argument. Top-level "
+      "`await` and `asyncio.run` work. The result is sent as JSON; a set, tuple, bytes, date, Decimal or "
+      "dataclass in it is converted. What goes to `print` or `logging` comes back beside the result.\n\n"
+      "If the job has tools, call them as `await tools.name(...)`; keyword arguments travel as one object. "
+      "Calls may run together with `asyncio.gather`, and one that fails raises `ToolError`.\n\n"
+      "{}\n\n"
+      "The only other packages: {}.\n\n",
+      network, describe_environment(environment, "`os.environ`"), kAboutFiles, join(facts.libraries, ", "));
+}
+
+std::string shell_prompt(const TemplateFacts& facts, const Environment& environment,
+                         std::string_view network) {
+  return text(
+      "Write a bash script. It runs in a sandbox whose commands are built in: there is no other "
+      "program, and nothing can be installed. {} {}\n\n"
+      "The input is on standard input. The result is the script's stdout, stderr and exit status. In a "
+      "session, the directory and exported variables last from one script to the next.\n\n"
+      "{}\n\n"
+      "Commands: {}.\n\n",
+      network, describe_environment(environment, "The environment"), kAboutFiles,
+      join(facts.libraries, ", "));
+}
+
+std::string javascript_prompt(const TemplateFacts& facts, const Environment& environment,
+                              std::string_view network) {
+  return text(
       "Write JavaScript or TypeScript as for Node.js. It runs in a sandbox on V8 {}: there is "
       "no child process or thread, and no package can be installed. {} {}\n\n"
       "The input is in the global variable `data`. The result is the top-level `return`, the default export "
@@ -44,10 +76,23 @@ std::string prompt(const TemplateFacts& facts, const Environment& environment, c
       "`fs` works on a private folder, which is both `/` and the working directory. It has the files that "
       "came with the request, and lasts for the job or its session.\n\n"
       "Modules for `import` and `require`: {}.\n\n"
-      "Globals: {}.\n\n"
-      "Limits, unless the request sets others:\n",
-      facts.v8_version, network, describe_environment(environment), join(facts.libraries, ", "),
-      join(facts.globals, ", "));
+      "Globals: {}.\n\n",
+      facts.v8_version, network, describe_environment(environment, "`process.env`"),
+      join(facts.libraries, ", "), join(facts.globals, ", "));
+}
+
+std::string_view requester_in(std::string_view language) {
+  return language == kPython  ? "`urllib` and `requests`"
+         : language == kShell ? "`curl` and `git`"
+                              : "`fetch`";
+}
+
+std::string prompt(std::string_view language, const TemplateFacts& facts, const Environment& environment,
+                   const Limits& limits, const Limits& ceilings, std::string_view network) {
+  const auto introduce = language == kPython  ? python_prompt
+                         : language == kShell ? shell_prompt
+                                              : javascript_prompt;
+  std::string prompt = introduce(facts, environment, network) + "Limits, unless the request sets others:\n";
   for (const LimitKind& kind : limit_kinds()) {
     prompt += text("- {} ({}): {}, at most {}\n", kind.name, kind.meaning, limits.*kind.field,
                    ceilings.*kind.field);
@@ -59,19 +104,23 @@ JsonObject description(const Pool& pool, const Config& config, const RequestedLi
                        const Environment& environment, const NetworkDescription& network) {
   const TemplateFacts& facts = *pool.facts();
   const Limits limits = config.limits_for(pool.profile(), requested);
+  const std::string_view language = language_of(config.profiles, pool.profile());
   return JsonObject()
       .add("profile", pool.profile())
+      .add("language", language)
       .add("globals", JsonArray::of(facts.globals))
       .add("libraries", JsonArray::of(facts.libraries))
       .add("limits", limits_json(limits))
       .add("ceilings", limits_json(config.ceilings))
       .add("network", network.json)
-      .add("prompt", prompt(facts, environment, limits, config.ceilings, network.prompt));
+      .add("prompt", prompt(language, facts, environment, limits, config.ceilings, network.prompt));
 }
 
 void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
   Params params(members);
-  const std::string profile = params.string("profile").value_or("");
+  const auto profile =
+      choose_profile(config.profiles, params.string("profile").value_or(""), params.language());
+  if (!profile) params.reject(profile.error());
   const RequestedLimits requested = params.limits(config.ceilings);
   const Environment environment = read_environment(params);
   if (call.rejects(params.finish())) return;
@@ -79,10 +128,10 @@ void describe(const Pools& pools, const Config& config, const Call& call, const 
   if (const auto& name = environment.network) {
     const auto selected = select_network(config, *name, call.caller());
     if (!selected) return call.fail(selected.error());
-    network = describe_network(*name, **selected);
+    network = describe_network(*name, **selected, requester_in(language_of(config.profiles, *profile)));
   }
-  Pool* pool = pools.find(profile_or_default(profile));
-  if (pool == nullptr) return call.fail(pools.trouble(profile));
+  Pool* pool = pools.find(*profile);
+  if (pool == nullptr) return call.fail(pools.trouble(*profile));
   if (pool->facts()) return call.succeed(description(*pool, config, requested, environment, network));
   pool->when_started([call, pool, &config, requested, environment, network](const Result<>& started) {
     if (!started)

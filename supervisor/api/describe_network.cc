@@ -6,12 +6,13 @@
 
 namespace sandboxd {
 
-NetworkDescription describe_network(std::string_view name, const Network& network) {
+NetworkDescription describe_network(std::string_view name, const Network& network,
+                                    std::string_view requester) {
   const std::vector<std::string> rules = rules_of(network);
   std::string prompt = text(
-      "`fetch` can request only these URLs and what is beneath them: {}.{} Anything else is refused with "
+      "{} can request only these URLs and what is beneath them: {}.{} Anything else is refused with "
       "NETWORK_DENIED, however it is asked for.",
-      rules.empty() ? "none" : join(rules, "; "),
+      requester, rules.empty() ? "none" : join(rules, "; "),
       std::ranges::all_of(network.allow, [](const AllowRule& rule) { return rule.origin.has_value(); })
           ? ""
           : " `*` is any public address.");

@@ -12,6 +12,8 @@ struct NetworkDescription {
   std::string prompt = "There is no network.";
 };
 
-NetworkDescription describe_network(std::string_view name, const Network& network);
+// `requester` is what a script makes its requests with.
+NetworkDescription describe_network(std::string_view name, const Network& network,
+                                    std::string_view requester);
 
 }  // namespace sandboxd

@@ -4,6 +4,7 @@
 #include "ipc/json/writer.h"
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/jobs/session.h"
 
 namespace sandboxd {
 namespace {
@@ -47,8 +48,8 @@ void read_files(Params& params, JobRequest& request) {
 
 }  // namespace
 
-Result<JobRequest> parse_execute_params(const Members& members, const Limits& ceilings,
-                                        const DefaultsOf& defaults_of) {
+Result<JobRequest> parse_execute_params(const Members& members, const Config& config,
+                                        const TermsOf& terms_of) {
   Params params(members);
   JobRequest request;
   if (const JsonText* code = params.raw("code")) request.code = code->text;
@@ -58,7 +59,7 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
     if (!globals->text.view().starts_with('{')) params.reject("globals must be an object");
     request.globals = *globals;
   }
-  request.limits = params.limits(ceilings);
+  request.limits = params.limits(config.ceilings);
   request.tools = read_tools(params);
   request.stream = params.boolean("stream").value_or(false);
   const auto tenant = params.string("tenant");
@@ -69,7 +70,7 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   request.allows_reuse = params.one_of("isolation", {"process", "tenant"}) == "tenant";
   if (request.allows_reuse && (request.tenant.empty() || request.session))
     params.reject(R"(isolation "tenant" needs a tenant, and no session)");
-  const auto language = params.one_of("language", {"javascript", "typescript"});
+  std::string language = params.language();
   const auto form = params.one_of("form", {"auto", "body"});
   Environment environment = read_environment(params);
   read_files(params, request);
@@ -77,14 +78,19 @@ Result<JobRequest> parse_execute_params(const Members& members, const Limits& ce
   for (SharedText* held : {&request.code, &request.data.text, &request.globals.text, &request.files})
     *held = held->detached();
 
-  if (const Environment* defaults = defaults_of ? defaults_of(request) : nullptr)
-    environment.inherit(*defaults);
+  const SessionTerms* terms = terms_of ? terms_of(request) : nullptr;
+  if (terms != nullptr) environment.inherit(terms->environment);
   request.network = environment.network;
-  if (language || form || !request.tools.empty() || !environment.is_empty()) {
+  auto profile = choose_profile(config.profiles, request.profile, language,
+                                terms != nullptr ? terms->profile : kDefaultProfile);
+  RETURN_IF_FAILED(profile);
+  request.profile = std::move(*profile);
+  request.language = language_of(config.profiles, request.profile);
+  if (request.language != kJavascript) language = request.language;
+  if (!language.empty() || form || !request.tools.empty() || !environment.is_empty()) {
     JsonObject options;
-    options.add_present("language", language)
-        .add_present("form", form)
-        .add("tools", JsonArray::of(request.tools));
+    if (!language.empty()) options.add("language", language);
+    options.add_present("form", form).add("tools", JsonArray::of(request.tools));
     environment.add_to(options);
     request.options = std::move(options).str();
   }

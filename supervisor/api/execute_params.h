@@ -2,17 +2,19 @@
 
 #include <functional>
 
+#include "policy/config/config.h"
 #include "supervisor/api/document.h"
-#include "supervisor/model/environment.h"
 #include "supervisor/model/request.h"
 
 namespace sandboxd {
 
-// The error names the field at fault.
-// Gives the defaults of a request's session; null if it has none.
-using DefaultsOf = std::function<const Environment*(const JobRequest&)>;
+struct SessionTerms;
 
-Result<JobRequest> parse_execute_params(const Members& members, const Limits& ceilings,
-                                        const DefaultsOf& defaults_of = nullptr);
+// Gives the terms of a request's session; null if it has none.
+using TermsOf = std::function<const SessionTerms*(const JobRequest&)>;
+
+// The error names the field at fault.
+Result<JobRequest> parse_execute_params(const Members& members, const Config& config,
+                                        const TermsOf& terms_of = nullptr);
 
 }  // namespace sandboxd

@@ -53,8 +53,6 @@ const SessionTerms* terms_of(const Sessions& sessions, const Caller& caller, con
 
 // What a session fixed when it opened cannot be asked for again, differently.
 Result<> check_against_session(const SessionTerms& terms, const JobRequest& request) {
-  if (!request.profile.empty() && request.profile != terms.profile)
-    return failure("profile is fixed for this session, at \"{}\"", terms.profile);
   const std::int64_t memory_mb = terms.limits.values().memory_mb;
   if (request.limits.names(&Limits::memory_mb) && request.limits.values().memory_mb != memory_mb) {
     return failure("limits.memoryMb is fixed for this session, at {}", memory_mb);
@@ -62,12 +60,12 @@ Result<> check_against_session(const SessionTerms& terms, const JobRequest& requ
   return {};
 }
 
-void execute(Scheduler& scheduler, Workspaces& workspaces, const Limits& ceilings, const Call& call,
+void execute(Scheduler& scheduler, Workspaces& workspaces, const Config& config, const Call& call,
              const Members& members) {
   const SessionTerms* terms = nullptr;
-  auto request = parse_execute_params(members, ceilings, [&](const JobRequest& parsed) {
+  auto request = parse_execute_params(members, config, [&](const JobRequest& parsed) {
     terms = terms_of(scheduler.sessions(), call.caller(), parsed);
-    return terms != nullptr ? &terms->environment : nullptr;
+    return terms;
   });
   if (call.rejects(request) || (terms != nullptr && call.rejects(check_against_session(*terms, *request))))
     return;
@@ -136,8 +134,7 @@ void kill_job(Scheduler& scheduler, const Call& call, const Members& members) {
 void add_job_methods(Methods& methods, Scheduler& scheduler, Workspaces& workspaces, const Config& config,
                      Logger& log) {
   methods["execute"] = {Access::Anyone, [&](const Call& call, const Members& members) {
-                          if (call.id())
-                            return execute(scheduler, workspaces, config.ceilings, call, members);
+                          if (call.id()) return execute(scheduler, workspaces, config, call, members);
                           log.warning("an execute without an id was not run", {call.caller().log_field()});
                         }};
   methods["jobs"] = without_params(Access::Anyone, [&](const Call& call) { list_jobs(scheduler, call); });

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "ipc/json/text.h"
+#include "policy/profiles.h"
 
 namespace sandboxd {
 
@@ -44,6 +45,10 @@ std::optional<std::string> Params::one_of(std::string_view name,
     reject(text("{} must be \"{}\"", name, join(choices, "\" or \"")));
   }
   return value;
+}
+
+std::string Params::language() {
+  return one_of("language", {kJavascript, "typescript", kPython, kShell}).value_or("");
 }
 
 std::optional<bool> Params::boolean(std::string_view name) {

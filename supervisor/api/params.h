@@ -26,6 +26,8 @@ class Params {
   std::optional<std::string> one_of(std::string_view name, std::initializer_list<std::string_view> choices);
   std::optional<bool> boolean(std::string_view name);
   std::optional<std::int64_t> integer(std::string_view name, std::int64_t minimum, std::int64_t maximum);
+  // `language`, or empty.
+  std::string language();
   RequestedLimits limits(const Limits& ceilings);
 
   void reject(std::string message);

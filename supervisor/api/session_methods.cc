@@ -25,9 +25,12 @@ void admit_session(const SessionServices& services, const Call& call, SessionTer
 void open_session(const SessionServices& services, const Call& call, const Members& members) {
   const Config& config = services.config;
   Params params(members);
+  const auto profile =
+      choose_profile(config.profiles, params.string("profile").value_or(""), params.language());
+  if (!profile) params.reject(profile.error());
   SessionTerms terms{.owner = call.caller(),
                      .tenant = params.string("tenant").value_or(""),
-                     .profile = std::string(profile_or_default(params.string("profile").value_or(""))),
+                     .profile = profile.value_or(""),
                      .limits = params.limits(config.ceilings)};
   terms.idle_timeout = std::chrono::milliseconds(
       params

@@ -340,8 +340,11 @@ void Execution::conclude(Ending ending) {
 
   Outcome& outcome = ending.outcome;
   outcome.error = std::move(verdict_);
-  outcome.logs_truncated = log_.is_truncated();
-  outcome.logs = log_.take_entries();
+  // The shell logs its output so that it outlives a failure. A value has all of it.
+  if (outcome.error || job_.request.language != kShell) {
+    outcome.logs_truncated = log_.is_truncated();
+    outcome.logs = log_.take_entries();
+  }
   outcome.stats = stats_;
   on_end_(std::move(ending));
 }

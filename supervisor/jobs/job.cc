@@ -5,7 +5,7 @@
 namespace sandboxd {
 
 bool Job::needs_pool() const {
-  return !execution && (!session || !session->has_worker());
+  return !execution && (!session || !session->has_worker(profile()));
 }
 
 bool Job::is_next_in_line() const {

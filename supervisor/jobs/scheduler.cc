@@ -70,7 +70,7 @@ std::optional<Error> Scheduler::join_session(Job& job) {
   job.session->add_job(job);
   const SessionTerms& terms = job.session->terms();
   request.tenant = terms.tenant;
-  request.profile = terms.profile;
+  if (request.profile.empty()) request.profile = terms.profile;
   request.limits.inherit(terms.limits);
   request.limits.values().memory_mb = terms.limits.values().memory_mb;
   return std::nullopt;
@@ -149,7 +149,7 @@ void Scheduler::turn_away_hopeless_jobs() {
 void Scheduler::on_turn(Job& job) {
   Lease worker = job.needs_pool() ? tenant_workers_.lend(job) : Lease();
   if (job.session && !job.execution) {
-    if (Lease kept = job.session->lend_worker()) worker = std::move(kept);
+    if (Lease kept = job.session->lend_worker(job.profile())) worker = std::move(kept);
   }
   // A tenant's idle worker goes first, as nothing is lost with it.
   const std::int64_t spare_bytes =
@@ -175,7 +175,7 @@ void Scheduler::on_end(Job& job, Execution::Ending ending) {
   context_.loop.destroy_later(std::move(job.execution));
   Lease sound = ending.is_worker_sound ? std::move(ending.worker) : Lease();
   if (job.session) {
-    job.session->take_back(std::move(sound), ending.outcome.stats.peak_memory_mb.value_or(0));
+    job.session->take_back(job.profile(), std::move(sound), ending.outcome.stats.peak_memory_mb.value_or(0));
   } else {
     tenant_workers_.take_back(job, std::move(sound), ending.rewound);
   }

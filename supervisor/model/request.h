@@ -29,6 +29,8 @@ struct JobRequest {
   bool stream = false;
   std::string tenant;
   std::string profile;
+  // The profile's.
+  std::string_view language;
   std::optional<std::string> session;
   std::optional<std::string> network;
   bool names_tenant = false;

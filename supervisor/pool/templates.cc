@@ -33,9 +33,10 @@ Keeper::Recipe Templates::recipe() const {
 
 std::vector<std::string> Templates::command() const {
   const Config& config = context_.config;
-  const Profile& profile = config.profiles.at(profile_);
+  // The configuration was checked when it was read.
+  const ProfileContents profile = contents_of(config.profiles, profile_).value();
   std::vector<std::string> words =
-      TemplateArguments{config.confinement.namespaces, context_.account, profile.warmup, profile.libraries}
+      TemplateArguments{config.confinement.namespaces, context_.account, profile.warmups, profile.libraries}
           .format(build_id());
   words.insert(words.begin(), config.pool.worker_program);
   return words;

@@ -145,6 +145,34 @@ const JOBS = {
       data: Array.from({ length: 20 }, (_, id) => ({ id, name: `${n} ${id}` })),
     }),
   ],
+  runsPython: [
+    4,
+    (n) => ({
+      profile: "python",
+      code: `import builtins, json, os, sys
+found = [hasattr(builtins, "left"), "yaml" in sys.modules, json.dumps(${n}), os.listdir(), os.getcwd()]
+builtins.left = json.dumps = None
+${
+  [
+    "import yaml; os.mkdir('d'); os.chdir('d'); open('f', 'w').write('unclosed')",
+    `found.append(len(bytearray(${n * 3e4})))`,
+    `found.append(sum(i * i for i in range(${n * 100})))`,
+    `found.append(await tools.echo(${n}))`,
+    `import sqlite3; found.append(sqlite3.connect("a.db").execute("select ${n}").fetchall())`,
+  ][n % 5]
+}
+found`,
+      tools: ["echo"],
+    }),
+  ],
+  runsTheShell: [
+    2,
+    (n) => ({
+      profile: "shell",
+      code: `echo "$LEFT $PWD"; ls; git config user.name; export LEFT=${n}; git config --global user.name n${n}
+        mkdir d; cd d; seq ${n} | tail -n 2 > f; ${n % 3 ? "cat f" : "git init -q; git add f; git diff --cached"}`,
+    }),
+  ],
 };
 
 const WEIGHTS = Object.fromEntries(Object.entries(JOBS).map(([kind, [weight]]) => [kind, weight]));

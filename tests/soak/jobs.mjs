@@ -24,6 +24,8 @@ export const WEIGHTS = {
   fetches: 3,
   rewound: 15,
   differential: 2,
+  // Rare, since their templates start anew after every restart.
+  languages: 0.05,
 };
 
 export const KINDS = {
@@ -117,6 +119,15 @@ export const KINDS = {
     if (fresh.error?.isSystemError) return void ledger.judge("differential", fresh, {});
     const rewound = await execute(client, code, data, { ...options, isolation: "tenant" });
     ledger.judge("differential", rewound, { code: fresh.error?.code, value: fresh.value });
+  },
+
+  async languages({ client, ledger, token, random }) {
+    const [language, code, value] = [
+      ["python", "open('f', 'w').write(data); open('f').read()", token],
+      ["shell", "cat > f; cat f", { stdout: token, stderr: "", exitCode: 0 }],
+    ][random.below(2)];
+    const options = { language, tenant: "mixed", isolation: random.below(2) ? "tenant" : "process" };
+    ledger.judge("languages", await execute(client, code, token, options), { value });
   },
 
   async session({ client, ledger, token }) {

@@ -114,11 +114,11 @@ void Host::fail(const Call& call) {
   const auto details = call[1].As<v8::String>();
   const bool fits = details->Utf8LengthV2(isolate_) <= kLargestFailureText;
   fail_job(static_cast<Fault>(to_index(call[0])),
-           fits ? to_utf8(isolate_, details, kLargestFailureText) : "{}");
+           fits ? to_utf8(isolate_, details, kLargestFailureText) : "{}", call[2]->IsTrue());
 }
 
-void Host::fail_job(Fault fault, std::string_view details_json) {
-  channel_.send(FrameKind::Failure, FailurePart{usage(), fault}, details_json);
+void Host::fail_job(Fault fault, std::string_view details_json, bool retires) {
+  channel_.send(FrameKind::Failure, FailurePart{usage(), fault, retires}, details_json);
   end_job();
 }
 

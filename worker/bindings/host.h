@@ -22,7 +22,7 @@ class Host {
   void begin_job(const JobPart& job);
   const bool& job_has_ended() const { return job_has_ended_; }
 
-  void fail_job(Fault fault, std::string_view details_json);
+  void fail_job(Fault fault, std::string_view details_json, bool retires = false);
 
   // Is called when a job has been answered, unless the worker survives it. It must not return.
   std::function<void()> on_last_answer;

@@ -32,6 +32,10 @@ constexpr std::array kFlags{
     "--no-memory-reducer",
     // Otherwise WebAssembly waits for a thread to optimise it, and stays in its baseline code.
     "--wasm-sync-tier-up",
+    // Python runs on one of WebAssembly's own stacks, and recursion through C fills the usual 1 MB after 700
+    // calls. V8 keeps up to 4 MB of them for the next use, and makes none larger than --stack-size.
+    "--wasm-stack-switching-stack-size=3968",
+    "--stack-size=3968",
     // A copy of the builtins beside the code range would have to be faulted in anew by every worker.
     "--no-short-builtin-calls",
     // It reserves six times the length of each string, and RLIMIT_DATA counts that though it is never
@@ -40,6 +44,9 @@ constexpr std::array kFlags{
     // With one thread it gains nothing, and a task left by one job of a session would run in the next.
     "--no-wasm-async-compilation",
 };
+
+// V8's default, which JavaScript keeps in spite of --stack-size.
+constexpr std::uintptr_t kScriptStackBytes = 984 * kKiB;
 
 // Dates and Intl read these once, on first use.
 void pin_locale_and_time_zone() {
@@ -82,6 +89,7 @@ Engine::Engine() {
   parameters.constraints.set_code_range_size_in_bytes(64 * kMiB);
   isolate_ = v8::Isolate::New(parameters);
   isolate_->Enter();
+  isolate_->SetStackLimit(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - kScriptStackBytes);
   isolate_->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
   // With this option V8 walks the stack for us. Without, it cuts our trace from the script's, and fails a
   // check when Error.stackTraceLimit is huge.

@@ -3,7 +3,7 @@ type Site = [script: string, offset: number];
 
 /** The params of `execute` that say how to read the code. */
 type JobOptions = {
-  language?: "javascript" | "typescript";
+  language?: "javascript" | "typescript" | "python" | "shell";
   form?: "auto" | "body";
   tools: string[];
   env?: Record<string, string>;
@@ -32,8 +32,8 @@ declare const host: Builtins & {
   network: typeof import("./runtime/network.js").network;
   /** Ends the job with a value. */
   succeed(json: string): void;
-  /** Ends the job with a Fault of ipc/frames.h. */
-  fail(fault: number, detailsJson: string): void;
+  /** Ends the job with a Fault of ipc/frames.h. With `retires`, a session does not keep the worker. */
+  fail(fault: number, detailsJson: string, retires?: boolean): void;
   limit(name: "depth" | "responseBytes" | "resultBytes" | "toolArgumentsBytes" | "toolCalls"): number;
 
   /** The exports of the bundle that reads code, which lives in a context of its own. */

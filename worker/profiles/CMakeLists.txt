@@ -6,7 +6,7 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Installing the built-in profiles' npm packages")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS data/* documents/*)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS data/* documents/* python/* shell/*)
 set(folder ${PROJECT_BINARY_DIR}/share/sandboxd/profiles)
 add_custom_command(
   OUTPUT ${folder}/THIRD_PARTY_LICENSES.txt
@@ -14,4 +14,19 @@ add_custom_command(
   DEPENDS build.mjs NOTICES.txt ${sources} ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the built-in profiles")
-add_custom_target(profiles ALL DEPENDS ${folder}/THIRD_PARTY_LICENSES.txt)
+
+# The packages of python/packages.txt are taken from this Python's site-packages.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# Pyodide would download what it misses, so it runs without a network where the host allows that.
+execute_process(COMMAND unshare -rn true RESULT_VARIABLE refused ERROR_QUIET)
+if(refused EQUAL 0)
+  set(offline unshare -rn)
+endif()
+add_custom_command(
+  OUTPUT ${folder}/python/library.zip
+  COMMAND ${offline} ${NODE} python/build_library.mjs ${Python3_STDLIB} ${Python3_SITELIB} ${folder}/python
+  DEPENDS python/build_library.mjs python/build_library.py python/packages.txt
+          ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Compiling Python's library")
+add_custom_target(profiles ALL DEPENDS ${folder}/THIRD_PARTY_LICENSES.txt ${folder}/python/library.zip)

@@ -1,10 +1,12 @@
-// Writes the files of the built-in profiles: node build.mjs OUTPUT_FOLDER
+// Writes the files of the built-in profiles: node build.mjs OUTPUT_FOLDER [PROFILE]
 // policy/config/builtin_profiles.cc names them.
 
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { licenses } from "../guest/bundling/licenses.mjs";
+import { pythonBundle } from "./python/bundle.mjs";
+import { shellBundle } from "./shell/bundle.mjs";
 
 /** @param {string} file */
 const local = (file) => resolve(import.meta.dirname, file);
@@ -21,6 +23,8 @@ const bundles = {
     external: ["node:fs"],
     platform: "neutral",
   },
+  "python/python.cjs": pythonBundle,
+  "shell/shell.cjs": shellBundle,
   "data/lodash.cjs": {},
   "data/papaparse.cjs": {},
   "data/dayjs.cjs": {},
@@ -45,11 +49,14 @@ const copies = {
   "documents/warmup.js": "documents/warmup.js",
   "data/warmup.js": "data/warmup.js",
   "data/duckdb.wasm": "node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm",
+  "python/pyodide.wasm": "node_modules/pyodide/pyodide.asm.wasm",
 };
 
 const folder = resolve(process.argv[2]);
+const only = process.argv[3] ?? "";
 const inputs = [];
 for (const [file, options] of Object.entries(bundles)) {
+  if (!file.startsWith(only)) continue;
   const { metafile } = await build({
     entryPoints: [local(file)],
     outfile: join(folder, file),
@@ -71,12 +78,15 @@ for (const [file, options] of Object.entries(bundles)) {
   inputs.push(...Object.keys(metafile?.inputs ?? {}));
 }
 for (const [file, source] of Object.entries(copies)) {
+  if (!file.startsWith(only)) continue;
   mkdirSync(dirname(join(folder, file)), { recursive: true });
   copyFileSync(local(source), join(folder, file));
 }
 
-// These two packages hold no licence file, and JSZip's build holds the other three.
-const noticed = inputs.filter((file) => !/@duckdb\/duckdb-wasm|@pdf-lib\/fontkit|^\(disabled\)/.test(file));
+// NOTICES.txt has the packages that hold no licence file. JSZip's build holds three more.
+const noticed = inputs.filter(
+  (file) => !/@duckdb\/duckdb-wasm|@pdf-lib\/fontkit|\/(?:pyodide|clean-git-ref|diff3)\/|^\(disabled\)/.test(file),
+);
 noticed.push(...["immediate", "lie", "setimmediate"].map((name) => `node_modules/${name}/`));
 writeFileSync(
   join(folder, "THIRD_PARTY_LICENSES.txt"),

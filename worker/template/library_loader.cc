@@ -62,11 +62,14 @@ class Loader {
   }
 
   Result<> run(const ProfileFile& file) {
-    return step(file, [&] { return finish("beginLibrary", to_js(isolate_, file.name)); });
+    return step(file, [&] { return finish("beginLibrary", {to_js(isolate_, file.name)}); });
   }
 
   Result<> warm_up(const ProfileFile& file) {
-    return step(file, [&] { return finish("beginWarmup", to_js(isolate_, {file.bytes.get(), file.size})); });
+    return step(file, [&] {
+      return finish("beginWarmup",
+                    {to_js(isolate_, {file.bytes.get(), file.size}), to_js(isolate_, file.path)});
+    });
   }
 
  private:
@@ -119,8 +122,8 @@ class Loader {
   }
 
   // Runs the promises and timers that `beginning` starts.
-  Result<> finish(std::string_view beginning, v8::Local<v8::Value> argument) {
-    auto sleep_ms = call(beginning, {argument});
+  Result<> finish(std::string_view beginning, Guest::Arguments arguments) {
+    auto sleep_ms = call(beginning, arguments);
     for (; sleep_ms && *sleep_ms >= 0; sleep_ms = call("continueLoading", {})) {
       const auto nanoseconds = std::llround(*sleep_ms * 1e6);
       const timespec pause{nanoseconds / std::nano::den, nanoseconds % std::nano::den};
@@ -154,7 +157,8 @@ Result<> load_libraries(Engine& engine, Guest& guest, ProfileFiles files) {
   // All are added before any runs, so that they can require each other in any order.
   for (ProfileFile& file : files.libraries) RETURN_IF_FAILED(loader.add(file));
   for (const ProfileFile& file : files.libraries) RETURN_IF_FAILED(loader.run(file));
-  return files.warmup ? loader.warm_up(*files.warmup) : Result<>();
+  for (const ProfileFile& file : files.warmups) RETURN_IF_FAILED(loader.warm_up(file));
+  return {};
 }
 
 }  // namespace sandboxd

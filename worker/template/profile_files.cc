@@ -39,10 +39,10 @@ Result<ProfileFiles> ProfileFiles::read(const TemplateArguments& arguments) {
     RETURN_IF_FAILED(file);
     files.libraries.push_back(std::move(*file));
   }
-  if (!arguments.warmup.empty()) {
-    auto file = read_profile_file("", arguments.warmup);
+  for (const std::string& path : arguments.warmups) {
+    auto file = read_profile_file("", path);
     RETURN_IF_FAILED(file);
-    files.warmup = std::move(*file);
+    files.warmups.push_back(std::move(*file));
   }
   return files;
 }

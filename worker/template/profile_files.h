@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +20,7 @@ struct ProfileFile {
 // What a profile is made of, as bytes that nothing has looked into yet.
 struct ProfileFiles {
   std::vector<ProfileFile> libraries;
-  std::optional<ProfileFile> warmup;
+  std::vector<ProfileFile> warmups;
 
   // Must come before confinement, which leaves the template no files.
   static Result<ProfileFiles> read(const TemplateArguments& arguments);

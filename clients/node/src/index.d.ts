@@ -35,9 +35,22 @@ export interface Environment {
   network?: string;
 }
 
-export interface Terms extends Environment {
-  limits?: Limits;
+export interface Runtime {
+  /** `python` and `shell` choose the profile of that name, unless `profile` names one that extends it. */
+  language?: "javascript" | "typescript" | "python" | "shell";
   profile?: string;
+}
+
+/** The value of a job in the shell. */
+export interface ShellResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+  truncated?: true;
+}
+
+export interface Terms extends Environment, Runtime {
+  limits?: Limits;
   tenant?: string;
 }
 
@@ -61,14 +74,13 @@ export interface Tools {
   [name: string]: Tool | Tools | undefined;
 }
 
-export interface JobOptions extends CallOptions, Environment {
+export interface JobOptions extends CallOptions, Environment, Runtime {
   limits?: Limits;
   /** Written to the workspace before the code runs, by their relative paths. */
   files?: Record<string, string | Uint8Array>;
   /** Files and folders of the workspace, for the outcome's `files`. `run` gives only the value, so use `execute`. */
   collect?: readonly string[];
   globals?: Record<string, unknown>;
-  language?: "javascript" | "typescript";
   form?: "auto" | "body";
   tools?: Tools;
   /** Gets each log entry as it is made. If it throws, the job is cancelled and the call rejects with that error. */
@@ -94,7 +106,7 @@ export class Sandbox implements AsyncDisposable {
   session<T>(options: SessionOptions, scope: (session: Session) => T): Promise<Awaited<T>>;
   /** Opens a session, for `await using` or `close`. */
   session(options?: SessionOptions): Promise<Session>;
-  describe(options?: CallOptions & { profile?: string }): Promise<Description>;
+  describe(options?: CallOptions & Runtime): Promise<Description>;
   status(options?: CallOptions): Promise<Status>;
   /** Aborts the calls in flight, and ends a private daemon. Later calls are `UNAVAILABLE`. */
   close(): Promise<void>;

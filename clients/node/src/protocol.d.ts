@@ -106,6 +106,7 @@ export type Outcome<T = unknown> = Success<T> | Failure;
 
 export interface Description {
   profile: string;
+  language: "javascript" | "python" | "shell";
   globals: string[];
   libraries: string[];
   limits: Record<keyof Limits, number | null>;

@@ -29,8 +29,8 @@ class Sandbox {
   #isolation;
 
   /** @param {api.SandboxOptions} [options] */
-  constructor({ env, isolation, limits, locale, network, profile, tenant, timeZone, ...connection } = {}) {
-    this.#defaults = { env, limits, locale, network, profile, tenant, timeZone };
+  constructor({ env, isolation, language, limits, locale, network, profile, tenant, timeZone, ...connection } = {}) {
+    this.#defaults = { env, language, limits, locale, network, profile, tenant, timeZone };
     this.#isolation = isolation;
     refuseUnknown(connection, [...Object.keys(this.#defaults), "isolation"]);
     this.#client = new Client(connection);
@@ -72,11 +72,11 @@ class Sandbox {
     }
   }
 
-  /** @param {api.CallOptions & { profile?: string }} [options] */
+  /** @param {api.CallOptions & api.Runtime} [options] */
   describe(options) {
     const { env, limits, locale, network, timeZone } = this.#defaults;
-    const profile = options?.profile ?? this.#defaults.profile;
-    const params = { ...options, profile, limits, env, locale, network, timeZone };
+    const { language, profile } = this.#withDefaults(options);
+    const params = { ...options, language, profile, limits, env, locale, network, timeZone };
     return this.#client.ask("describe", params, { isRepeatable: true });
   }
 
@@ -99,10 +99,11 @@ class Sandbox {
    * @returns {api.Terms}
    */
   #withDefaults(options) {
-    const { env, limits, locale, network, profile, tenant, timeZone } = this.#defaults;
+    const { env, language, limits, locale, network, profile, tenant, timeZone } = this.#defaults;
     return {
       ...options,
       env: env ? layOver(env, options?.env) : options?.env,
+      language: options?.language ?? language,
       limits: layOver(limits, options?.limits),
       locale: options?.locale ?? locale,
       network: options?.network ?? network,

@@ -41,7 +41,11 @@ Result<std::string> decode_line(const std::string& line) {
 
 class Repl {
  public:
-  Repl(Client& client, Notebook& notebook) : client_(client), notebook_(notebook) {}
+  Repl(Client& client, Notebook& notebook, std::string_view language)
+      : client_(client),
+        notebook_(notebook),
+        is_python_(language == "python"),
+        is_shell_(language == "shell") {}
 
   Attempt<ExitStatus> run() {
     RETURN_IF_FAILED(open());
@@ -57,6 +61,7 @@ class Repl {
       RETURN_IF_FAILED(enter(*entered));
     }
     if (is_interactive_) write_stderr("\n");
+    if (is_block_open_) RETURN_IF_FAILED(run_entry());
     give_up_entry();
     return is_interactive_ ? ExitStatus::Success : worst_;
   }
@@ -97,6 +102,7 @@ class Repl {
       cancel_job(client_, *job_);
     } else {
       entry_.clear();
+      is_block_open_ = false;
       prompt();
     }
     return {};
@@ -118,17 +124,25 @@ class Repl {
   Attempt<> enter(const std::string& line) {
     if (trim(line).empty()) {
       // In a file, a blank line within a function means nothing.
+      if (is_interactive_ && is_block_open_) RETURN_IF_FAILED(run_entry());
       if (is_interactive_) give_up_entry();
       if (!entry_.empty()) entry_ += '\n' + line;
       return {};
     }
     const auto decoded = decode_line(line);
     if (!decoded) return drop_entry({decoded.error(), ExitStatus::Usage});
+    const bool is_decorated = entry_.substr(entry_.rfind('\n') + 1).starts_with('@');
+    if (is_block_open_ && !is_decorated && !continues_python_block(*decoded)) RETURN_IF_FAILED(run_entry());
     entry_ += (entry_.empty() ? "" : "\n") + *decoded;
+    is_block_open_ = is_python_ && starts_python_block(entry_);
+    return is_block_open_ ? Attempt<>() : run_entry();
+  }
 
+  Attempt<> run_entry() {
+    is_block_open_ = false;
     logs_ = LogPrinter();
     job_ =
-        std::make_shared<Job>(Job{.params = JsonObject().add("code", entry_).add("stream", true),
+        std::make_shared<Job>(Job{.params = JsonObject().add("code", entry_).add("stream", !is_shell_),
                                   .answer = keep_answer(),
                                   .on_event = [this](const JsonValue& entry) { logs_.print_event(entry); }});
     notebook_.run(job_);
@@ -145,6 +159,7 @@ class Repl {
     if (!is_interactive_) return std::unexpected(fault);
     print_fault(fault.message);
     entry_.clear();
+    is_block_open_ = false;
     return {};
   }
 
@@ -154,10 +169,23 @@ class Repl {
     if (is_incomplete(entry_, outcome["error"])) return {};
     logs_.print_rest(outcome);
     if (outcome["ok"].is_true()) {
-      RETURN_IF_FAILED(print_json(outcome.has("value") ? outcome.payload() : "null"));
+      RETURN_IF_FAILED(show_value(outcome.has("value") ? outcome.payload() : "null"));
       entry_.clear();
     }
     give_up_entry();
+    return {};
+  }
+
+  Attempt<> show_value(std::string_view json) {
+    if (is_python_ && json == "null") return {};
+    if (!is_shell_) return print_json(json);
+    const JsonValue value(json);
+    RETURN_IF_FAILED(print_text(printable_lines(value["stdout"].string())));
+    write_stderr(printable_lines(value["stderr"].string()));
+    if (const auto status = value["exitCode"].integer().value_or(0); status != 0) {
+      print_note(text("exit status {}", status));
+      worst_ = std::max(worst_, ExitStatus::UserError);
+    }
     return {};
   }
 
@@ -172,6 +200,10 @@ class Repl {
 
   Client& client_;
   Notebook& notebook_;
+  const bool is_python_;
+  const bool is_shell_;
+  // The entry is a block of Python, which has not been sent since it may go on.
+  bool is_block_open_ = false;
   const bool is_interactive_ = ::isatty(STDIN_FILENO) == 1;
   Descriptor ctrl_c_;
   LineInput input_;
@@ -188,7 +220,12 @@ class ReplCommand : public Command {
  public:
   Usage usage() override {
     std::vector<Option> options{
-        {"--profile", &profile_, "NAME", "The libraries that the code needs, such as documents or data"}};
+        {"--profile", &profile_, "NAME", "The libraries that the code needs, such as documents or data"},
+        {"--language",
+         &language_,
+         "NAME",
+         "The code's language",
+         {"javascript", "typescript", "python", "shell"}}};
     session_.add_to(options);
     return {"repl", "Run code line by line in one session", std::move(options),
             "Where stdin is no terminal, the exit status is that of the worst outcome."};
@@ -201,8 +238,9 @@ class ReplCommand : public Command {
     const DeferredInterrupts interrupts;
     std::signal(SIGPIPE, SIG_IGN);
     Client client(common, terms->settings);
-    Notebook notebook(client, terms->open.add_present("profile", profile_).str());
-    Repl repl(client, notebook);
+    Notebook notebook(client,
+                      terms->open.add_present("profile", profile_).add_present("language", language_).str());
+    Repl repl(client, notebook, language_.value_or(profile_.value_or("")));
     auto status = repl.run();
     notebook.close();
     client.finish();
@@ -212,6 +250,7 @@ class ReplCommand : public Command {
 
  private:
   std::optional<std::string> profile_;
+  std::optional<std::string> language_;
   SessionOptions session_;
 };
 

@@ -43,7 +43,7 @@ class RunCommand : public Command {
          &language_,
          "NAME",
          "The code's language, if its name does not say",
-         {"javascript", "typescript"}},
+         {"javascript", "typescript", "python", "shell"}},
         {"--form", &form_, "FORM", "The code's form, in place of inferring it", {"body"}},
         {"--tenant", &tenant_, "LABEL", "Whom the job is for"},
         {"--isolation",
@@ -112,9 +112,10 @@ class RunCommand : public Command {
     const auto files = files_.read(limits->settings);
     RETURN_IF_FAILED(files);
 
+    const auto language = language_ ? language_ : code.language;
     JsonObject params;
     params.add("code", code.text)
-        .add_present("language", language_ ? language_ : code.language)
+        .add_present("language", language)
         .add_present("form", form_)
         .add_present("profile", profile_)
         .add_present("tenant", tenant_)
@@ -122,7 +123,8 @@ class RunCommand : public Command {
         .add("limits", limits->json)
         .add_members(*environment)
         .add_members(*files)
-        .add("stream", !json_);
+        // The shell's output is its value, and would be printed twice.
+        .add("stream", !json_ && language != "shell" && profile_ != "shell");
     if (*data) params.add("data", RawJson{**data});
     Request request{std::move(params).str(), std::move(limits->settings)};
     make_room_for(request);

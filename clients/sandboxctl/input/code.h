@@ -11,7 +11,7 @@ struct Code {
   std::string name;
   // UTF-8, with every line and column where an editor shows it.
   std::string text;
-  // Where the file's name settles it.
+  // Where the file's name or its shebang settles it.
   std::optional<std::string> language;
 };
 

@@ -25,6 +25,8 @@ constexpr auto kBuiltInProfiles = std::to_array<std::pair<std::string_view, std:
     {"data",
      "adds lodash, papaparse, dayjs, and SQL by `await require(\"duckdb\").query(sql, {table: "
      "rowsOrCsvText})`"},
+    {"python", "runs the code as Python, with `data` and its last expression as the result"},
+    {"shell", "runs it as a bash script, with the usual tools and git"},
 });
 
 std::string describe_sandbox(const JsonValue& described, const ToolOptions& options) {

@@ -93,7 +93,9 @@ std::string place_of(const JsonValue& error, std::string_view code) {
 std::string frames_of(const JsonValue& error) {
   const std::string stack = error["stack"].string();
   auto frames = split(stack, "\n");
-  std::erase_if(frames, [](std::string_view line) { return !line.starts_with("    at "); });
+  std::erase_if(frames, [](std::string_view line) {
+    return !line.starts_with("    at ") && !line.starts_with("  File \"");
+  });
   frames.resize(std::min(frames.size(), kMostFrames));
   return frames.size() < 2 ? "" : '\n' + shortened(join(frames, "\n"), kLongestNote);
 }

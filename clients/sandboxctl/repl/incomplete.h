@@ -10,4 +10,8 @@ namespace sandboxd::cli {
 // sent again with more.
 bool is_incomplete(std::string_view code, const JsonValue& error);
 
+// A block of Python has no closing mark. It lasts until a line that does not continue it.
+bool starts_python_block(std::string_view code);
+bool continues_python_block(std::string_view line);
+
 }  // namespace sandboxd::cli

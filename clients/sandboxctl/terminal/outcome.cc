@@ -30,9 +30,16 @@ std::string render_place(const JsonValue& error, const Source& source) {
                       styled(Style::Error, "^"));
 }
 
+// A lone frame is the place that was just shown.
+std::string render_python_frames(std::vector<std::string_view> lines) {
+  std::erase_if(lines, [](std::string_view line) { return !line.starts_with("  File \""); });
+  return lines.size() < 2 ? "" : styled(Style::Dim, printable_lines(join(lines, "\n"))) + '\n';
+}
+
 // A stack starts by repeating the message. Its frames are the lines at its end.
 std::string render_frames(std::string_view stack) {
   const auto lines = split(stack, "\n");
+  if (stack.starts_with("Traceback")) return render_python_frames(lines);
   auto frame = lines.end();
   while (frame != lines.begin() && frame[-1].starts_with("    at ")) --frame;
   std::string shown;

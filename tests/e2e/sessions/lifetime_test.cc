@@ -79,11 +79,10 @@ TEST_CASE(
   session.check({"const second = new Uint8Array(40e6)"}, {.error = "MEMORY"});
   for (int turn = 0; turn < 4; ++turn)
     session.check({"for (const end = Date.now() + 500; Date.now() < end;);"}, {.value = "null"});
-  for (const Job& job : {Job{"1", "", {{"memoryMb", 128}}}, Job{"1", "", {}, R"("profile": "other")"}}) {
-    CHECK_CONTAINS(
-        session.client.response(session.client.start(session.in(job)))["error"]["message"].string(),
-        "is fixed");
-  }
+  const Job larger{"1", "", {{"memoryMb", 128}}};
+  CHECK_CONTAINS(
+      session.client.response(session.client.start(session.in(larger)))["error"]["message"].string(),
+      "is fixed");
   check_reset(session.run({"for (;;);"}), {.error = "TIMEOUT", .message_has = "CPU time limit of 1500"});
 }
 

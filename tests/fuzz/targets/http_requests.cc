@@ -51,7 +51,7 @@ std::string read_request(const Slices& slices, std::int64_t max_header_bytes) {
       const Document whole = body.finish();
       if (const auto refusal = check_job_body(whole))
         return text("{}{} {}", found, whole.text.view(), describe(*refusal));
-      const auto job = parse_execute_params(whole.members, config.ceilings);
+      const auto job = parse_execute_params(whole.members, config);
       require(!job || (is_json(whole.text.view()) && job->tools.empty() && !job->session));
       return text("{}{} {}", found, whole.text.view(), job ? "a job" : job.error());
     }

@@ -38,7 +38,7 @@ std::string describe(const std::vector<Document>& lines) {
 
 void check_job(const Members& params) {
   static const Config config;
-  const auto job = parse_execute_params(params, config.ceilings);
+  const auto job = parse_execute_params(params, config);
   if (!job) return require(!job.error().empty());
   require(job->code.view().starts_with('"') && is_json(job->code.view()));
   for (const std::string_view json : {job->data.text.view(), job->globals.text.view(), {job->options}})

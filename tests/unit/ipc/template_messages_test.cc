@@ -5,8 +5,8 @@
 namespace sandboxd::test {
 
 TEST_CASE("a template refuses a daemon from another build") {
-  const std::vector<std::string> words = TemplateArguments{.warmup = "a.js"}.format("one");
-  CHECK(must(TemplateArguments::parse(words, "one")).warmup == "a.js");
+  const std::vector<std::string> words = TemplateArguments{.warmups = {"a.js", "b c.py"}}.format("one");
+  CHECK(must(TemplateArguments::parse(words, "one")).warmups == std::vector<std::string>{"a.js", "b c.py"});
   CHECK_CONTAINS(TemplateArguments::parse(words, "another").error_or(""), "restart the daemon");
 }
 

@@ -171,4 +171,23 @@ TEST_CASE("every key is explained, and accepts the value that it shows") {
   }
 }
 
+TEST_CASE("a profile has the files and the language of those that it extends, each once") {
+  const Config config = must(from_toml(R"(
+    profiles.a = { extends = ["python", "data"], libraries = ["/a.whl"], warmup = "/a.py" }
+    profiles.b = { extends = ["data", "a"] })"));
+  const ProfileContents contents = must(contents_of(config.profiles, "b"));
+  CHECK(contents.libraries.size() ==
+        config.profiles.at("python").libraries.size() + config.profiles.at("data").libraries.size() + 1);
+  CHECK(contents.warmups == std::vector<std::string>{config.profiles.at("data").warmup, "/a.py"});
+  CHECK(must(choose_profile(config.profiles, "", "python", "b")) == "b");
+  CHECK(must(choose_profile(config.profiles, "", "typescript", "b")) == "default");
+
+  CHECK_CONTAINS(refusal(from_toml("profiles.a.extends = ['x']")), "profiles.a.extends: there is no profile");
+  CHECK_CONTAINS(refusal(from_toml("profiles.a.extends = ['b']\nprofiles.b.extends = ['a']")),
+                 "extends itself");
+  CHECK_CONTAINS(refusal(from_toml("profiles.a.extends = ['python', 'shell']")), "one language");
+  CHECK_CONTAINS(refusal(from_toml("profiles.a = { extends = ['data'], libraries = ['/lodash.js'] }")),
+                 "two libraries");
+}
+
 }  // namespace sandboxd::test

@@ -13,6 +13,18 @@ const TYPESCRIPT = /^(?:typescript|[cm]?ts|tsx)$/;
 /** @param {string} label */
 const namesOurLanguage = (label) => JAVASCRIPT.test(label) || TYPESCRIPT.test(label);
 
+/** @param {string} label of a block that is not in the job's language */
+export function hintFor(label) {
+  const known = namesOurLanguage(label)
+    ? "javascript"
+    : /^py/.test(label)
+      ? "python"
+      : /^(?:ba|z)?sh/.test(label) && "shell";
+  return known
+    ? `Send it with \`language: "${known}"\`.`
+    : "Only JavaScript, TypeScript, Python and the shell run here.";
+}
+
 /**
  * Whether the text from `start` is code that has a comment or a template literal open at `offset`.
  * @param {string} text
@@ -99,7 +111,7 @@ export function findCode(text, warnings) {
   const candidates = labelled.length > 0 ? labelled : blocks.filter(({ label }) => !label);
   if (candidates.length === 0) {
     const [{ label, fence }] = blocks;
-    throw new ParseError(`The fenced block is labelled "${label}"`, fence, "Only JavaScript and TypeScript run here.");
+    throw new ParseError(`The fenced block is labelled "${label}"`, fence, hintFor(label));
   }
   if (candidates.length > 1) warnings.push(`The text has ${candidates.length} blocks of code. Only the first was run.`);
   const [{ label, fence, start, end }] = candidates;

@@ -131,11 +131,15 @@ export function runtimeHint(message, line, job) {
 
 /**
  * @param {string} message
- * @param {string} line of the code, where parsing stopped
+ * @param {string} lines the code's first, and the one at fault
  */
-export function syntaxHint(message, line) {
-  if (/^\s*(?:def \w+\(.*:|from [\w.]+ import |(?:for|if|while) [^(].*:\s*$)/.test(line)) {
-    return "This looks like Python. Only JavaScript and TypeScript run here.";
+export function syntaxHint(message, lines) {
+  if (
+    /^\s*(?:def \w+\(.*:|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, *[\w.]+)*)\s*$|class \w+.*:\s*$|with .* as \w+:|print\(f["']|(?:for|if|while) [^(].*:\s*$)/m.test(
+      lines,
+    )
+  ) {
+    return 'This looks like Python. Send it with `language: "python"`.';
   }
   if (message.startsWith("await is only valid")) return "Mark the function around it as async.";
   return message === "Unexpected end of input" ? "A bracket is still open. The code may have been cut off." : undefined;

@@ -10,6 +10,7 @@ import { findThrow } from "./throws.js";
 import { translate } from "./translate.js";
 
 export { longIntegerWarning } from "./long_integers.js";
+export { withoutFences } from "./other_languages.js";
 
 // Parsers throw to backtrack, and nobody reads those stacks.
 Error.stackTraceLimit = 0;
@@ -73,7 +74,11 @@ export function asScript(name, code, options) {
     if (!(thrown instanceof ParseError)) throw thrown;
     const { message, offset, hint } = thrown;
     const place = placeOf(code, offset);
-    const details = { name: "SyntaxError", message, hint: hint ?? syntaxHint(message, place?.sourceLine ?? "") };
+    const details = {
+      name: "SyntaxError",
+      message,
+      hint: hint ?? syntaxHint(message, `${/\S.*/.exec(code)}\n${place?.sourceLine}`),
+    };
     return { failure: failureJson(details, place), warnings };
   }
 }

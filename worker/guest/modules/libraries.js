@@ -7,6 +7,7 @@ import { apply, Error, indexOf, slice } from "../runtime/intrinsics.js";
  * @property {unknown} exports
  * @property {(path: string) => unknown} [findSubmodule] gives what `require("NAME/path")` does
  * @property {() => void} [onWorkerStart] called in each worker, before its job
+ * @property {Language} [language] in which the profile's jobs are written
  * @typedef {{ module: Module, run?: Function, failure?: { thrown: unknown } }} Library
  */
 
@@ -32,7 +33,12 @@ export function defineLibrary(name, content, require) {
   if (libraries[name]) throw new Error(`Another library is named '${name}' too`);
   const isScript = typeof content === "function";
   /** @type {Module} */
-  const module = { exports: isScript ? {} : content, findSubmodule: undefined, onWorkerStart: undefined };
+  const module = {
+    exports: isScript ? {} : content,
+    findSubmodule: undefined,
+    onWorkerStart: undefined,
+    language: undefined,
+  };
   const run = isScript ? () => apply(content, module.exports, [module.exports, require, module]) : undefined;
   libraries[name] = { module, run, failure: undefined };
   modules.push(module);
@@ -65,6 +71,9 @@ export function loadLibrary(name) {
   const end = slice(name, -3) === ".js" ? -3 : undefined;
   return owner && moduleOf(owner).findSubmodule?.(slice(name, slash + 1, end));
 }
+
+/** @param {string} name of a library, which this loads */
+export const languageOf = (name) => moduleOf(/** @type {Library} */ (libraries[name])).language;
 
 export function startLibrariesInWorker() {
   for (const module of modules) module.onWorkerStart?.();

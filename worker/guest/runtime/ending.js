@@ -100,6 +100,9 @@ function endAfterThisTurn(json) {
   host.watchMicrotasks(MICROTASK_ROUNDS, cutMicrotasksOff);
 }
 
+/** @param {string} json the value of a job in another language, which has seen to its own pending work */
+export const finishWithJson = (json) => end(json, WITH_VALUE);
+
 /** @param {unknown} value what the script came to */
 export function finishWithValue(value) {
   if (isNoValue(value)) return void (isRunningOn = true);

@@ -15,6 +15,7 @@ import { endIfDone, finishWithValue, resetEnding } from "./ending.js";
 import { fail, failWithThrown, listModules } from "./failures.js";
 import { define, deleteProperty, keys, parse, realm, stringify, TypeError } from "./intrinsics.js";
 import { job } from "./job.js";
+import { language, runInLanguage } from "./language.js";
 import { reportStatus } from "./log.js";
 import { forgetNetworkCalls } from "./network.js";
 import { forgetDeclared, isDeclared } from "./session.js";
@@ -37,6 +38,7 @@ define(realm, "data", undefined);
 
 /** In the template, before any warm-up job: JSON that says what a script will find. */
 export function describeProfile() {
+  if (language) return stringify(language.describe());
   return stringify({ globals: Object.getOwnPropertyNames(realm).sort(), libraries: listModules() });
 }
 
@@ -95,6 +97,11 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   lifecycle.env = options.env;
   lifecycle.directory = "/";
   lifecycle.observer?.begin();
+  // The template's own warm-up jobs are JavaScript in every profile.
+  if (language && options.language === language.name) {
+    job.isInMainCode = false;
+    return void runInLanguage(language, code, options, globalsJson, dataJson);
+  }
   const main = compile(code, options);
   if (!main) return;
   resetEnding(code);

@@ -3,10 +3,11 @@
 import { onUncaught } from "../globals/microtasks.js";
 import { runTicks } from "../globals/ticks.js";
 import { clearAllTimers, runDueTimer } from "../globals/timers.js";
-import { defineLibrary, isPrivate, loadLibrary } from "../modules/libraries.js";
+import { defineLibrary, isPrivate, languageOf, loadLibrary } from "../modules/libraries.js";
 import { isError, takeRejection } from "./failures.js";
 import { importMeta, importStatically, require } from "./imports.js";
 import { realm } from "./intrinsics.js";
+import { language, startLanguage, warmUpLanguage } from "./language.js";
 import { show } from "./log.js";
 import { failUnlessHandled } from "./uncaught.js";
 
@@ -59,14 +60,21 @@ export function addLibrary(name, content) {
 }
 
 /** @param {string} name */
-export const beginLibrary = (name) => begin(() => void loadLibrary(name));
+export const beginLibrary = (name) =>
+  begin(() => {
+    const added = languageOf(name);
+    return added && startLanguage(added);
+  });
 
 /**
  * The warm-up may take any shape that a job's code can. It is strict, so that no slip leaves a global behind.
  * @param {string} code
+ * @param {string} path whose extension may say that it is in the profile's language
  * @returns {Progress}
  */
-export function beginWarmup(code) {
+export function beginWarmup(code, path) {
+  const own = language;
+  if (own?.fenceLabels.some((label) => path.endsWith(`.${label}`))) return begin(() => warmUpLanguage(own, code));
   const script = host.code.asScript(SCRIPT_NAME, code, { tools: [] });
   if (script.body === undefined) {
     const { line, message } = JSON.parse(script.failure);

@@ -19,8 +19,8 @@ import { job } from "./job.js";
 import { countAwaitedCalls } from "./network.js";
 
 /**
- * `error` is made with the call, so that its stack leads there.
- * @typedef {{ name: string, error: Error, resolve(value: unknown): void, reject(reason: unknown): void }} OpenCall
+ * `error` is made with the call, so that its stack leads there. A call without one takes its answer as JSON.
+ * @typedef {{ name: string, error?: Error, resolve(value: any): void, reject(reason: unknown): void }} OpenCall
  */
 
 const { create } = Object;
@@ -35,7 +35,7 @@ export const countOpenCalls = () => openCount + countAwaitedCalls();
 
 /**
  * @param {string} name
- * @param {unknown[]} values
+ * @param {unknown[] | string} values or their JSON
  * @returns {number} the call's number
  */
 function send(name, values) {
@@ -45,8 +45,9 @@ function send(name, values) {
   if (tool === job.tools.length) throw new Error(`This job does not have the tool "${name}".`);
   const maxBytes = host.limit("toolArgumentsBytes");
   const maxDepth = host.limit("depth");
+  const bounds = { root: "arguments", maxBytes, maxDepth: maxDepth + 1 };
   // The list itself is ours, so no `toJSON` on a prototype may replace it.
-  const json = encode(setPrototypeOf(values, null), { root: "arguments", maxBytes, maxDepth: maxDepth + 1 });
+  const json = typeof values === "string" ? values : encode(setPrototypeOf(values, null), bounds);
   // Only now, since encoding can run code that makes calls of its own.
   const maxCalls = host.limit("toolCalls");
   if (callsMade >= maxCalls) {
@@ -75,6 +76,13 @@ const callerOf =
       openCalls[send(name, values)] = { name, error, resolve, reject };
       openCount++;
     });
+
+/** @type {LanguageRuntime["callTool"]} */
+export function callToolWithJson(name, argumentsJson) {
+  const number = send(name, argumentsJson);
+  openCount++;
+  return new Promise((resolve, reject) => void (openCalls[number] = { name, error: undefined, resolve, reject }));
+}
 
 /**
  * A name with dots is a path, and may pass through another tool. It is also kept whole, for brackets.
@@ -109,7 +117,6 @@ function assign(target, source) {
 
 /** Gives the script the tools in `job`, in place of those of any job before it. */
 export function installTools() {
-  callsMade = 0;
   if (job.tools.length === 0) return;
   const tools = {};
   for (let tool = 0; tool < job.tools.length; tool++) {
@@ -123,7 +130,7 @@ export function installTools() {
 export function removeTools() {
   if (job.tools.length === 0) return;
   openCalls = create(null);
-  openCount = 0;
+  openCount = callsMade = 0;
   job.tools = [];
   deleteProperty(realm, "tools");
   deleteProperty(realm, "dataProxy");
@@ -139,6 +146,7 @@ export function settleCall(number, isError, json, facts) {
   const { name, error, resolve, reject } = openCalls[number];
   delete openCalls[number];
   openCount--;
+  if (!error) return resolve({ isError, json });
   /** @type {any} */
   let answer;
   try {

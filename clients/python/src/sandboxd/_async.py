@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from ._client import NO_DATA, Client
 from ._link import Link
-from ._options import Content, ExecuteOptions, JobOptions, Path, SandboxTerms, SessionOptions, Settings
+from ._options import (
+    Content,
+    ExecuteOptions,
+    JobOptions,
+    Language,
+    Path,
+    SandboxTerms,
+    SessionOptions,
+    Settings,
+)
 from ._outcome import Outcome, value_of
 from ._session import FileEntry, RemoteSession
 from ._waiting import TaskWaiter
@@ -44,9 +53,11 @@ class AsyncSandbox:
         """Opens a session: use it in `async with`, or await it and close it yourself."""
         return _OpeningSession(self._client, options)
 
-    async def describe(self, profile: str | None = None) -> dict[str, Any]:
+    async def describe(
+        self, profile: str | None = None, *, language: Language | None = None
+    ) -> dict[str, Any]:
         """What scripts can use. Its "prompt" says the same to a model."""
-        return await self._client.describe(profile)
+        return await self._client.describe(profile, language)
 
     async def status(self) -> dict[str, Any]:
         """The daemon's version, load and confinement."""

@@ -132,9 +132,11 @@ class Client:
             raise read_error(answer.get("error") or {})
         return {name: untag(value) for name, value in answer.items()}
 
-    async def describe(self, profile: str | None) -> dict[str, Any]:
+    async def describe(self, profile: str | None, language: str | None) -> dict[str, Any]:
         terms = to_params({**self._terms, "tenant": None})
-        return await self.call("describe", **{**terms, "profile": profile or terms.get("profile")})
+        return await self.call(
+            "describe", **{**terms, **to_params({"profile": profile, "language": language})}
+        )
 
     async def open_session(self, options: SessionOptions) -> str:
         check_options(options, SessionOptions)

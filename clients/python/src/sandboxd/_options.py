@@ -13,6 +13,7 @@ Tool: TypeAlias = Callable[..., object]
 Content: TypeAlias = str | bytes | bytearray | memoryview
 Path: TypeAlias = str | os.PathLike[str]
 Settings: TypeAlias = Mapping[str, str | int | float | bool]
+Language = Literal["javascript", "typescript", "python", "shell"]
 
 
 class Limits(TypedDict, total=False):
@@ -39,10 +40,16 @@ class Environment(TypedDict, total=False):
     network: str | None
 
 
-class Terms(Limits, Environment, total=False):
+class Runtime(TypedDict, total=False):
+    """`python` and `shell` choose the profile of that name, unless `profile` names one that extends it."""
+
+    language: Language | None
+    profile: str | None
+
+
+class Terms(Limits, Environment, Runtime, total=False):
     """What a sandbox or a session can settle for all of its jobs."""
 
-    profile: str | None
     tenant: str | None
 
 
@@ -52,7 +59,7 @@ class SandboxTerms(Terms, total=False):
     isolation: Literal["process", "tenant"] | None
 
 
-class JobOptions(Limits, Environment, total=False):
+class JobOptions(Limits, Environment, Runtime, total=False):
     """The options of a job in a session."""
 
     globals: Mapping[str, object] | None
@@ -60,7 +67,6 @@ class JobOptions(Limits, Environment, total=False):
     collect: Iterable[Path] | None
     tools: Mapping[str, Tool] | None
     on_event: Callable[[LogEntry], object] | None
-    language: Literal["javascript", "typescript"] | None
     form: Literal["auto", "body"] | None
 
 
@@ -68,7 +74,6 @@ class ExecuteOptions(JobOptions, total=False):
     """The options of a job."""
 
     isolation: Literal["process", "tenant"] | None
-    profile: str | None
     tenant: str | None
 
 

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from ._client import NO_DATA, Client
 from ._link import Link
-from ._options import Content, ExecuteOptions, JobOptions, Path, SandboxTerms, SessionOptions, Settings
+from ._options import (
+    Content,
+    ExecuteOptions,
+    JobOptions,
+    Language,
+    Path,
+    SandboxTerms,
+    SessionOptions,
+    Settings,
+)
 from ._outcome import Outcome, value_of
 from ._session import FileEntry, RemoteSession
 from ._waiting import ThreadWaiter, complete
@@ -46,9 +55,9 @@ class Sandbox:
         """Opens a session, which closes at the end of its `with` block."""
         return Session(RemoteSession(self._client, complete(self._client.open_session(options))))
 
-    def describe(self, profile: str | None = None) -> dict[str, Any]:
+    def describe(self, profile: str | None = None, *, language: Language | None = None) -> dict[str, Any]:
         """What scripts can use. Its "prompt" says the same to a model."""
-        return complete(self._client.describe(profile))
+        return complete(self._client.describe(profile, language))
 
     def status(self) -> dict[str, Any]:
         """The daemon's version, load and confinement."""

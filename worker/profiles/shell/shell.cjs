@@ -1,0 +1,1 @@
+module.language = require("./language.js").shell;

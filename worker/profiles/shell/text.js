@@ -1,0 +1,23 @@
+// just-bash joins the output of a loop's or a function's commands without regard to which gave bytes and which text.
+// So all output is made text at once. Bytes that are not UTF-8 travel as lone surrogates, as in Python.
+
+import { isUtf8 } from "node:buffer";
+
+const ESCAPED_BYTES = /([\udc80-\udcff]+)/u;
+
+/** @param {string} latin1 one character for each byte */
+export function bytesToText(latin1) {
+  const bytes = Buffer.from(latin1, "latin1");
+  if (isUtf8(bytes)) return bytes.toString();
+  const units = Uint16Array.from(bytes, (byte) => (byte < 0x80 ? byte : 0xdc00 + byte));
+  return Buffer.from(units.buffer).toString("utf16le");
+}
+
+/** @param {string} text */
+export function textToBytes(text) {
+  if (text.isWellFormed()) return Buffer.from(text);
+  return Buffer.concat(text.split(ESCAPED_BYTES).map((part, at) => Buffer.from(part, at % 2 ? "latin1" : "utf8")));
+}
+
+/** @param {string} text whose bytes that are not UTF-8 become U+FFFD */
+export const readable = (text) => (text.isWellFormed() ? text : textToBytes(text).toString());
