@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/os/files.h"
 
@@ -73,18 +74,35 @@ void Broker::configure(const JsonValue& networks) {
 void Broker::start(const BrokerMessage& message) {
   const std::uint64_t id = message.header.request;
   const std::string_view head = std::string_view(message.text).substr(0, message.header.head_bytes);
-  const std::string_view name = head.substr(0, head.find('\n'));
+  const std::string_view first_line = head.substr(0, head.find('\n'));
+  const std::string_view name = first_line.substr(0, first_line.find(' '));
   const auto network = networks_.find(name);
-  auto request = OutboundRequest::parse(head.substr(name.size() + 1));
+  auto request = OutboundRequest::parse(head.substr(first_line.size() + 1));
   if (network == networks_.end() || !request) {
     return send(id, {.kind = BrokerMessageKind::Failed, .fault = NetworkFault::Denied},
                 {request ? "a reload has removed its network" : request.error()});
   }
-  const Transfer& transfer = transfers_
-                                 .try_emplace(id, network->second.pool, own_addresses_, std::move(*request),
-                                              message.header, message.text.substr(head.size()))
-                                 .first->second;
+  Transfer& transfer = transfers_
+                           .try_emplace(id, network->second.pool, own_addresses_, std::move(*request),
+                                        message.header, message.text.substr(head.size()))
+                           .first->second;
+  transfer.tenant = first_line.substr(name.size());
+  look_up(id, transfer);
+}
+
+// c-ares cannot cancel one query, so that of a cancelled request runs until it times out.
+void Broker::look_up(std::uint64_t id, Transfer& transfer) {
+  constexpr std::ptrdiff_t kMostAbandonedByTenant = 200;
+  // Each takes two of DNS's 65,536 query ids.
+  constexpr std::size_t kMostLookUps = 16'384;
+  const auto abandoned = std::ranges::count_if(look_ups_, [&](const auto& entry) {
+    return entry.second == transfer.tenant && !transfers_.contains(entry.first);
+  });
+  if (abandoned >= kMostAbandonedByTenant || look_ups_.size() >= kMostLookUps)
+    return transfer.fail({NetworkFault::DnsFailed, "too many look-ups of names are still unanswered"});
+  look_ups_.emplace(id, transfer.tenant);
   resolver_.resolve(transfer.first_hop(), [this, id](const Resolver::Answer& answer) {
+    look_ups_.erase(id);
     if (const auto found = transfers_.find(id); found != transfers_.end()) found->second.connect(answer);
   });
 }
@@ -93,7 +111,7 @@ void Broker::advance() {
   if (resolver_.deadline() <= Clock::now() + std::chrono::milliseconds(1)) resolver_.expire();
   for (const auto& pool : pools_)
     pool->advance([](CURL* handle, CURLcode result) { Transfer::of(handle).end(result); });
-  shed_unread_bodies();
+  shed_load();
   for (auto entry = transfers_.begin(); entry != transfers_.end();) {
     const bool goes_on =
         entry->second.report([&](BrokerHeader header, auto text) { send(entry->first, header, text); });
@@ -102,18 +120,26 @@ void Broker::advance() {
   std::erase_if(pools_, [](const auto& pool) { return pool.use_count() == 1; });
 }
 
-// At its cap the broker would die, and take every tenant's requests with it.
-void Broker::shed_unread_bodies() {
-  for (;;) {
-    std::optional<std::pair<Clock::time_point, Transfer*>> oldest;
-    for (auto& [id, transfer] : transfers_) {
-      const auto since = transfer.unread_since();
-      if (since && (!oldest || *since < oldest->first)) oldest = {*since, &transfer};
-    }
-    if (!oldest) return;
+// At its cap the broker would die, and take every tenant's requests with it. So the tenant with the most
+// connections loses one: that whose body has lain unread for longest, or else its newest.
+void Broker::shed_load() {
+  // So few cannot fill half of the smallest cap.
+  constexpr std::size_t kHarmless = 8;
+  while (transfers_.size() > kHarmless) {
     if (const auto heap = ::mallinfo2(); heap.uordblks + heap.hblkhd < memory_bytes_ / 2) return;
-    oldest->second->fail(
-        {NetworkFault::OutOfRoom, "the body lay unread while the broker was short of memory"});
+    std::map<std::string_view, std::vector<Transfer*>> by_tenant;
+    for (auto& [id, transfer] : transfers_ | std::views::reverse) {
+      if (transfer.is_connected()) by_tenant[transfer.tenant].push_back(&transfer);
+    }
+    if (by_tenant.empty()) return;
+    const auto& most = std::ranges::max_element(by_tenant, {}, [](const auto& entry) {
+                         return entry.second.size();
+                       })->second;
+    Transfer* victim = std::ranges::min(most, {}, [](const Transfer* transfer) {
+      return transfer->unread_since().value_or(Clock::time_point::max());
+    });
+    victim->fail({NetworkFault::OutOfRoom,
+                  "the broker was short of memory, and this tenant had the most requests open"});
   }
 }
 

@@ -27,8 +27,9 @@ class Broker {
   void on_message(BrokerMessage message);
   void configure(const JsonValue& networks);
   void start(const BrokerMessage& message);
+  void look_up(std::uint64_t id, Transfer& transfer);
   void advance();
-  void shed_unread_bodies();
+  void shed_load();
   Clock::time_point deadline() const;
   void send(std::uint64_t request, BrokerHeader header, std::initializer_list<std::string_view> text);
 
@@ -44,6 +45,8 @@ class Broker {
   // Those too that a reload has replaced, while a transfer uses them.
   std::vector<std::shared_ptr<ConnectionPool>> pools_;
   std::map<std::uint64_t, Transfer> transfers_;
+  // The tenant of each look-up that has no answer yet, by its request, which may have gone.
+  std::map<std::uint64_t, std::string> look_ups_;
   std::optional<Result<>> ending_;
 };
 

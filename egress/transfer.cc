@@ -153,8 +153,8 @@ void Transfer::set_callbacks() {
 }
 
 bool Transfer::may_dial(const std::optional<IpAddress>& address) {
-  // The operator named it, and no other address is ever dialled.
-  if (settings().proxy) return true;
+  // The operator named it, and no other address is ever dialled. But it would see a secret sent without TLS.
+  if (settings().proxy && !needs_listed_address_) return true;
   const auto& own = own_.current();
   if (!own || !address) {
     refusal_ = {NetworkFault::Unreachable, "the address could not be checked"};
@@ -247,6 +247,10 @@ void Transfer::end(CURLcode result) {
 }
 
 void Transfer::fail(Failure failure) {
+  // Otherwise what has arrived is delivered first.
+  if (failure.fault == NetworkFault::OutOfRoom) std::string().swap(download_);
+  std::string().swap(upload_);
+  uploaded_ = 0;
   failure_ = std::move(failure);
   disconnect();
 }

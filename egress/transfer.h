@@ -24,12 +24,16 @@ class Transfer {
   Transfer(const Transfer&) = delete;
   ~Transfer() { disconnect(); }
 
+  // Tells tenants apart, and means nothing else.
+  std::string tenant;
+
   static Transfer& of(CURL* handle);
 
   // The server, or the network's proxy.
   const Origin& first_hop() const { return settings().proxy ? *settings().proxy : request_.url.origin; }
   void connect(const Resolver::Answer& first_hop_addresses);
 
+  bool is_connected() const { return handle_ != nullptr; }
   void write(std::string body, bool is_last);
   void ask_for_piece() { is_piece_wanted_ = true; }
   void end(CURLcode result);
@@ -39,7 +43,9 @@ class Transfer {
   bool report(const Send& send);
 
   // Since when the server has been held back, with the buffers of libcurl and TLS full.
-  std::optional<Clock::time_point> unread_since() const { return handle_ ? paused_since_ : std::nullopt; }
+  std::optional<Clock::time_point> unread_since() const {
+    return handle_ && !is_piece_wanted_ ? paused_since_ : std::nullopt;
+  }
 
  private:
   const NetworkSettings& settings() const { return pool_->settings(); }

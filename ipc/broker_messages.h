@@ -37,7 +37,7 @@ enum class BrokerMessageKind : std::uint32_t {
   // From the supervisor.
   Configure,  // JSON: for each network by name, its `allowPrivate`, `certificates`, `proxy` and
               // `connectTimeoutMs`.
-  Start,  // The network's name, a line break, an OutboundRequest, and its body if that is whole. It asks for
+  Start,  // "NETWORK TENANT", a line break, an OutboundRequest, and its body if that is whole. It asks for
           // a Piece.
   Write,  // More of the body. Unless it is the last, it asks for a Written.
   Read,   // Asks for a Piece.

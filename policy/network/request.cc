@@ -24,6 +24,11 @@ Result<> add_header_line(OutboundRequest& request, std::string_view line) {
     request.body_bytes = parse_integer(field.value);
     if (request.body_bytes.value_or(-1) < 0) return failure("its Content-Length is not a number of bytes");
   }
+  // As the Fetch standard has it: a server may take the method from one of these.
+  if (folded(field.name).starts_with("x-http-method") || field.is_named("x-method-override")) {
+    if (std::ranges::any_of(split(field.value, ", \t\""), is_forbidden_method))
+      return failure("its header {} names a method that is never sent", field.name);
+  }
   if (!is_broker_header(field)) request.headers.push_back(std::move(field));
   return {};
 }

@@ -1,19 +1,23 @@
 // The broker as a process, and servers that behave badly.
 
 import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { until } from "../support/processes.mjs";
+import { Daemon } from "../support/daemon.mjs";
+import { newFolder, program, start, until } from "../support/processes.mjs";
 import { makeAuthority } from "./support/certificates.mjs";
-import { fileWith, startScene } from "./support/scene.mjs";
+import { fileWith, startScene, tomlOf } from "./support/scene.mjs";
 import { startServer } from "./support/servers.mjs";
 
 const TOKEN = "a-token-that-is-long-enough-for-metrics";
 const bomb = gzipSync(Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(4e6)))));
 const held = Promise.withResolvers();
+const later = Promise.withResolvers();
 const routes = {
+  later: (_, response) => later.promise.then(() => response.end()),
   held: (_, response) => held.promise.then(() => response.end("let go")),
   bomb: (_, response) => response.writeHead(200, { "content-encoding": "gzip, gzip" }).end(bomb),
 };
@@ -92,8 +96,44 @@ test("unread bodies cannot take the broker to its memory cap", async () => {
     const last = await (await fetch(origin)).text();
     return [last, await unread[0].bytes().catch((error) => error.cause.code)];
   }
+  const before = secure.requests.length;
+  const patient =
+    "const { body } = await fetch(data[0]); await fetch(data[1]); (await new Response(body).bytes()).length";
+  const other = small.valueOf(patient, [`${secure.origin}/bytes?size=9000000`, `${plain.origin}/later`], {
+    tenant: "other",
+  });
+  await until(() => secure.requests[before]);
   deepEqual(await small.valueOf(script, secure.origin), ["hello", "ENOBUFS"]);
+  later.resolve();
+  equal(await other, 9e6);
   await small.daemon.stop();
+});
+
+test("look-ups that cancelled requests leave behind are bounded for each tenant", async () => {
+  const scene = await startScene({ any: { allow: ["*"] } }, { zone: { "a.test": ["127.0.0.1"] } });
+  async function script(url) {
+    for (let n = 0; n < 300; n++) {
+      const controller = new AbortController();
+      const request = fetch(`http://${n}.silent.test`, { signal: controller.signal }).catch(() => {});
+      controller.abort();
+      await request;
+    }
+    return fetch(url).catch((error) => error.cause?.code);
+  }
+  equal(await scene.valueOf(script, `http://a.test:${plain.port}`, { limits: { maxRequests: 400 } }), "EAI_AGAIN");
+  equal(await scene.attempt(`http://a.test:${plain.port}`, {}, { tenant: "other" }), "hello");
+});
+
+test("a job whose request finds no broker can be retried", async () => {
+  const copy = join(newFolder(), "sandboxd");
+  copyFileSync(program, copy);
+  const alone = new Daemon();
+  const words = ["--private", "--socket", alone.socket, "--config", fileWith(tomlOf(networks))];
+  const child = start(copy, [...words, "--set", `pool.worker_program=${program}-worker`]);
+  await until(() => child.output.stdout);
+  const { error } = await alone.call("execute", { code: "await fetch(data)", data: plain.origin, network: "web" });
+  deepEqual([error.code, error.retryable], ["UNAVAILABLE", true]);
+  match(error.message, /sandboxd-egress/);
 });
 
 test("a POST is never sent twice, though a GET may be", async () => {

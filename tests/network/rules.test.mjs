@@ -168,6 +168,19 @@ test("a secret is one header for one origin", async () => {
   equal(await sentTo(`${api}/redirect?to=text`), SECRET);
 });
 
+test("no header turns a request with a secret into a TRACE", async () => {
+  const overriding = (method) =>
+    attempt(api, { method: "POST", headers: { "X-HTTP-Method-Override": method } }, on("keyed"));
+  deepEqual([await overriding("PUT"), await overriding("PUT, trace")], ["hello", "NETWORK_DENIED"]);
+});
+
+test("a secret without TLS goes to no proxy outside allow_private", async () => {
+  const secrets = { token: { origin: open.origin, header: "Authorization", file: secretFile } };
+  const scene = await startScene({ plain: { allow: [open.origin], proxy: inner.origin, secrets } });
+  equal(await scene.attempt(open.origin), "NETWORK_DENIED");
+  equal(inner.connections, 0);
+});
+
 test("a proxy is used only where it is configured, and sees no secret", async () => {
   equal(proxy.connections, 0);
   const queries = dns.names.length;

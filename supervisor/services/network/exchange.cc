@@ -43,10 +43,13 @@ void Exchange::start(std::string_view head, std::optional<SharedText> whole_body
   if (whole_body)
     request->body_bytes = has_body || takes_body(method_) ? std::optional(sent_bytes_) : std::nullopt;
   id_ = egress_.new_request_id();
+  const std::size_t tenant =
+      std::hash<std::string>()(text("{} {}", requester_.caller.name, requester_.tenant));
   const BrokerHeader header{.kind = BrokerMessageKind::Start,
                             .is_last = whole_body.has_value(),
                             .needs_listed_address = permission->needs_listed_address};
-  send({header, SharedText(text("{}\n{}", requester_.network.value_or(""), request->str())), body});
+  send({header, SharedText(text("{} {:x}\n{}", requester_.network.value_or(""), tenant, request->str())),
+        body});
   if (!has_ended_) egress_.submit(id_, {requester_.caller.name, requester_.tenant}, *this);
 }
 
@@ -155,8 +158,10 @@ Result<> Exchange::on_piece(std::string piece) {
 }
 
 void Exchange::on_lost(const Error& error) {
-  is_admitted_ = false;
+  const bool was_sent = std::exchange(is_admitted_, false);
   end(NetworkFault::Reset, kind_of(error.code).name);
+  // A job whose request found no broker has had no effect.
+  if (!was_sent) id_ = 0;
   answer_all(std::unexpected(error));
 }
 

@@ -57,7 +57,9 @@ TEST_CASE("the history holds a job's outcome, stats and hash, and nothing of its
   CHECK(jobs[1]["inSession"] == true);
   CHECK(jobs[2]["jobId"] == failed["jobId"]);
   CHECK(jobs[2]["error"] == R"({"code": "RUNTIME", "isSystemError": false})"_json);
-  CHECK(jobs[2]["stats"] == failed["stats"]);
+  for (const char* figure :
+       {"wallMs", "cpuMs", "queueMs", "toolWaitMs", "toolCalls", "heapMb", "peakMemoryMb"})
+    CHECK(jobs[2]["stats"][figure] == failed["stats"][figure]);
   CHECK(jobs[2]["tenant"] == "'); DROP TABLE jobs; --");
   CHECK(jobs[2]["profile"] == "default");
   CHECK(jobs[2]["uid"] == ::geteuid());

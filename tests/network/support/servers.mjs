@@ -86,7 +86,8 @@ export async function startServer({ address = "127.0.0.1", tls, routes } = {}) {
   return Object.assign(state, { server, port, requests, origin: `http${tls ? "s" : ""}://${address}:${port}` });
 }
 
-/** Answers A queries from `zone`, whose values are lists of addresses. Nothing may be cached. */
+/** Answers A queries from `zone`, whose values are lists of addresses. Nothing may be cached, and
+ * names beneath `silent` get no answer. */
 export async function startNameServer(zone) {
   const names = [];
   const socket = createSocket("udp4", (query, { address, port }) => {
@@ -95,6 +96,7 @@ export async function startNameServer(zone) {
     for (; query[end] > 0; end += query[end] + 1) labels.push(query.toString("latin1", end + 1, end + 1 + query[end]));
     const name = labels.join(".").toLowerCase();
     names.push(name);
+    if (name.includes(".silent.")) return;
     const records = (query.readUInt16BE(end + 1) === 1 ? (zone[name] ?? []) : []).map((each) =>
       Buffer.from([0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4, ...each.split(".")]),
     );
