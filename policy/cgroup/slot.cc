@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 
 #include "base/os/files.h"
 #include "base/strings.h"
@@ -52,7 +53,12 @@ Result<std::unique_ptr<CgroupSlot>> CgroupSlot::create(CgroupVersion version, co
 }
 
 CgroupSlot::~CgroupSlot() {
-  for (const std::string& folder : folders_.distinct()) ::rmdir(folder.c_str());
+  // A worker that was being forked as the daemon stopped is unknown to it, and takes a moment to exit.
+  int milliseconds_left = 500;
+  for (const std::string& folder : folders_.distinct()) {
+    for (; ::rmdir(folder.c_str()) != 0 && errno == EBUSY && milliseconds_left > 0; --milliseconds_left)
+      ::usleep(1000);
+  }
 }
 
 Result<> CgroupSlot::set_up(std::int64_t cpu_quota_us) {

@@ -1,5 +1,6 @@
 #include "supervisor/io/stream.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -97,7 +98,11 @@ class Stream::State : public std::enable_shared_from_this<State> {
   }
 
   static Task await_hangup(std::shared_ptr<State> self) {
-    if (self->socket_.is_open()) co_await self->socket_.async_wait(Wait::wait_error, kAsTuple);
+    // Asio can pass on an event that was meant for a descriptor which has just been closed.
+    for (pollfd seen{.fd = self->socket_.native_handle()}; self->socket_.is_open() && seen.revents == 0;) {
+      co_await self->socket_.async_wait(Wait::wait_error, kAsTuple);
+      ::poll(&seen, 1, 0);
+    }
     if (self->socket_.is_open()) self->handlers_.on_hangup();
   }
 
