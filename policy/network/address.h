@@ -9,7 +9,7 @@
 
 #include "base/result.h"
 
-struct sockaddr;
+struct sockaddr;  // NOLINT(readability-identifier-naming)
 
 namespace sandboxd {
 

@@ -24,7 +24,7 @@ ServiceReply failed_request(NetworkFault fault, std::string_view message) {
 Exchange::Exchange(Egress& egress, const Requester& requester, std::size_t& held_bytes)
     : egress_(egress), requester_(requester), held_bytes_(held_bytes) {}
 
-void Exchange::start(std::string_view head, std::optional<SharedText> whole_body, Responder respond) {
+void Exchange::start(std::string_view head, const std::optional<SharedText>& whole_body, Responder respond) {
   reader_ = std::move(respond);
   auto request = OutboundRequest::parse(head);
   if (!request) return fail(NetworkFault::Denied, request.error());

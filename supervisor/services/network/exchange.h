@@ -28,7 +28,7 @@ class Exchange final : private Egress::Client {
   ~Exchange() { end(NetworkFault::Cancelled); }
 
   // Without `whole_body`, the body follows in calls of `write`.
-  void start(std::string_view head, std::optional<SharedText> whole_body, Responder respond);
+  void start(std::string_view head, const std::optional<SharedText>& whole_body, Responder respond);
   // Each fails for a call that no honest worker makes.
   Result<> write(SharedText body, bool is_last, Responder respond);
   Result<> read(Responder respond);
