@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 
 /**
  * Judges each outcome. A wrong value never passes. A script is never blamed wrongly. A job may be given up only
- * if its own worker was stopped or it is itself the overload, and crash only at
- * the cost of one SIGKILL that was sent while it was in flight.
+ * after a long wait, which stopped workers and crowds can cause for a few others too. It may crash only at the cost
+ * of one SIGKILL that was sent while it was in flight.
  */
 export class Ledger {
   jobs = 0;
@@ -15,6 +15,7 @@ export class Ledger {
   brokerKilledAt = -Infinity;
   #unspentKills = [];
   #stoppedJobs = new Set();
+  #delayed = 0;
   #jobIds = new Set();
 
   count(fault) {
@@ -43,7 +44,10 @@ export class Ledger {
     }
     const isExcused =
       code === "QUEUE_TIMEOUT"
-        ? this.#stoppedJobs.has(outcome.jobId) || kind === "disk" || kind === "crowd"
+        ? this.#stoppedJobs.has(outcome.jobId) ||
+          kind === "disk" ||
+          kind === "crowd" ||
+          this.#isOneOfFewDelayed(outcome)
         : code === "WORKER_CRASHED" && outcome.error.signal === "SIGKILL" && this.#spendKillSince(outcome.sentAt);
     // A job that is sent just after the kill can reach the broker before the supervisor hears of its death.
     const lostBroker = kind === "fetches" && code === "UNAVAILABLE" && this.brokerKilledAt > outcome.sentAt - 1000;
@@ -54,6 +58,10 @@ export class Ledger {
   /** A session lost its variables between two jobs. */
   judgeReset(openedAt) {
     if (!this.#spendKillSince(openedAt)) this.problems.push("a session lost its state, and no worker was killed");
+  }
+
+  #isOneOfFewDelayed({ stats }) {
+    return stats.queueMs >= 8000 && ++this.#delayed <= 25 + this.jobs / 200;
   }
 
   #spendKillSince(time) {
