@@ -1,10 +1,11 @@
-// The first line is a rule, and the rest a request's head. What is accepted survives being written out, libcurl
-// reads the same origin in it, and a path that a rule matches stays beneath the rule's once it is resolved.
+// The first line is a rule, and the rest a request's head. What is accepted survives being written out,
+// libcurl reads the same origin in it, and a path that a rule matches stays beneath the rule's once it is
+// resolved.
+
+#include <curl/curl.h>
 
 #include <filesystem>
 #include <memory>
-
-#include <curl/curl.h>
 
 #include "policy/network/network.h"
 #include "tests/fuzz/support/target.h"
@@ -23,7 +24,8 @@ void compare_with_libcurl(const Url& url) {
     return std::string(value != nullptr ? value : "");
   };
   require(part(CURLUPART_USER).empty());
-  require(Origin::parse(text("{}://{}:{}", part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT))) == url.origin);
+  require(Origin::parse(text("{}://{}:{}", part(CURLUPART_SCHEME), part(CURLUPART_HOST),
+                             part(CURLUPART_PORT))) == url.origin);
 }
 
 }  // namespace
@@ -32,7 +34,8 @@ void test_input(std::string_view input) {
   const std::size_t line_end = input.find('\n');
   const std::string_view first = input.substr(0, line_end);
   if (const auto range = IpRange::parse(first))
-    require(range->contains(range->first) && IpRange::parse(range->str()).transform(&IpRange::str) == range->str());
+    require(range->contains(range->first) &&
+            IpRange::parse(range->str()).transform(&IpRange::str) == range->str());
   const auto rule = AllowRule::parse(first);
   if (rule) require(AllowRule::parse(rule->str()).transform(&AllowRule::str) == rule->str());
 
@@ -43,7 +46,9 @@ void test_input(std::string_view input) {
   compare_with_libcurl(request->url);
   if (!rule || !rule->origin || !rule->matches(request->method, request->url)) return;
   require(text(".{}", request->url.origin.host).ends_with('.' + rule->origin->host));
-  const auto resolved = [](const std::string& path) { return std::filesystem::path(path + '/').lexically_normal().string(); };
+  const auto resolved = [](const std::string& path) {
+    return std::filesystem::path(path + '/').lexically_normal().string();
+  };
   require(rule->path == "/" || resolved(request->url.path).starts_with(resolved(rule->path)));
 }
 

@@ -32,7 +32,8 @@ std::string under_broker_filter(const std::function<long()>& call) {
 
 TEST_CASE("the broker can make internet sockets, and reach no file, Unix socket or process") {
   SKIP_UNLESS(std::getenv("SANDBOXD_SANITIZED_BIN") == nullptr, "a sanitizer makes syscalls of its own");
-  CHECK(under_broker_filter([] { return ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, IPPROTO_TCP); }) == "done");
+  CHECK(under_broker_filter([] { return ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, IPPROTO_TCP); }) ==
+        "done");
   CHECK(under_broker_filter([] { return ::open("/dev/null", O_RDONLY); }) == "refused");
   CHECK(under_broker_filter([] { return ::socket(AF_UNIX, SOCK_STREAM, 0); }) == "killed");
   CHECK(under_broker_filter([] { return ::socket(AF_INET, SOCK_RAW, IPPROTO_TCP); }) == "killed");
