@@ -26,6 +26,8 @@ dependencies:
   - brotli=1
   - zstd=1
   - libiconv=1
+  - libduckdb=1.5.1
+  - libedit=3
   - doctest=2
   - clang-tools=22
   - shellcheck=0.11
@@ -36,3 +38,12 @@ dependencies:
   - pytest=9
   - ruff=0.16
   - mypy=1.20
+  # Compiled into the profile `python`.
+  - beautifulsoup4=4.15
+  - jinja2=3.1
+  - openpyxl=3.1
+  - python-dateutil=2.9
+  - python-tzdata
+  - pyyaml=6.0
+  - requests=2.34
+  - tabulate=0.10

@@ -35,19 +35,8 @@ create_environment() {
   cp "$description" "$prefix/environment.yml"
 }
 
-# Adds the packages that the profile `python` ships, unless they are there and current.
-install_python_packages() {
-  local list=$root/worker/profiles/python/packages.txt manager
-  cmp -s "$list" "$toolchain/packages.txt" && return
-  manager=$(find_package_manager) || return
-  "$manager" install --yes --prefix "$toolchain" --override-channels --channel conda-forge --freeze-installed \
-    --file "$list" >&2
-  cp "$list" "$toolchain/packages.txt"
-}
-
 use_toolchain() {
   create_environment "$root/environment.yml" "$toolchain"
-  install_python_packages
   export PATH=$toolchain/bin:$PATH
 }
 

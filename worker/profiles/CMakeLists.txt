@@ -15,7 +15,7 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the built-in profiles")
 
-# The packages of python/packages.txt are taken from this Python's site-packages.
+# The packages that it ships are taken from this Python's site-packages.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 # Pyodide would download what it misses, so it runs without a network where the host allows that.
 execute_process(COMMAND unshare -rn true RESULT_VARIABLE refused ERROR_QUIET)
@@ -25,7 +25,7 @@ endif()
 add_custom_command(
   OUTPUT ${folder}/python/library.zip
   COMMAND ${offline} ${NODE} python/build_library.mjs ${Python3_STDLIB} ${Python3_SITELIB} ${folder}/python
-  DEPENDS python/build_library.mjs python/build_library.py python/packages.txt
+  DEPENDS python/build_library.mjs python/build_library.py
           ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Compiling Python's library")

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-# Those of packages.txt, and what they import.
+# Those that environment.yml lists for this profile, and what they import.
 DISTRIBUTIONS = """
     beautifulsoup4 certifi charset_normalizer et_xmlfile idna jinja2 markupsafe openpyxl python_dateutil
     pyyaml requests six soupsieve tabulate typing_extensions tzdata urllib3
