@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ipc/json/writer.h"
+#include "clients/sandboxctl/io/json_members.h"
 
 namespace sandboxd::cli {
 namespace {
@@ -32,6 +32,7 @@ void Client::advance(int events) {
   const auto exchanged = exchange(events);
   if (exchanged) return;
   connection_.reset();
+  while (!tool_calls_.empty()) cancel_tool_call(tool_calls_.begin()->first);
   for (const auto& [id, pending] : std::exchange(pending_, {}))
     pending.answer(std::unexpected(exchanged.error()));
 }
@@ -61,14 +62,37 @@ Result<> Client::exchange(int events) {
     RETURN_IF_FAILED(message);
     const auto& line = *message;
     if (!line) break;
-    deliver(JsonValue(*line, "result"));
+    if (!on_tool_ || !serve_if_tool_call(*line)) deliver(JsonValue(*line, "result"));
   }
   return {};
+}
+
+// The arguments are the script's, of any depth, so the message is split and not parsed.
+bool Client::serve_if_tool_call(std::string_view line) {
+  JsonMembers message = json_member_map(line);
+  if (json_string(message["method"]) != "tool") return false;
+  JsonMembers params = json_member_map(message["params"]);
+  const std::string id(message["id"]);
+  auto cancel =
+      on_tool_(json_string(params["name"]).value_or(""), params["args"], [this, id](const auto& answer) {
+        tool_calls_.erase(id);
+        JsonObject response;
+        response.add("jsonrpc", "2.0").add("id", RawJson{id});
+        answer ? response.add("result", RawJson{*answer}) : response.add("error", answer.error());
+        if (connection_) connection_->queue_message(std::move(response).str());
+      });
+  if (cancel) tool_calls_[id] = std::move(cancel);
+  return true;
+}
+
+void Client::cancel_tool_call(const std::string& id) {
+  if (const auto call = tool_calls_.extract(id)) call.mapped()();
 }
 
 void Client::deliver(const JsonValue& message) {
   if (message.has("method")) {
     const JsonValue params = message["params"];
+    if (message["method"].string() == "tool.cancel") return cancel_tool_call(params["id"].str());
     const auto job = pending_.find(params["job"].integer().value_or(0));
     if (message["method"].string() == "event" && job != pending_.end() && job->second.on_event)
       job->second.on_event(params);

@@ -63,8 +63,12 @@ Result<std::string> Connection::receive() {
 std::int64_t Connection::queue(std::string_view method, std::string_view params) {
   JsonObject message;
   message.add("jsonrpc", "2.0").add("id", ++last_id_).add("method", method).add("params", RawJson{params});
-  (outgoing_ += std::move(message).str()) += '\n';
+  queue_message(std::move(message).str());
   return last_id_;
+}
+
+void Connection::queue_message(std::string_view json) {
+  (outgoing_ += json) += '\n';
 }
 
 pollfd Connection::interest() const {

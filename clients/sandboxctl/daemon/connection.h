@@ -38,6 +38,8 @@ class Connection {
   // The steps of `call`, for a caller with a loop of its own. None of them blocks. `queue` gives the
   // request's id, and `transfer` takes the events that poll found for `interest`.
   std::int64_t queue(std::string_view method, std::string_view params);
+  // For a message that is no request of ours, such as the answer to a tool call.
+  void queue_message(std::string_view json);
   pollfd interest() const;
   Result<> transfer(int events);
   Result<std::optional<std::string>> take_message();

@@ -1,7 +1,5 @@
 #include "clients/sandboxctl/daemon/notebook.h"
 
-#include <algorithm>
-
 namespace sandboxd::cli {
 namespace {
 
@@ -77,6 +75,12 @@ void Notebook::close() {
                   [](const auto&) {});
 }
 
+Loss Notebook::take_loss(const std::string& profile) {
+  const bool has_lost_variables = std::exchange(variables_[profile].are_lost, false);
+  if (std::exchange(is_session_lost_, false)) return Loss::Session;
+  return has_lost_variables ? Loss::Variables : Loss::Nothing;
+}
+
 void Notebook::start_first() {
   if (is_closed_ || jobs_.front()->is_cancelled) return finish_first(aborted());
   if (!session_.empty()) return execute_first();
@@ -90,13 +94,13 @@ void Notebook::execute_first() {
             if (!answer) return finish_first(answer);
             const JsonValue outcome(*answer, "value");
             if (error_code(outcome) != "SESSION_NOT_FOUND") {
-              note_reset(outcome);
+              note_reset(outcome, jobs_.front()->profile);
               return finish_first(answer);
             }
             // The job did not run, so it is safe to send again.
             session_.clear();
-            loss_ = Loss::Session;
-            expects_reminder_ = false;
+            is_session_lost_ = true;
+            variables_.clear();
             std::exchange(has_reopened_, true) ? finish_first(answer) : start_first();
           });
 }
@@ -110,12 +114,13 @@ void Notebook::finish_first(const Attempt<std::string>& answer) {
   if (!jobs_.empty()) start_first();
 }
 
-void Notebook::note_reset(const JsonValue& outcome) {
+void Notebook::note_reset(const JsonValue& outcome, const std::string& profile) {
   const std::string code = error_code(outcome);
   const bool has_kept_worker = code.empty() || code == "SYNTAX" || code == "RUNTIME";
   const bool is_reset = outcome["stateReset"].is_true();
-  if (is_reset && !(expects_reminder_ && has_kept_worker)) loss_ = std::max(loss_, Loss::Variables);
-  expects_reminder_ = is_reset && !has_kept_worker;
+  Variables& variables = variables_[profile];
+  if (is_reset && !(variables.expects_reminder && has_kept_worker)) variables.are_lost = true;
+  variables.expects_reminder = is_reset && !has_kept_worker;
 }
 
 }  // namespace sandboxd::cli

@@ -18,6 +18,8 @@ struct Job {
   JsonObject params;
   Client::Answer answer;
   Client::EventHandler on_event;
+  // Where a session runs several, since each loses its variables on its own.
+  std::string profile;
   bool is_cancelled = false;
   // Set while the daemon has the job.
   std::optional<std::int64_t> request;
@@ -42,21 +44,28 @@ class Notebook {
   void close();
 
   // Ask when a job has its answer. Each loss is reported once.
-  Loss take_loss() { return std::exchange(loss_, Loss::Nothing); }
+  Loss take_loss(const std::string& profile = {});
+
+  bool is_idle() const { return jobs_.empty(); }
 
  private:
   void start_first();
   void execute_first();
   void finish_first(const Attempt<std::string>& answer);
-  void note_reset(const JsonValue& outcome);
+  void note_reset(const JsonValue& outcome, const std::string& profile);
 
   Client& client_;
   std::string terms_;
   std::string session_;
   std::deque<std::shared_ptr<Job>> jobs_;
-  Loss loss_ = Loss::Nothing;
-  // The daemon says `stateReset` when a job loses the state, and once more in the next outcome.
-  bool expects_reminder_ = false;
+  struct Variables {
+    bool are_lost = false;
+    // The daemon says `stateReset` when a job loses them, and once more in the next outcome.
+    bool expects_reminder = false;
+  };
+  // By profile.
+  std::map<std::string, Variables> variables_;
+  bool is_session_lost_ = false;
   bool has_reopened_ = false;
   bool is_closed_ = false;
 };
