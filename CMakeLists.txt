@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(sandboxd VERSION 0.1.0 LANGUAGES CXX)
+# The next release. The version that the programs show comes from git: see cmake/Version.cmake.
+project(sandboxd VERSION 0.2.0 LANGUAGES CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   message(FATAL_ERROR "sandboxd builds only for Linux on x86-64, not ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")

@@ -1,6 +1,6 @@
 library_sources(sources)
 add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC ipc PRIVATE CLI11::CLI11 simdutf::simdutf tomlplusplus::tomlplusplus)
+target_link_libraries(cli PUBLIC ipc version PRIVATE CLI11::CLI11 simdutf::simdutf tomlplusplus::tomlplusplus)
 
 # glibc has iconv built in. Where GNU libiconv is installed, its header comes first and needs its library.
 find_library(Iconv_LIBRARY iconv)

@@ -16,3 +16,4 @@ add_package_test("the man pages name every option" ${here}/man-pages ${PROJECT_B
 foreach(shell bash zsh fish)
   add_package_test("${shell} completes commands, options and values" ${here}/completion ${shell} ${manuals})
 endforeach()
+add_package_test("the version follows git, and sorts for dpkg, pip and npm" ${here}/version ${CMAKE_COMMAND})

@@ -7,7 +7,7 @@ from ._session import FileEntry
 from ._sync import Files, Sandbox, Session
 from ._tools import ToolError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AsyncFiles",
