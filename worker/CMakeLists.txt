@@ -14,7 +14,7 @@ add_executable(guest-tables tables/main.cc)
 target_link_libraries(guest-tables PRIVATE ipc)
 set_target_properties(guest-tables PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB bundling CONFIGURE_DEPENDS ${guest}/bundling/*)
+file(GLOB_RECURSE bundling CONFIGURE_DEPENDS ${guest}/bundling/*)
 set(bundles ${CMAKE_CURRENT_BINARY_DIR}/bundles)
 add_custom_command(
   OUTPUT ${bundles}/embedded.cc

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { bundle } from "./bundling/bundle.mjs";
-import { licenses } from "./bundling/licenses.mjs";
+import { writeLicenses } from "./bundling/licenses.mjs";
 import { nodeBundles, nodeNotice } from "./bundling/node_library.mjs";
 
 // The template runs the first two. Each of the others is run by `host.load`, when a script first needs it.
@@ -77,7 +77,7 @@ for (const [index, { name, source, inputs: used }] of bundles.entries()) {
   rows.push(`{"${name}", {bundle_${index}, ${source.length}}},`);
 }
 
-writeFileSync(join(folder, "THIRD_PARTY_LICENSES.txt"), licenses(inputs) + nodeNotice());
+writeLicenses(folder, inputs, "sandboxd-worker includes these packages.", [nodeNotice()]);
 
 const output = join(folder, "embedded.cc");
 writeFileSync(

@@ -11,7 +11,7 @@ set(folder ${PROJECT_BINARY_DIR}/share/sandboxd/profiles)
 add_custom_command(
   OUTPUT ${folder}/THIRD_PARTY_LICENSES.txt
   COMMAND ${NODE} build.mjs ${folder}
-  DEPENDS build.mjs NOTICES.txt ${sources} ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
+  DEPENDS build.mjs ${bundling} ${sources} ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the built-in profiles")
 

@@ -1,10 +1,10 @@
 // Writes the files of the built-in profiles: node build.mjs OUTPUT_FOLDER [PROFILE]
 // policy/config/builtin_profiles.cc names them.
 
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
-import { licenses } from "../guest/bundling/licenses.mjs";
+import { writeLicenses } from "../guest/bundling/licenses.mjs";
 import { pythonBundle } from "./python/bundle.mjs";
 import { shellBundle } from "./shell/bundle.mjs";
 
@@ -83,12 +83,4 @@ for (const [file, source] of Object.entries(copies)) {
   copyFileSync(local(source), join(folder, file));
 }
 
-// NOTICES.txt has the packages that hold no licence file. JSZip's build holds three more.
-const noticed = inputs.filter(
-  (file) => !/@duckdb\/duckdb-wasm|@pdf-lib\/fontkit|\/(?:pyodide|clean-git-ref|diff3)\/|^\(disabled\)/.test(file),
-);
-noticed.push(...["immediate", "lie", "setimmediate"].map((name) => `node_modules/${name}/`));
-writeFileSync(
-  join(folder, "THIRD_PARTY_LICENSES.txt"),
-  `${licenses(noticed, "The built-in profiles include these packages.")}\n${readFileSync(local("NOTICES.txt"), "utf8")}`,
-);
+writeLicenses(folder, [...inputs, ...Object.values(copies)], "The built-in profiles include these packages.");

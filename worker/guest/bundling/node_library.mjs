@@ -119,5 +119,5 @@ export async function nodeBundles() {
 
 /** The parts of Node's LICENSE that cover those modules. */
 export const nodeNotice = () =>
-  `\n${"-".repeat(80)}\n\nModules of Node.js ${process.versions.node} (MIT)\n\n` +
+  `Modules of Node.js ${process.versions.node} (MIT)\n\n` +
   readFileSync(new URL("NODE_LICENSE.txt", import.meta.url), "utf8");

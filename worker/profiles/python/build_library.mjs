@@ -13,5 +13,5 @@ pyodide.mountNodeFS("/packages", sitePackages);
 pyodide.FS.writeFile("/tmp/LICENSE.txt", readFileSync(join(standardLibrary, "LICENSE.txt")));
 pyodide.runPython(readFileSync(join(import.meta.dirname, "build_library.py"), "utf8"));
 mkdirSync(folder, { recursive: true });
-for (const name of ["LICENSES.txt", "library.zip"])
+for (const name of ["LICENSES.txt", "components.json", "library.zip"])
   writeFileSync(join(folder, name), pyodide.FS.readFile(`/tmp/${name}`));

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import importlib.util
+import json
 import marshal
 import sys
 import warnings
@@ -44,6 +45,19 @@ def notice(distribution: importlib.metadata.Distribution) -> str:
     return "\n\n".join([f"{distribution.name} {distribution.version}", *texts])
 
 
+def component(distribution: importlib.metadata.Distribution) -> dict[str, object]:
+    """Its entry for the packages' SBOM, in the form of CycloneDX."""
+    metadata, name = distribution.metadata, distribution.name.lower().replace("_", "-")
+    if "License-Expression" in metadata:
+        licence = {"expression": metadata["License-Expression"]}
+    else:
+        classified = [line for line in metadata.get_all("Classifier", []) if line.startswith("License ::")]
+        names = [line.split(" :: ")[-1] for line in classified] or [metadata["License"]]
+        licence = {"license": {"name": ", ".join(names)}}
+    version = distribution.version
+    return {"name": name, "version": version, "purl": f"pkg:pypi/{name}@{version}", "licenses": [licence]}
+
+
 warnings.simplefilter("ignore", SyntaxWarning)
 # Nothing is compressed, so that a template can use the files where they lie.
 with zipfile.ZipFile("/tmp/library.zip", "w") as library:
@@ -57,3 +71,12 @@ with open("/tmp/LICENSES.txt", "w") as licences:
     heading = "The profile python includes these packages. ../THIRD_PARTY_LICENSES.txt has Pyodide itself."
     cpython = f"CPython {sys.version.split()[0]}\n\n{sys.copyright}\n\n{Path('/tmp/LICENSE.txt').read_text()}"
     licences.write(f"\n\n{'-' * 80}\n\n".join([heading, cpython, *map(notice, distributions())]))
+
+version = sys.version.split()[0]
+interpreter = {
+    "name": "cpython",
+    "version": version,
+    "purl": f"pkg:generic/cpython@{version}",
+    "licenses": [{"expression": "Python-2.0"}],
+}
+Path("/tmp/components.json").write_text(json.dumps([interpreter, *map(component, distributions())]))
