@@ -33,6 +33,7 @@ foreach(program sandboxd sandboxd-worker sandboxd-egress sandboxctl)
   set_property(TARGET ${program} APPEND PROPERTY BUILD_RPATH $ORIGIN/../lib/sandboxd)
   install(PROGRAMS $<TARGET_FILE:${program}> DESTINATION bin)
 endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/sandboxd DESTINATION lib OPTIONAL)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/sandboxd DESTINATION share OPTIONAL)
 
 install(FILES systemd/sandboxd.service systemd/sandboxd.socket DESTINATION lib/systemd/system)
@@ -42,8 +43,9 @@ install(DIRECTORY apparmor DESTINATION share/sandboxd)
 set(documents share/doc/sandboxd)
 # Laid out as in the repository, so that the pages' links work.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/ haproxy prometheus DESTINATION ${documents}/examples OPTIONAL
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/ containers haproxy prometheus DESTINATION ${documents}/examples OPTIONAL
         PATTERN node_modules EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} OPTIONAL)
 install(FILES ${PROJECT_BINARY_DIR}/worker/bundles/THIRD_PARTY_LICENSES.txt
+              ${PROJECT_BINARY_DIR}/worker/bundles/components.json
         DESTINATION ${documents}/licenses/guest-libraries OPTIONAL)

@@ -1,66 +1,52 @@
-// Usage: node main.mjs TREE TOOLCHAIN
+// Usage: node main.mjs TREE TOOLCHAIN VERSION
 //
 // Makes an installed tree stand alone: copies in the toolchain's libraries that its programs load, strips
-// everything, and adds the licences.
+// everything, and adds the licences and the SBOM.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-import { writeLicences } from "./licences.mjs";
+import { addLicences } from "./conda.mjs";
+import { copyStripped, librariesOf } from "./libraries.mjs";
+import { writeSbom } from "./sbom.mjs";
 
-const tree = process.argv[2];
-const toolchain = path.resolve(process.argv[3]);
+// Compiled into the programs from headers, so no library file leads to them.
+const HEADER_PACKAGES = ["cli11", "libboost-headers", "tomlplusplus"];
 
-/**
- * The libraries that `program` loads from the toolchain. The rest are glibc's.
- * @param {string} program
- * @returns {string[]}
- */
-function librariesOf(program) {
-  const listing = execFileSync("ldd", [program], { encoding: "utf8" });
-  if (listing.includes("not found")) throw new Error(`${program} lacks a library:\n${listing}`);
-  return [...listing.matchAll(/=> (.+) \(0x/g)]
-    .map((match) => path.normalize(match[1]))
-    .filter((library) => library.startsWith(toolchain + path.sep));
-}
+const [tree, toolchain] = process.argv.slice(2, 4).map((folder) => path.resolve(folder));
+const version = process.argv[4];
+const documents = path.join(tree, "share/doc/sandboxd");
+const licences = path.join(documents, "licenses");
 
-/**
- * OpenSSL would read its configuration and modules from the toolchain's path, which on another machine may be
- * anyone's to create. A path of the same length that can never be a folder takes its place.
- * @param {string} file
- */
-function eraseToolchainPath(file) {
-  const bytes = fs.readFileSync(file);
-  const nowhere = "/dev/null".padEnd(Buffer.byteLength(toolchain), "/").slice(0, Buffer.byteLength(toolchain));
-  for (let at = bytes.indexOf(toolchain); at >= 0; at = bytes.indexOf(toolchain, at + 1)) bytes.write(nowhere, at);
-  fs.writeFileSync(file, bytes);
-}
+/** @type {(pattern: string) => string[]} */
+const find = (pattern) => fs.globSync(pattern, { cwd: tree }).map((file) => path.join(tree, file));
 
-/**
- * @param {string} from
- * @param {string} to
- */
-function strip(from, to) {
-  const tools = path.join(toolchain, "bin");
-  const tool = fs.readdirSync(tools).find((name) => name.endsWith("-conda-linux-gnu-strip"));
-  execFileSync(path.join(tools, tool ?? "strip"), ["--strip-unneeded", "-o", to, from]);
-}
-
-const programs = fs.readdirSync(path.join(tree, "bin")).map((name) => path.join(tree, "bin", name));
-const libraries = [...new Set(programs.flatMap(librariesOf))];
-
-const folder = path.join(tree, "lib/sandboxd");
-fs.mkdirSync(folder, { recursive: true });
+const programs = find("bin/*");
+const modules = find("lib/sandboxd/*.so");
+const libraries = [...new Set([...programs, ...modules].flatMap((file) => librariesOf(file, toolchain)))];
 for (const library of libraries) {
   // conda-forge's libraries already look for each other in their own folder.
-  const copy = path.join(folder, path.basename(library));
-  strip(library, copy);
-  eraseToolchainPath(copy);
-  fs.chmodSync(copy, 0o644);
+  copyStripped(library, path.join(tree, "lib/sandboxd", path.basename(library)), toolchain);
 }
-for (const program of programs) {
-  execFileSync("cmake", [`-DPROGRAM=${program}`, "-P", path.join(import.meta.dirname, "set_run_path.cmake")]);
-  strip(program, program);
-  eraseToolchainPath(program);
+for (const file of [...programs, ...modules]) {
+  const runPath = programs.includes(file) ? "$ORIGIN/../lib/sandboxd" : "$ORIGIN";
+  const script = path.join(import.meta.dirname, "set_run_path.cmake");
+  execFileSync("cmake", [`-DFILE=${file}`, `-DRUN_PATH=${runPath}`, "-P", script]);
+  copyStripped(file, file, toolchain);
 }
-writeLicences(toolchain, libraries, path.join(tree, "share/doc/sandboxd/licenses"));
+for (const library of find("lib/sandboxd/*")) fs.chmodSync(library, 0o644);
+
+const profiles = path.join(tree, "share/sandboxd/profiles");
+for (const text of find("share/sandboxd/profiles/{,*/}*LICENSES.txt")) {
+  const place = path.join(licences, "profiles", path.relative(profiles, text));
+  fs.cpSync(text, place);
+  fs.rmSync(text);
+}
+fs.copyFileSync(path.join(import.meta.dirname, "INDEX.in"), path.join(licences, "INDEX"));
+const components = addLicences(licences, toolchain, libraries, HEADER_PACKAGES);
+// Each step of the build that bundles other people's code leaves a list of it.
+for (const list of find("share/**/components.json")) {
+  components.push(...JSON.parse(fs.readFileSync(list, "utf8")));
+  fs.rmSync(list);
+}
+writeSbom(path.join(documents, "sbom.cdx.json"), version, components);

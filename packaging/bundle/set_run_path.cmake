@@ -1,2 +1,2 @@
-# Usage: cmake -DPROGRAM=FILE -P set_run_path.cmake
-file(RPATH_SET FILE ${PROGRAM} NEW_RPATH $ORIGIN/../lib/sandboxd)
+# Usage: cmake -DFILE=FILE -DRUN_PATH=PATH -P set_run_path.cmake
+file(RPATH_SET FILE ${FILE} NEW_RPATH ${RUN_PATH})
