@@ -3,7 +3,7 @@
 /** @import * as api from "./index.js" */
 
 const { refuseUnknown } = require("./daemon/options.js");
-const { messageOf } = require("./failures.js");
+const { describeError, messageOf } = require("./failures.js");
 const { Sandbox } = require("./sandbox.js");
 
 /** The daemon's default `cpuMs` and its default ceiling. */
@@ -35,15 +35,6 @@ function engineCode({ code, isSystemError, retryable }) {
   // Not retryable means that the job hit its own cap, rather than the host running short.
   if (code === "WORKER_OOM_KILLED" && !retryable) return "MEMORY";
   return isSystemError || retryable || SET_UP_FAULTS.includes(code) ? "UNAVAILABLE" : "RUNTIME";
-}
-
-/**
- * The result has one string for all that a model needs to mend its code.
- * @param {api.ErrorDetails} error
- */
-function describeError({ name, message, line, column, hint }) {
-  const place = line === undefined ? "" : ` (line ${line}${column === undefined ? "" : `, column ${column}`})`;
-  return `${name ? `${name}: ` : ""}${message}${place}${hint ? ` ${hint}` : ""}`;
 }
 
 /** @implements {api.SandboxEngine} */

@@ -68,6 +68,15 @@ function messageOf(thrown) {
 }
 
 /**
+ * All that a model needs to mend its code, for interfaces that have one string for an error.
+ * @param {Partial<ErrorDetails>} error
+ */
+function describeError({ name, message, line, column, hint }) {
+  const place = line === undefined ? "" : ` (line ${line}${column === undefined ? "" : `, column ${column}`})`;
+  return `${name ? `${name}: ` : ""}${message}${place}${hint ? ` ${hint}` : ""}`;
+}
+
+/**
  * @template T
  * @param {({ ok: true } & T) | Failure} answer
  * @returns {T}
@@ -77,4 +86,4 @@ function orThrow(answer) {
   return answer;
 }
 
-module.exports = { SandboxError, aborted, asFailure, messageOf, orThrow, unavailable, userError };
+module.exports = { SandboxError, aborted, asFailure, describeError, messageOf, orThrow, unavailable, userError };

@@ -1,44 +1,75 @@
 /// <reference lib="esnext.disposable" />
 
-import type { Description, ErrorCode, Failure, FileEntry, Limits, LogEntry, Outcome, Status } from "./protocol.js";
+import type {
+  Bytes,
+  Description,
+  ErrorCode,
+  Failure,
+  FileEntry,
+  Limits,
+  LogEntry,
+  Outcome,
+  Status,
+  ToolMatches,
+} from "./protocol.js";
+import type { Approve, Tools } from "./tools/types.js";
 
 export * from "./protocol.js";
+export * from "./tools/types.js";
+
+/**
+ * `T`, or a value whose type is an interface, which TypeScript never matches with an index signature. An object literal
+ * is still checked against `T`.
+ */
+export type OrInterface<T> = T | (object & { toString(): string });
 
 export interface ConnectionOptions {
   /** By default `SANDBOXD_SOCKET`, then the user's socket, then the system's. */
-  socket?: string;
+  socket?: string | undefined;
+  /** A daemon's `http`, `https`, `ws` or `wss` address. By default `SANDBOXD_URL`, which goes before any default socket. */
+  url?: string | URL | undefined;
+  /** A function is called for each connection. By default `SANDBOXD_TOKEN`. */
+  token?: string | (() => string | Promise<string>) | undefined;
+  /** The certificates to trust at `url`, as PEM. By default `SANDBOXD_CA_FILE`, then those that Node trusts. */
+  caFile?: string | undefined;
+  /** A load balancer sends connections that have the same key to the same daemon. Random by default. */
+  affinity?: string | undefined;
+  /** For a connection to `url`. 10,000 by default. */
+  connectTimeoutMs?: number | undefined;
+  /** A daemon at `url` is lost when it has left two pings unanswered. 10,000 by default. */
+  pingIntervalMs?: number | undefined;
   /** Starts a daemon at the first call, which ends with `close` or with this process. */
-  private?: boolean;
+  private?: boolean | undefined;
   /** The private daemon's program. By default `SANDBOXD_PROGRAM`, then `sandboxd` on `PATH`. */
-  program?: string;
+  program?: string | undefined;
   /** The private daemon's configuration, such as `{ "pool.warm": 4 }`. */
-  settings?: Record<string, string | number | boolean>;
+  settings?: OrInterface<Record<string, string | number | boolean | undefined>> | undefined;
   /** Told of each layer of confinement that the private daemon lacks. By default `process.emitWarning`. */
-  onWarning?: (message: string) => void;
+  onWarning?: ((message: string) => void) | undefined;
   /** How often a call that can have had no effect is sent again. 2 by default. */
-  retries?: number;
+  retries?: number | undefined;
   /** The longest wait before the first retry, which doubles for each further one. 200 by default. */
-  retryDelayMs?: number;
+  retryDelayMs?: number | undefined;
   /** Raise this with the daemon's `input.max_request`. 64 MiB by default. */
-  maxRequestBytes?: number;
+  maxRequestBytes?: number | undefined;
 }
 
 /** What a script finds around it. A job's `env` is laid over its defaults, variable by variable. */
 export interface Environment {
   /** The script's `process.env`. It never has the host's. */
-  env?: Record<string, string | undefined>;
+  env?: OrInterface<Record<string, string | undefined>> | undefined;
   /** An IANA name, such as `Europe/Berlin`. `UTC` by default. */
-  timeZone?: string;
+  timeZone?: string | undefined;
   /** A BCP 47 tag, such as `de-DE`. `en-US` by default. */
-  locale?: string;
+  locale?: string | undefined;
   /** One of the operator's networks, which `fetch` then reaches. There is none by default. */
-  network?: string;
+  network?: string | undefined;
 }
 
 export interface Runtime {
   /** `python` and `shell` choose the profile of that name, unless `profile` names one that extends it. */
-  language?: "javascript" | "typescript" | "python" | "shell";
-  profile?: string;
+  language?: "javascript" | "typescript" | "python" | "shell" | undefined;
+  profile?: string | undefined;
 }
 
 /** The value of a job in the shell. */
@@ -50,48 +81,55 @@ export interface ShellResult {
 }
 
 export interface Terms extends Environment, Runtime {
-  limits?: Limits;
-  tenant?: string;
+  limits?: Limits | undefined;
+  tenant?: string | undefined;
 }
 
 export interface Isolation {
   /** With "tenant", a job may run in a process that its tenant's earlier jobs used. Sessions ignore it. */
-  isolation?: "process" | "tenant";
+  isolation?: "process" | "tenant" | undefined;
 }
 
 /** Its terms are the defaults of every job and session. */
 export interface SandboxOptions extends ConnectionOptions, Terms, Isolation {}
 
 export interface CallOptions {
-  signal?: AbortSignal;
-}
-
-/** The script chooses the arguments, so a tool must check them. */
-export type Tool = (...args: any[]) => unknown;
-
-/** Nested objects give dotted names: `{ files: { read } }` is the script's `tools.files.read`. */
-export interface Tools {
-  [name: string]: Tool | Tools | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 export interface JobOptions extends CallOptions, Environment, Runtime {
-  limits?: Limits;
+  limits?: Limits | undefined;
   /** Written to the workspace before the code runs, by their relative paths. */
-  files?: Record<string, string | Uint8Array>;
+  files?: OrInterface<Record<string, string | Uint8Array | undefined>> | undefined;
   /** Files and folders of the workspace, for the outcome's `files`. `run` gives only the value, so use `execute`. */
-  collect?: readonly string[];
-  globals?: Record<string, unknown>;
-  form?: "auto" | "body";
-  tools?: Tools;
+  collect?: readonly string[] | undefined;
+  globals?: OrInterface<Record<string, unknown>> | undefined;
+  form?: "auto" | "body" | undefined;
+  tools?: OrInterface<Tools> | undefined;
+  /** Decides on each call of a tool that needs approval. The wait does not count against `timeoutMs`. */
+  approve?: Approve | undefined;
   /** Gets each log entry as it is made. If it throws, the job is cancelled and the call rejects with that error. */
-  onEvent?: (entry: LogEntry) => void;
+  onEvent?: ((entry: LogEntry) => void) | undefined;
 }
 
 export interface ExecuteOptions extends JobOptions, Terms, Isolation {}
 
+export interface DescribeOptions extends CallOptions, Terms {
+  /** Adds their declarations. */
+  tools?: OrInterface<Tools> | undefined;
+  /** The name of the tool with which your model calls `searchTools`. Many tools are then only listed, not declared. */
+  toolSearch?: string | undefined;
+}
+
+export interface SearchOptions extends CallOptions, Runtime {
+  tools: OrInterface<Tools>;
+  /** 8 by default. */
+  limit?: number | undefined;
+}
+
 export interface SessionOptions extends CallOptions, Terms {
-  idleTimeoutMs?: number;
-  workspace?: string;
+  idleTimeoutMs?: number | undefined;
+  workspace?: string | undefined;
 }
 
 /** One connection to a daemon, made at the first call and shared by all. While idle it keeps no process alive. */
@@ -106,7 +144,12 @@ export class Sandbox implements AsyncDisposable {
   session<T>(options: SessionOptions, scope: (session: Session) => T): Promise<Awaited<T>>;
   /** Opens a session, for `await using` or `close`. */
   session(options?: SessionOptions): Promise<Session>;
-  describe(options?: CallOptions & Runtime): Promise<Description>;
+  /** A session that is already open. Behind a load balancer, this client needs the `affinity` of the one that opened it. */
+  attach(id: string, options?: { tenant?: string | undefined }): Session;
+  get affinity(): string;
+  describe(options?: DescribeOptions): Promise<Description>;
+  /** Finds the tools that best match a model's query, and declares them. */
+  searchTools(query: string, options: SearchOptions): Promise<ToolMatches>;
   status(options?: CallOptions): Promise<Status>;
   /** Aborts the calls in flight, and ends a private daemon. Later calls are `UNAVAILABLE`. */
   close(): Promise<void>;
@@ -125,18 +168,19 @@ export interface Session extends AsyncDisposable {
 
 export interface SessionFiles {
   /** Gives the file's size. */
-  write(path: string, content: string | Uint8Array, options?: CallOptions & { append?: boolean }): Promise<number>;
-  /** Gives a `Buffer`. */
-  read(path: string, options?: CallOptions & { offset?: number; length?: number }): Promise<Uint8Array>;
+  write(
+    path: string,
+    content: string | Uint8Array,
+    options?: CallOptions & { append?: boolean | undefined },
+  ): Promise<number>;
+  read(
+    path: string,
+    options?: CallOptions & { offset?: number | undefined; length?: number | undefined },
+  ): Promise<Bytes>;
   list(path?: string, options?: CallOptions): Promise<FileEntry[]>;
   /** Gives whether anything was there. */
-  delete(path: string, options?: CallOptions & { recursive?: boolean }): Promise<boolean>;
+  delete(path: string, options?: CallOptions & { recursive?: boolean | undefined }): Promise<boolean>;
 }
-
-/** Makes a tool whose first parameter is a signal, which aborts when nobody waits for its answer any more. */
-export function withSignal<Args extends any[], Result>(
-  tool: (signal: AbortSignal, ...args: Args) => Result,
-): (...args: Args) => Result;
 
 export class SandboxError extends Error {
   constructor(outcome: Failure);
@@ -152,13 +196,13 @@ export class SandboxError extends Error {
 
 export interface SandboxConfig extends ConnectionOptions, Isolation {
   /** In milliseconds. 5,000 by default. */
-  timeout?: number;
+  timeout?: number | undefined;
   /** In megabytes. 128 by default. */
-  memoryLimit?: number;
+  memoryLimit?: number | undefined;
   /** 1 MiB by default. */
-  maxOutputBytes?: number;
-  profile?: string;
-  tenant?: string;
+  maxOutputBytes?: number | undefined;
+  profile?: string | undefined;
+  tenant?: string | undefined;
 }
 
 export type SandboxErrorCode =

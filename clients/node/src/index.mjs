@@ -1,1 +1,1 @@
-export { Sandbox, SandboxEngine, SandboxError, withSignal } from "./index.js";
+export { Sandbox, SandboxEngine, SandboxError, mcpTools, tool, withSignal } from "./index.js";

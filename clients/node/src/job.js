@@ -4,7 +4,7 @@
 /** @import { Client } from "./daemon/client.js" */
 
 const { SandboxError, userError } = require("./failures.js");
-const { handlersOf } = require("./tools.js");
+const { handlersOf, namesOf } = require("./tools/handlers.js");
 
 /** Passes events to the caller, and keeps what that throws away from the connection, which other jobs share. */
 class Listener {
@@ -44,13 +44,15 @@ class Listener {
  * @param {ExecuteOptions & { session?: string }} options
  * @returns {Promise<Outcome<any>>}
  */
-async function executeJob(client, code, data, { signal, tools, onEvent, ...params }) {
+async function executeJob(client, code, data, { signal, tools, approve, onEvent, ...params }) {
   let handlers;
+  let names;
   let listener;
   try {
     if (typeof code !== "string") throw userError("INVALID_CODE", `The code must be a string, not ${typeof code}.`);
     if ("data" in params) throw userError("INVALID_REQUEST", "data is the second argument, not an option.");
-    if (tools != null) handlers = handlersOf(tools);
+    if (tools != null) handlers = handlersOf(tools, approve);
+    if (handlers) names = namesOf(handlers, approve);
     if (onEvent != null) listener = new Listener(onEvent);
   } catch (thrown) {
     if (thrown instanceof SandboxError) return thrown.outcome;
@@ -58,9 +60,9 @@ async function executeJob(client, code, data, { signal, tools, onEvent, ...param
   }
   const outcome = await client.call(
     "execute",
-    { ...params, code, data, tools: handlers && [...handlers.keys()], stream: listener && true },
+    { ...params, code, data, tools: names, stream: listener && true },
     {
-      isRepeatable: !handlers?.size && params.session === undefined,
+      isRepeatable: !handlers?.size && params.session == null && params.network == null,
       signals: [signal, listener?.signal],
       tools: handlers,
       onEvent: listener?.hear,

@@ -1,22 +1,25 @@
 // What the daemon takes and gives. Later daemons add fields and codes, which the client passes on.
 
+/** A `Buffer`, in a project that has Node's types. */
+export type Bytes = typeof globalThis extends { Buffer: { alloc(size: number): infer Buffer } } ? Buffer : Uint8Array;
+
 export interface Limits {
   /** Wall time from dispatch. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** When set, time spent waiting on tools draws on this instead of `timeoutMs`. */
-  toolWaitMs?: number;
-  cpuMs?: number;
+  toolWaitMs?: number | undefined;
+  cpuMs?: number | undefined;
   /** Heap, buffers and Wasm memory together. It is fixed for a session when that opens. */
-  memoryMb?: number;
-  maxResultBytes?: number;
-  maxLogBytes?: number;
-  maxToolCalls?: number;
+  memoryMb?: number | undefined;
+  maxResultBytes?: number | undefined;
+  maxLogBytes?: number | undefined;
+  maxToolCalls?: number | undefined;
   /** All that the script writes or copies to files, even if it removes them again. */
-  maxWriteBytes?: number;
+  maxWriteBytes?: number | undefined;
   /** Of `fetch` and `http`. Each redirect is one more. */
-  maxRequests?: number;
+  maxRequests?: number | undefined;
   /** Of one response's body, after decompression. */
-  maxResponseBytes?: number;
+  maxResponseBytes?: number | undefined;
 }
 
 /** Judge a code that is not listed by `isSystemError` and `retryable`. */
@@ -78,6 +81,8 @@ export type Stats = Record<
 > & {
   /** Only with `isolation: "tenant"`: whether an earlier job had used its process. */
   reused?: boolean;
+  /** Only where a tool asked for approval. */
+  approvalWaitMs?: number;
 };
 
 interface OutcomeBase {
@@ -87,8 +92,8 @@ interface OutcomeBase {
   logsTruncated?: boolean;
   /** The session lost its variables, in this job or since the last. */
   stateReset?: boolean;
-  /** What `collect` found, each as a `Buffer`. A script that failed has them too. */
-  files?: Record<string, Uint8Array>;
+  /** What `collect` found. A script that failed has them too. */
+  files?: Record<string, Bytes>;
   stats: Stats;
 }
 
@@ -115,7 +120,26 @@ export interface Description {
   network: { name: string; allow: string[]; credentials: { origin: string; header: string }[] } | null;
   /** The same, as text for a model. */
   prompt: string;
+  /** With `tools`: TypeScript declarations, Python stubs or usage lines, which `prompt` holds too. */
+  declarations?: string;
+  /** With `toolSearch`: whether `prompt` only names the tools, so that the model needs that tool. */
+  needsSearch?: boolean;
   [field: string]: unknown;
+}
+
+export interface ToolMatches {
+  /** The tools' names, best first. */
+  matches: string[];
+  total: number;
+  declarations: string;
+  /** The answer for a model. */
+  prompt: string;
+  [field: string]: unknown;
+}
+
+export interface ProcessStatus {
+  pid: number | null;
+  state: string;
 }
 
 export interface Status {
@@ -123,12 +147,30 @@ export interface Status {
   v8: string;
   features: string[];
   pid: number;
+  uptimeMs: number;
   draining: boolean;
   activeCount: number;
+  /** Active jobs that wait on a timer or a tool. */
+  waitingCount: number;
   warmCount: number;
   queuedCount: number;
+  sessionCount: number;
+  profiles: string[];
+  /** Those that this caller may select. */
+  networks: string[];
+  /** The address that HTTP is bound to. */
+  http: string | null;
+  pool: Record<"warm" | "maxActive" | "maxBusy" | "queueLimit" | "memoryBudgetMb" | "memoryPromisedMb", number>;
+  reuse: Record<"workers" | "idle" | "maxWorkers" | "reusedJobs", number> & {
+    enabled: boolean;
+    retired: Record<string, number>;
+  };
   confinement: { seccomp: boolean; rlimits: boolean; cgroup: "v1" | "v2" | false; namespaces: boolean };
   warnings: string[];
+  /** These three are for administrators. */
+  workers?: ProcessStatus[];
+  templates?: (ProcessStatus & { profile: string; warmCount: number; trouble?: string })[];
+  broker?: ProcessStatus;
   [field: string]: unknown;
 }
 

@@ -8,6 +8,7 @@ const { refuseUnknown } = require("./daemon/options.js");
 const { orThrow } = require("./failures.js");
 const { executeJob } = require("./job.js");
 const { Session } = require("./session.js");
+const { entriesOf } = require("./tools/handlers.js");
 
 /**
  * What is no object is passed on, for the daemon to name.
@@ -72,12 +73,34 @@ class Sandbox {
     }
   }
 
-  /** @param {api.CallOptions & api.Runtime} [options] */
-  describe(options) {
-    const { env, limits, locale, network, timeZone } = this.#defaults;
-    const { language, profile } = this.#withDefaults(options);
-    const params = { ...options, language, profile, limits, env, locale, network, timeZone };
+  /**
+   * @param {string} id
+   * @param {{ tenant?: string }} [options]
+   */
+  attach(id, options) {
+    if (typeof id !== "string") throw new TypeError("A session's id must be a string.");
+    return new Session(this.#client, id, options?.tenant ?? this.#defaults.tenant);
+  }
+
+  get affinity() {
+    return this.#client.affinity;
+  }
+
+  /** @param {api.DescribeOptions} [options] */
+  async describe(options) {
+    const tools = options?.tools == null ? undefined : entriesOf(options.tools);
+    const params = { ...this.#withDefaults(options), tenant: undefined, tools };
     return this.#client.ask("describe", params, { isRepeatable: true });
+  }
+
+  /**
+   * @param {string} query
+   * @param {api.SearchOptions} options
+   */
+  async searchTools(query, options) {
+    const { language, profile } = this.#withDefaults(options);
+    const params = { ...options, language, profile, query, tools: entriesOf(options?.tools) };
+    return this.#client.ask("tools.search", params, { isRepeatable: true });
   }
 
   /** @param {api.CallOptions} [options] */

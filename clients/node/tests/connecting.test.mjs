@@ -4,12 +4,12 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Sandbox } from "sandboxd";
-import { daemonFor, newFolder, newSocketPath, runModule } from "./support/daemon.mjs";
+import { daemonFor, newFolder, newSocketPath, overWebSocket, runModule, socketOnly } from "./support/daemon.mjs";
 import { fakeDaemon, lineOf, listen, success } from "./support/stand_ins.mjs";
 
 const errorAt = async (socket) => (await new Sandbox({ socket, retries: 0 }).execute("1")).error;
 
-test("a program finds its daemon by the environment, and exits without closing the client", async (t) => {
+test("a program finds its daemon by the environment, and exits without closing the client", socketOnly, async (t) => {
   const [named, usersOwn] = await Promise.all([daemonFor(t), daemonFor(t)]);
   const source = `import { Sandbox } from "sandboxd";
     const sandbox = new Sandbox();
@@ -24,7 +24,7 @@ test("a program finds its daemon by the environment, and exits without closing t
   }
 });
 
-test("a daemon that is missing or down is UNAVAILABLE, with the cause and the fix", async () => {
+test("a daemon that is missing or down is UNAVAILABLE, with the cause and the fix", socketOnly, async () => {
   const socket = newSocketPath();
   assert.deepEqual(await errorAt(socket), {
     code: "UNAVAILABLE",
@@ -40,7 +40,7 @@ test("a daemon that is missing or down is UNAVAILABLE, with the cause and the fi
   await assert.rejects(farAway.status(), { code: "UNAVAILABLE", message: /too long/ });
 });
 
-test("a forbidden socket is UNAVAILABLE, and says who may connect", async (t) => {
+test("a forbidden socket is UNAVAILABLE, and says who may connect", socketOnly, async (t) => {
   const { socket } = await daemonFor(t);
   chmodSync(socket, 0);
   const { stdout } = await runModule(
@@ -65,7 +65,7 @@ test("a draining daemon is UNAVAILABLE, and says so", async (t) => {
 });
 
 test("a daemon with too many connections is UNAVAILABLE, and even a job with tools may be sent again", async (t) => {
-  const daemon = await daemonFor(t, { settings: ["socket.max_connections=1"] });
+  const daemon = await daemonFor(t, { settings: [`${overWebSocket ? "http" : "socket"}.max_connections=1`] });
   await daemon.client().status();
   for (let round = 0; round < 20; round++) {
     const refused = daemon.client({ retries: 0 }).run("1", "x".repeat(round << 16), { tools: { pay() {} } });
@@ -73,7 +73,7 @@ test("a daemon with too many connections is UNAVAILABLE, and even a job with too
   }
 });
 
-test("lines are read however they are cut, with CRLF and blank lines too", async (t) => {
+test("lines are read however they are cut, with CRLF and blank lines too", socketOnly, async (t) => {
   const { sandbox } = await fakeDaemon(t, async ({ id }, peer) => {
     for (const byte of Buffer.from(`\r\n${lineOf({ id, result: success("é€😀") }).trim()}\r\n`)) {
       peer.write(Buffer.of(byte));

@@ -6,7 +6,8 @@ import { newSocketPath, startDaemon, until } from "./support/daemon.mjs";
 import { failure, fakeDaemon, success } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon();
-const engineWith = (config) => new SandboxEngine({ socket: daemon.socket, timeout: 60_000, ...config });
+const engineWith = (config) =>
+  new SandboxEngine({ ...(!config?.socket && daemon.address), timeout: 60_000, ...config });
 const jobStarted = () => until(async () => (await daemon.call("jobs")).jobs.length > 0);
 
 test("a function is called with the data", async () => {
@@ -47,8 +48,8 @@ test("each failure has its code and one string", async () => {
 });
 
 test("the defaults are its own, and a long timeout lifts the CPU limit", async (t) => {
-  const { socket, received } = await fakeDaemon(t, () => success(1));
-  for (const timeout of [undefined, 90_000]) await new SandboxEngine({ socket, timeout }).execute("1");
+  const { address, received } = await fakeDaemon(t, () => success(1));
+  for (const timeout of [undefined, 90_000]) await new SandboxEngine({ ...address, timeout }).execute("1");
   const rest = { memoryMb: 128, maxResultBytes: 1_048_576, maxLogBytes: 0 };
   assert.deepEqual(
     received.map(({ params }) => params.limits),
@@ -74,8 +75,8 @@ test("every other code of the daemon becomes one of the nine", async (t) => {
     [failure("TENANT_LIMIT", false, true), "UNAVAILABLE"],
     [failure("WORKER_OOM_KILLED", true, false), "MEMORY"],
   ];
-  const { socket } = await fakeDaemon(t, ({ params }) => params.data);
-  const engine = new SandboxEngine({ socket, retries: 0 });
+  const { address } = await fakeDaemon(t, ({ params }) => params.data);
+  const engine = new SandboxEngine({ ...address, retries: 0 });
   for (const [answer, code] of cases) assert.equal((await engine.execute("1", answer)).code, code, answer.error.code);
 });
 

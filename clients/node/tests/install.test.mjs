@@ -16,10 +16,14 @@ const npm = (cwd, ...args) => exec("npm", [...args, "--no-audit", "--no-fund"], 
 const FIRST_CALL = `
   import { createRequire } from "node:module";
   import * as imported from "sandboxd";
+  import { codeTool } from "sandboxd/ai";
+  import { codemodeExecutor } from "sandboxd/cloudflare";
+  import { isolateDriver } from "sandboxd/tanstack";
   const required = createRequire(import.meta.url)("sandboxd");
   const sandbox = new imported.Sandbox({ private: true });
   console.log(await sandbox.run("d => d.length", [1, 2]));
-  console.log(Object.keys(required).filter((name) => required[name] === imported[name]).join());`;
+  console.log(Object.keys(required).filter((name) => required[name] === imported[name]).join());
+  console.log(codeTool.name, codemodeExecutor.name, isolateDriver.name);`;
 
 async function assertInstalls(source, sourceFolder) {
   const cwd = newFolder();
@@ -27,7 +31,10 @@ async function assertInstalls(source, sourceFolder) {
   writeFileSync(join(cwd, "main.mjs"), FIRST_CALL);
   await npm(cwd, "install", source);
   const { stdout } = await exec(process.execPath, ["main.mjs"], { cwd });
-  assert.equal(stdout, "2\nSandbox,SandboxEngine,SandboxError,withSignal\n");
+  assert.equal(
+    stdout,
+    "2\nSandbox,SandboxEngine,SandboxError,mcpTools,tool,withSignal\ncodeTool codemodeExecutor isolateDriver\n",
+  );
 
   const installed = join(cwd, "node_modules/sandboxd");
   for (const types of ["index.d.ts", "index.d.mts"]) assert.ok(existsSync(join(installed, sourceFolder, types)));

@@ -63,6 +63,13 @@ test("describe and status give their fields, or throw", async () => {
   await assert.rejects(daemon.client({ profile: "none" }).describe(), { code: "NOT_FOUND" });
 });
 
+test("describe lays its terms over the client's, as a job does", async () => {
+  const client = daemon.client({ limits: { timeoutMs: 1234, memoryMb: 64 }, timeZone: "Asia/Tokyo", tenant: "acme" });
+  const { limits, prompt } = await client.describe({ limits: { timeoutMs: 777 }, timeZone: "Europe/Berlin" });
+  assert.deepEqual([limits.timeoutMs, limits.memoryMb], [777, 64]);
+  assert.match(prompt, /Europe\/Berlin/);
+});
+
 test("each of many jobs gets its own answer and its own events", async () => {
   const jobs = Array.from({ length: 30 }, async (_, number) => {
     const events = [];

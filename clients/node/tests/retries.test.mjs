@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { Sandbox } from "sandboxd";
-import { daemonFor, latch, newSocketPath, PATIENT, until } from "./support/daemon.mjs";
-import { failure, fakeDaemon, lineOf, listen, success, throughRelay } from "./support/stand_ins.mjs";
+import { daemonFor, latch, PATIENT, socketOnly, until } from "./support/daemon.mjs";
+import { failure, fakeDaemon, lineOf, listen, success, throughRelay, vacancy } from "./support/stand_ins.mjs";
 
 const BUSY = failure("QUEUE_FULL", true, true);
 const tools = { pay() {} };
@@ -64,11 +64,11 @@ test("a job that is cancelled while it waits to be written is never sent", async
 });
 
 test("a job with tools waits for a daemon that starts late, and finds one that has restarted", async (t) => {
-  const socket = newSocketPath();
-  const sandbox = new Sandbox({ socket, retries: 30, retryDelayMs: 10, limits: PATIENT });
+  const { address, place } = await vacancy(t);
+  const sandbox = new Sandbox({ ...address, retries: 30, retryDelayMs: 10, limits: PATIENT });
   for (const round of [1, 2]) {
     const answer = sandbox.run("data", round, { tools });
-    const daemon = await daemonFor(t, { socket });
+    const daemon = await daemonFor(t, place);
     assert.equal(await answer, round);
     await daemon.stop();
   }
@@ -118,6 +118,15 @@ test("what may have changed a session is not sent again", async (t) => {
   await session.close();
 });
 
+test("a job with a network may have sent a request, and is not sent again", async (t) => {
+  const { address, received } = await fakeDaemon(t, (_, peer) => void peer.destroy());
+  for (const [defaults, options] of [[{ network: "shop" }], [{}, { network: "shop" }]]) {
+    const sandbox = new Sandbox({ ...address, ...defaults });
+    await assert.rejects(sandbox.run("1", null, options), { code: "UNAVAILABLE", retryable: false });
+  }
+  assert.equal(received.length, 2);
+});
+
 test("of jobs written together, those that were cut off may run again, and one that arrived may not", async (t) => {
   const hangUp = (peer) => peer.once("data", () => peer.destroy());
   const { sandbox } = await listen(t, hangUp, { retries: 0 });
@@ -128,7 +137,7 @@ test("of jobs written together, those that were cut off may run again, and one t
   );
 });
 
-test("an answer that was on its way is still read after a write has failed", async (t) => {
+test("an answer that was on its way is still read after a write has failed", socketOnly, async (t) => {
   const connected = latch();
   const { sandbox } = await listen(t, connected.resolve, { retries: 0 });
   const answered = sandbox.execute("1", null, { tools });

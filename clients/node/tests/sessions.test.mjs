@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PATIENT, startDaemon } from "./support/daemon.mjs";
-import { throughRelay } from "./support/stand_ins.mjs";
+import { daemonFor, latch, PATIENT, startDaemon } from "./support/daemon.mjs";
+import { throughRelay, vacancy } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon();
 const sandbox = daemon.client();
@@ -43,6 +43,34 @@ test("a session outlives its connection", async (t) => {
     cut();
     assert.deepEqual([await session.run("kept"), peers.length], [7, 2]);
   });
+});
+
+test("another client attaches to a session by its id, and only as its tenant", async () => {
+  await sandbox.session({ tenant: "acme" }, async ({ id }) => {
+    const attached = daemon.client({ tenant: "acme" }).attach(id);
+    await attached.file.write("a.txt", "kept");
+    assert.equal(await attached.run("require('fs').readFileSync('a.txt', 'utf8')"), "kept");
+    for (const stranger of [daemon.client({ tenant: "other" }).attach(id), sandbox.attach(id, { tenant: "other" })]) {
+      await assertClosed(stranger);
+      await assert.rejects(stranger.file.read("a.txt"), { code: "SESSION_NOT_FOUND" });
+      await stranger.close();
+    }
+    assert.equal(await attached.run("1"), 1);
+  });
+});
+
+test("when its daemon dies, a session's running job and its next are both told", async (t) => {
+  const { address, place } = await vacancy(t);
+  const doomed = await daemonFor(t, { ...place, settings: ["confinement.cgroups=off"] });
+  const session = await doomed.client(address).session();
+  const started = latch();
+  const running = session.execute("tools.wait()", null, { tools: { wait: () => (started.resolve(), latch()) } });
+  await started;
+  await doomed.stop("SIGKILL");
+  const { error } = await running;
+  assert.deepEqual([error.code, error.retryable], ["UNAVAILABLE", false]);
+  await daemonFor(t, place);
+  await assert.rejects(session.run("1"), { code: "SESSION_NOT_FOUND", hint: /./ });
 });
 
 test("isolation is a default for jobs, and not for sessions", async () => {

@@ -4,6 +4,8 @@
 /** @import { Request } from "./connection.js" */
 /** @typedef {Pick<Request, "isRepeatable" | "tools" | "onEvent"> & { signals: (AbortSignal | undefined)[] }} CallOptions */
 
+const { UnixChannel } = require("../channels/unix.js");
+const { WebSocketChannel } = require("../channels/websocket.js");
 const { SandboxError, aborted, asFailure, orThrow, unavailable, userError } = require("../failures.js");
 const { pause, unlessAborted } = require("../signals.js");
 const { Encoder } = require("../values/encode.js");
@@ -11,9 +13,15 @@ const { Connection } = require("./connection.js");
 const { findSocket } = require("./discovery.js");
 const { checked } = require("./options.js");
 const { PrivateDaemon } = require("./private_daemon.js");
+const { affinityOf, findRemote } = require("./remote.js");
 
 const LONGEST_DELAY_MS = 30_000;
 const WAIT_FOR_DAEMON = "Try again once the daemon serves; `sandboxctl status` and its log say why it does not.";
+/** @type {Record<string, string | undefined>} for errors that come without one */
+const HINTS = {
+  UNAVAILABLE: WAIT_FOR_DAEMON,
+  SESSION_NOT_FOUND: "A session also ends with its daemon, and at a URL it is found by its `affinity`. Open a new one.",
+};
 
 /** @param {unknown} thrown */
 function outcomeOf(thrown) {
@@ -38,6 +46,10 @@ class Client {
     this.#options = checked(options);
   }
 
+  get affinity() {
+    return (this.#options.affinity ??= affinityOf(this.#options));
+  }
+
   /**
    * @param {string} method
    * @param {Record<string, unknown>} params
@@ -50,7 +62,7 @@ class Client {
       for (let retry = 0; ; retry++) {
         const result = await this.#attempt(request).catch(outcomeOf);
         if (result.ok) return result;
-        if (result.error.code === "UNAVAILABLE") result.error.hint ??= WAIT_FOR_DAEMON;
+        if (Object.hasOwn(HINTS, result.error.code)) result.error.hint ??= HINTS[result.error.code];
         if (result.error.retryable !== true || retry >= this.#options.retries) return asFailure(result);
         const longest = Math.min(this.#options.retryDelayMs * 2 ** retry, LONGEST_DELAY_MS);
         await pause((longest * (1 + Math.random())) / 2, request.signals);
@@ -120,15 +132,19 @@ class Client {
   }
 
   async #connect() {
-    const path = this.#options.private ? await this.#privateSocket() : (this.#options.socket ?? findSocket());
+    this.#connection?.retire();
+    const remote = await findRemote(this.#options, () => this.affinity);
+    const path = this.#options.private ? await this.#privateSocket() : this.#options.socket;
     if (this.#closing.signal.aborted) throw aborted();
-    const connection = new Connection(path, this.#options.maxRequestBytes);
+    const channel = remote ? new WebSocketChannel(remote, this.#options) : new UnixChannel(path ?? findSocket());
+    const connection = new Connection(channel, this.#options.maxRequestBytes);
     this.#connection = connection;
     await connection.ready;
     if (this.#options.private && !this.#hasWarned) await this.#showWarnings(connection);
   }
 
   async #privateSocket() {
+    if (this.#closing.signal.aborted) throw aborted();
     if (!this.#daemon || this.#daemon.hasEnded) this.#daemon = new PrivateDaemon(this.#options);
     await this.#daemon.ready;
     return this.#daemon.socket;

@@ -1,18 +1,17 @@
 "use strict";
 
+/** @import { AsyncResource } from "node:async_hooks" */
 /** @import { LogEntry } from "../index.js" */
-/** @import { Handlers } from "../tools.js" */
-/** @import { OutgoingLine } from "./line_socket.js" */
+/** @import { Handlers, ToolCall } from "../tools/handlers.js" */
+/** @import { Channel, Outgoing } from "../channels/channel.js" */
 
-const { AsyncResource } = require("node:async_hooks");
+const { asyncHooks } = require("../builtins.js");
 const { aborted, messageOf, unavailable, userError } = require("../failures.js");
 const { onAbort } = require("../signals.js");
-const { NO_HANDLER, answerCall } = require("../tools.js");
+const { NO_HANDLER, answerCall } = require("../tools/handlers.js");
 const { decode } = require("../values/decode.js");
-const { cannotConnect, fitsSocketAddress } = require("./discovery.js");
-const { LineSocket } = require("./line_socket.js");
 
-const LINE_REFUSED = -32600;
+const MESSAGE_REFUSED = -32600;
 const TOO_MANY_CONNECTIONS = -32000;
 /** How long a cancelled call waits for the daemon's answer, which has the job's logs. */
 const CANCEL_GRACE_MS = 2000;
@@ -28,7 +27,7 @@ const CANCEL_GRACE_MS = 2000;
  *
  * @typedef {object} InFlight
  * @property {Request} request
- * @property {OutgoingLine} line
+ * @property {Outgoing} sent
  * @property {AsyncResource} context the caller's, in which its functions run; the socket's own is the first caller's
  * @property {Set<unknown>} toolCalls the ids of those that are open
  * @property {(result: any) => void} resolve
@@ -41,54 +40,50 @@ const CANCEL_GRACE_MS = 2000;
  */
 function refusal({ params }, { code, message }) {
   const names = Object.keys(params);
-  if (code !== LINE_REFUSED || names.length === 0) {
+  if (code !== MESSAGE_REFUSED || names.length === 0) {
     return userError("INVALID_REQUEST", `The daemon refused the request: ${message}.`);
   }
-  // The envelope is always right, which leaves the length of the line.
+  // The envelope is always right, which leaves the length of the message.
   const largest = names.reduce((one, other) => (params[other].length > params[one].length ? other : one));
   return userError(largest === "code" ? "INVALID_CODE" : "INVALID_DATA", `${largest} cannot be sent: ${message}.`);
 }
 
-/** JSON-RPC on one socket, for as long as that lasts. It keeps the process alive only while it awaits an answer. */
+/** JSON-RPC on one channel, for as long as that lasts. It keeps the process alive only while it awaits an answer. */
 class Connection {
-  #socket = new LineSocket();
+  #channel;
   #maxBytes;
   #lastId = 0;
   /** @type {Map<unknown, InFlight>} */
   #inFlight = new Map();
   /** @type {Map<unknown, () => void>} how to cancel each that is open */
   #toolCalls = new Map();
-  #causeOfLoss = "the daemon closed it";
   #isRetired = false;
 
   /**
-   * @param {string} path
+   * @param {Channel} channel
    * @param {number} maxBytes of a tool's answer
    */
-  constructor(path, maxBytes) {
+  constructor(channel, maxBytes) {
+    this.#channel = channel;
     this.#maxBytes = maxBytes;
-    const socket = this.#socket;
-    socket.on("line", (/** @type {Buffer} */ line) => this.#read(line));
-    socket.on("error", (error) => (this.#causeOfLoss = error.message));
-    socket.on("close", () => this.#onLoss(path));
-    /** @type {Promise<void>} */
-    this.ready = new Promise((resolve, reject) => {
-      socket.once("error", (error) => reject(cannotConnect(path, error)));
-      if (!fitsSocketAddress(path)) return void socket.destroy(Object.assign(new Error(), { code: "ENAMETOOLONG" }));
-      socket.connect({ path }, () => {
-        socket.unref();
-        resolve();
-      });
-    });
+    this.ready = channel.ready;
+    channel.onMessage = (message) => this.#read(message);
+    channel.onClose = (cause) => this.#onLoss(cause);
   }
 
   get isUsable() {
-    return this.#socket.takesLines && !this.#isRetired;
+    return this.#channel.isUsable && !this.#isRetired;
+  }
+
+  /** Closes it once its calls are over. */
+  retire() {
+    this.#isRetired = true;
+    if (this.#inFlight.size === 0) this.#channel.destroy();
   }
 
   close() {
     for (const { reject } of this.#inFlight.values()) reject(aborted());
-    this.#socket.destroy();
+    this.#channel.destroy();
   }
 
   /**
@@ -99,19 +94,19 @@ class Connection {
   call(request) {
     const id = ++this.#lastId;
     const params = Object.entries(request.params).map(([name, json]) => `${JSON.stringify(name)}:${json}`);
-    const line = this.#socket.send(`{"jsonrpc":"2.0","id":${id},"method":"${request.method}","params":{${params}}}`);
-    this.#socket.ref();
-    const context = new AsyncResource("sandboxd");
+    const sent = this.#channel.send(`{"jsonrpc":"2.0","id":${id},"method":"${request.method}","params":{${params}}}`);
+    this.#channel.hold(true);
+    const context = new (asyncHooks().AsyncResource)("sandboxd");
 
     /** @type {NodeJS.Timeout | undefined} */
     let grace;
     let stopWatching = () => {};
     return new Promise((resolve, reject) => {
-      this.#inFlight.set(id, { request, line, context, toolCalls: new Set(), resolve, reject });
+      this.#inFlight.set(id, { request, sent, context, toolCalls: new Set(), resolve, reject });
       stopWatching = onAbort(request.signals, () => {
-        if (this.#socket.withdraw(line)) return reject(aborted());
+        if (this.#channel.withdraw(sent)) return reject(aborted());
         if (request.method === "execute") {
-          this.#socket.send(`{"jsonrpc":"2.0","id":${++this.#lastId},"method":"cancel","params":{"job":${id}}}`);
+          this.#channel.send(`{"jsonrpc":"2.0","id":${++this.#lastId},"method":"cancel","params":{"job":${id}}}`);
         }
         grace = setTimeout(() => reject(aborted()), CANCEL_GRACE_MS);
       });
@@ -121,16 +116,16 @@ class Connection {
       this.#inFlight.get(id)?.toolCalls.forEach((call) => this.#cancelToolCall(call));
       this.#inFlight.delete(id);
       if (this.#inFlight.size > 0) return;
-      if (this.#isRetired) this.#socket.destroy();
-      else this.#socket.unref();
+      if (this.#isRetired) this.#channel.destroy();
+      else this.#channel.hold(false);
     });
   }
 
-  /** @param {Buffer} line */
-  #read(line) {
+  /** @param {Buffer} bytes */
+  #read(bytes) {
     let message;
     try {
-      const text = line.toString();
+      const text = bytes.toString();
       if (!text.trim()) return;
       message = decode(text);
       if (message?.jsonrpc !== "2.0") throw new Error("it is not JSON-RPC");
@@ -138,7 +133,7 @@ class Connection {
       if (isAnswer && !message.error && !message.result?.ok && !message.result?.error)
         throw new Error("it has no result");
     } catch (error) {
-      return void this.#socket.destroy(new Error(`an answer could not be read: ${messageOf(error)}`));
+      return void this.#channel.destroy(new Error(`an answer could not be read: ${messageOf(error)}`));
     }
     if (message.method === undefined) this.#onAnswer(message);
     else this.#onRequest(message.id, message.method, message.params ?? {});
@@ -161,7 +156,7 @@ class Connection {
       }
     }
     // Any other such error does not say whose it is, and that call would wait for ever.
-    this.#socket.destroy(new Error(error.message));
+    this.#channel.destroy(new Error(error.message));
   }
 
   /**
@@ -174,14 +169,15 @@ class Connection {
     const call = this.#inFlight.get(job);
     if (method === "event") call?.context.runInAsyncScope(() => call.request.onEvent?.(entry));
     else if (method === "tool.cancel") this.#cancelToolCall(params.id);
-    else if (method === "tool" && call) call.context.runInAsyncScope(() => this.#runTool(id, call, entry));
+    else if ((method === "tool" || method === "tool.approve") && call)
+      call.context.runInAsyncScope(() => this.#runTool(id, call, { ...entry, isQuestion: method !== "tool" }));
     else if (id !== undefined) this.#reply(id, NO_HANDLER);
   }
 
   /**
    * @param {unknown} id
    * @param {InFlight} job
-   * @param {{ name: string, args: unknown[] }} call
+   * @param {ToolCall} call
    */
   async #runTool(id, { request, context, toolCalls }, call) {
     // The daemon made this call before it learnt that the job is cancelled.
@@ -205,17 +201,18 @@ class Connection {
    * @param {string} member
    */
   #reply(id, member) {
-    this.#socket.send(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},${member}}`);
+    this.#channel.send(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},${member}}`);
   }
 
-  /** @param {string} path */
-  #onLoss(path) {
-    for (const { request, line, reject } of this.#inFlight.values()) {
-      const retryable = request.isRepeatable || !line.mayHaveArrived;
+  /** @param {string} cause */
+  #onLoss(cause) {
+    const message = `The connection to sandboxd at ${this.#channel.address} was lost: ${cause}.`;
+    for (const { request, sent, reject } of this.#inFlight.values()) {
+      const retryable = request.isRepeatable || !sent.mayHaveArrived;
       const hint = retryable
         ? "See the daemon's log for why, and that it is running again."
         : "The call may have had effects, so it was not sent again. See the daemon's log.";
-      reject(unavailable(`The connection to sandboxd at ${path} was lost: ${this.#causeOfLoss}.`, { hint, retryable }));
+      reject(unavailable(message, { hint, retryable }));
     }
   }
 }

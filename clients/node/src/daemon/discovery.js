@@ -2,12 +2,14 @@
 
 // Where the daemon is, by the same rules as sandboxctl, and what to say when it is not there.
 
-const { lstatSync } = require("node:fs");
+const { fs } = require("../builtins.js");
 const { unavailable } = require("../failures.js");
 
 const SYSTEM_SOCKET = "/run/sandboxd/sandboxd.sock";
 const START_ONE =
-  "Start sandboxd, name its socket with the option `socket` or SANDBOXD_SOCKET, or pass `private: true`.";
+  process.platform === "linux"
+    ? "Start sandboxd, name its socket with the option `socket` or SANDBOXD_SOCKET, or pass `private: true`."
+    : "sandboxd runs on Linux. Name one with the options `url` and `token`, or SANDBOXD_URL and SANDBOXD_TOKEN.";
 
 /** @type {Record<string, { cause: string, hint: string, retryable: boolean } | undefined>} */
 const FAULTS = {
@@ -28,7 +30,7 @@ const FAULTS = {
  */
 function absenceAt(path) {
   try {
-    lstatSync(path);
+    fs().lstatSync(path);
   } catch (error) {
     return /** @type {NodeJS.ErrnoException} */ (error).code;
   }

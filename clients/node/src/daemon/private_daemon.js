@@ -3,10 +3,7 @@
 /** @import { Socket } from "node:net" */
 /** @import { ConnectionOptions } from "../index.js" */
 
-const { spawn } = require("node:child_process");
-const { mkdtempSync, rmSync } = require("node:fs");
-const { tmpdir } = require("node:os");
-const { join, resolve } = require("node:path");
+const { childProcess, fs, os, path } = require("../builtins.js");
 const { messageOf, unavailable } = require("../failures.js");
 const { fitsSocketAddress } = require("./discovery.js");
 
@@ -22,10 +19,10 @@ const cannotStart = (cause) =>
 /** TMPDIR may be missing, or too long for a socket's address. */
 function makeFolder() {
   let fault;
-  for (const parent of [resolve(tmpdir()), "/tmp"]) {
+  for (const parent of [path().resolve(os().tmpdir()), "/tmp"]) {
     try {
-      const prefix = join(parent, "sandboxd-");
-      if (fitsSocketAddress(`${prefix}XXXXXX/${SOCKET_NAME}`)) return mkdtempSync(prefix);
+      const prefix = path().join(parent, "sandboxd-");
+      if (fitsSocketAddress(`${prefix}XXXXXX/${SOCKET_NAME}`)) return fs().mkdtempSync(prefix);
     } catch (error) {
       fault = error;
     }
@@ -43,12 +40,14 @@ class PrivateDaemon {
   /** @param {ConnectionOptions} options */
   constructor({ program = process.env.SANDBOXD_PROGRAM || "sandboxd", settings }) {
     const folder = makeFolder();
-    const removeFolder = () => rmSync(folder, { recursive: true, force: true });
-    this.socket = join(folder, SOCKET_NAME);
-    const flags = Object.entries({ "log.level": "error", ...settings }).flatMap((pair) => ["--set", pair.join("=")]);
+    const removeFolder = () => fs().rmSync(folder, { recursive: true, force: true });
+    this.socket = path().join(folder, SOCKET_NAME);
+    const flags = Object.entries({ "log.level": "error", ...settings })
+      .filter(([, value]) => value !== undefined)
+      .flatMap((pair) => ["--set", pair.join("=")]);
     try {
       // In a session of its own, since a Ctrl-C that this process survives must not make the daemon drain.
-      this.#child = spawn(program, ["--private", "--socket", this.socket, ...flags], { detached: true });
+      this.#child = childProcess().spawn(program, ["--private", "--socket", this.socket, ...flags], { detached: true });
     } catch (error) {
       removeFolder();
       throw cannotStart(messageOf(error));
@@ -73,7 +72,7 @@ class PrivateDaemon {
       this.#ended.then((cause) => fail(cannotStart(cause)));
       child.stdout?.once("data", () => {
         child.stderr.removeAllListeners("data").on("data", (text) => process.stderr.write(text));
-        if (!this.#isStopping) for (const handle of this.#handles()) handle.unref();
+        if (!this.#isStopping) for (const handle of this.#handles()) handle.unref?.();
         done();
       });
     });
@@ -82,11 +81,12 @@ class PrivateDaemon {
   /** Waits until it has exited. */
   async stop() {
     this.#isStopping = true;
-    if (!this.hasEnded) for (const handle of this.#handles()) handle.ref();
+    if (!this.hasEnded) for (const handle of this.#handles()) handle.ref?.();
     this.#child.stdin?.destroy();
     if (!this.hasEnded) await this.#ended;
   }
 
+  /** Under Bun some of them can be neither held nor released, and keep no process alive. */
   #handles() {
     const { stdin, stdout, stderr } = this.#child;
     return [this.#child, .../** @type {Socket[]} */ ([stdin, stdout, stderr])];

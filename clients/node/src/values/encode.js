@@ -3,7 +3,7 @@
 // From values to the daemon's JSON. A value is copied into plain data, which V8 then writes, so that what was checked
 // is what is sent, and each getter and each `toJSON` runs once.
 
-const { types } = require("node:util");
+const { types } = require("../builtins.js").util();
 const { messageOf, userError } = require("../failures.js");
 
 /** The most that an operator can allow. The daemon applies its own `input.max_depth`. */
@@ -187,4 +187,4 @@ class Encoder {
   }
 }
 
-exports.Encoder = Encoder;
+module.exports = { Encoder, pathOf };

@@ -1,6 +1,7 @@
 // Real daemons with a client, in an environment where a test can find no daemon but its own.
 
 import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Sandbox } from "sandboxd";
@@ -10,7 +11,13 @@ import { newFolder, program, root } from "../../../../tests/support/processes.mj
 export { newSocketPath, PATIENT } from "../../../../tests/support/daemon.mjs";
 export { newFolder, program, root, until } from "../../../../tests/support/processes.mjs";
 
+/** Whether the suites reach their daemons by URL. CTest runs them both ways. */
+export const overWebSocket = process.env.TEST_TRANSPORT === "websocket";
+export const socketOnly = { skip: overWebSocket && "it is about the Unix socket" };
+export const TOKEN = "a-token-for-these-tests-only-0123456789";
+
 const home = newFolder();
+for (const name of ["SANDBOXD_URL", "SANDBOXD_TOKEN", "SANDBOXD_CA_FILE"]) delete process.env[name];
 Object.assign(process.env, {
   SANDBOXD_SOCKET: join(home, "none.sock"),
   SANDBOXD_PROGRAM: program,
@@ -20,10 +27,16 @@ Object.assign(process.env, {
   TMPDIR: home,
 });
 
-export async function startDaemon({ socket, settings } = {}) {
-  const daemon = await new Daemon(socket).start({ settings });
-  const client = (options) => new Sandbox({ socket: daemon.socket, limits: PATIENT, ...options });
-  return Object.assign(daemon, { client });
+/** `address` is the options that reach it. */
+export async function startDaemon({ socket, port = 0, settings = [], remote = overWebSocket } = {}) {
+  const tokenFile = join(newFolder(), "token");
+  writeFileSync(tokenFile, TOKEN, { mode: 0o600 });
+  const listening = remote ? [`http.listen=127.0.0.1:${port}`, `clients.app.token_file=${tokenFile}`] : [];
+  const daemon = await new Daemon(socket).start({ settings: [...listening, ...settings] });
+  const url = remote && `http://${(await daemon.call("status")).http}`;
+  const address = remote ? { url, token: TOKEN } : { socket: daemon.socket };
+  const client = (options) => new Sandbox({ ...address, limits: PATIENT, ...options });
+  return Object.assign(daemon, { address, client, tokenFile });
 }
 
 /** A daemon for the test `t` alone. */
