@@ -33,6 +33,8 @@ constexpr auto kLimitKinds = std::to_array<LimitKind>({
      "number of network requests, with each redirect"},
     {"maxResponseBytes", "max_response", &Limits::max_response_bytes, Quantity::Bytes, 0, 1024 * kGiB,
      "size of one response's body, after decompression"},
+    {"approvalWaitMs", "approval_wait", &Limits::approval_wait_ms, Quantity::Milliseconds, 1, 7 * kDayMs,
+     "time for which tool calls wait for approval, which no other limit counts"},
 });
 
 std::unexpected<std::string> unknown_limit(std::string_view name) {

@@ -22,6 +22,7 @@ struct Limits {
   std::int64_t max_write_bytes = kGiB;
   std::int64_t max_requests = 100;
   std::int64_t max_response_bytes = 16 * kMiB;
+  std::int64_t approval_wait_ms = 10 * kMinuteMs;
 
   bool operator==(const Limits&) const = default;
 };
@@ -35,7 +36,8 @@ constexpr Limits kDefaultCeilings{.timeout_ms = kHourMs,
                                   .max_tool_calls = 100'000,
                                   .max_write_bytes = 16 * kGiB,
                                   .max_requests = 10'000,
-                                  .max_response_bytes = kGiB};
+                                  .max_response_bytes = kGiB,
+                                  .approval_wait_ms = kHourMs};
 
 // A worker may use this much beyond `memoryMb`: 32 MB for V8's young generation, and the rest for the
 // compilers and the garbage collector.
@@ -81,7 +83,7 @@ class RequestedLimits {
  private:
   static constexpr std::int64_t kUnset = -1;
 
-  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
+  Limits values_{kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset, kUnset};
 };
 
 // Counts a job's log against `maxLogBytes`. The worker and the supervisor each keep one, so the worker

@@ -13,6 +13,8 @@ JsonValue::JsonValue(std::string_view text) {
   boost::json::parse_options options;
   options.numbers = boost::json::number_precision::precise;
   options.allow_invalid_utf16 = true;
+  // Real JSON Schemas pass the default of 32.
+  options.max_depth = 128;
   std::error_code error;
   boost::json::value parsed = boost::json::parse(text, error, {}, options);
   if (!error) value_ = std::make_shared<boost::json::value>(std::move(parsed));

@@ -6,6 +6,8 @@
 #include "supervisor/api/describe_network.h"
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/api/tools/catalog.h"
+#include "supervisor/api/tools/search_method.h"
 #include "supervisor/services/network/access.h"
 
 namespace sandboxd {
@@ -87,12 +89,19 @@ std::string_view requester_in(std::string_view language) {
                               : "`fetch`";
 }
 
-std::string prompt(std::string_view language, const TemplateFacts& facts, const Environment& environment,
-                   const Limits& limits, const Limits& ceilings, std::string_view network) {
-  const auto introduce = language == kPython  ? python_prompt
-                         : language == kShell ? shell_prompt
-                                              : javascript_prompt;
-  std::string prompt = introduce(facts, environment, network) + "Limits, unless the request sets others:\n";
+// The params of `describe`, once they are checked.
+struct Subject {
+  std::string profile;
+  RequestedLimits limits;
+  Environment environment;
+  NetworkDescription network;
+  // Only where `tools` was given.
+  std::optional<ToolCatalog> tools;
+  std::optional<std::string> search_tool;
+};
+
+std::string limits_prompt(const Limits& limits, const Limits& ceilings) {
+  std::string prompt = "Limits, unless the request sets others:\n";
   for (const LimitKind& kind : limit_kinds()) {
     prompt += text("- {} ({}): {}, at most {}\n", kind.name, kind.meaning, limits.*kind.field,
                    ceilings.*kind.field);
@@ -100,52 +109,83 @@ std::string prompt(std::string_view language, const TemplateFacts& facts, const 
   return prompt;
 }
 
-JsonObject description(const Pool& pool, const Config& config, const RequestedLimits& requested,
-                       const Environment& environment, const NetworkDescription& network) {
+JsonObject description(const Pool& pool, const Config& config, const Subject& subject) {
   const TemplateFacts& facts = *pool.facts();
-  const Limits limits = config.limits_for(pool.profile(), requested);
+  const Limits limits = config.limits_for(pool.profile(), subject.limits);
   const std::string_view language = language_of(config.profiles, pool.profile());
-  return JsonObject()
-      .add("profile", pool.profile())
+  const auto introduce = language == kPython  ? python_prompt
+                         : language == kShell ? shell_prompt
+                                              : javascript_prompt;
+  std::string prompt = introduce(facts, subject.environment, subject.network.prompt);
+  JsonObject result;
+  result.add("profile", pool.profile())
       .add("language", language)
       .add("globals", JsonArray::of(facts.globals))
       .add("libraries", JsonArray::of(facts.libraries))
       .add("limits", limits_json(limits))
       .add("ceilings", limits_json(config.ceilings))
-      .add("network", network.json)
-      .add("prompt", prompt(language, facts, environment, limits, config.ceilings, network.prompt));
+      .add("network", subject.network.json);
+  if (const auto& tools = subject.tools) {
+    const std::string declarations = tools->declarations();
+    const bool needs_search = subject.search_tool && tools->is_long();
+    prompt += needs_search ? tools->prompt_to_search_with(*subject.search_tool) : tools->prompt(declarations);
+    result.add("declarations", declarations).add("needsSearch", needs_search);
+  }
+  result.add("prompt", prompt + limits_prompt(limits, config.ceilings));
+  return result;
 }
 
-void describe(const Pools& pools, const Config& config, const Call& call, const Members& members) {
+void answer_when_started(const Pools& pools, const Config& config, const Call& call,
+                         const std::shared_ptr<const Subject>& subject) {
+  Pool* pool = pools.find(subject->profile);
+  if (pool == nullptr) return call.fail(pools.trouble(subject->profile));
+  if (pool->facts()) return call.succeed(description(*pool, config, *subject));
+  pool->when_started([call, pool, &config, subject](const Result<>& started) {
+    if (!started)
+      return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
+    call.succeed(description(*pool, config, *subject));
+  });
+}
+
+void describe(ToolReading& reading, const Pools& pools, const Config& config, const Call& call,
+              const Members& members) {
   Params params(members);
+  const auto subject = std::make_shared<Subject>();
   const auto profile =
       choose_profile(config.profiles, params.string("profile").value_or(""), params.language());
   if (!profile) params.reject(profile.error());
-  const RequestedLimits requested = params.limits(config.ceilings);
-  const Environment environment = read_environment(params);
+  subject->limits = params.limits(config.ceilings);
+  subject->environment = read_environment(params);
+  subject->search_tool = params.string("toolSearch");
+  const auto tools = read_tool_list(params, ToolReading::kLargestList);
   if (call.rejects(params.finish())) return;
-  NetworkDescription network;
-  if (const auto& name = environment.network) {
+  subject->profile = *profile;
+  const std::string_view language = language_of(config.profiles, *profile);
+  if (const auto& name = subject->environment.network) {
     const auto selected = select_network(config, *name, call.caller());
     if (!selected) return call.fail(selected.error());
-    network = describe_network(*name, **selected, requester_in(language_of(config.profiles, *profile)));
+    subject->network = describe_network(*name, **selected, requester_in(language));
   }
-  Pool* pool = pools.find(*profile);
-  if (pool == nullptr) return call.fail(pools.trouble(*profile));
-  if (pool->facts()) return call.succeed(description(*pool, config, requested, environment, network));
-  pool->when_started([call, pool, &config, requested, environment, network](const Result<>& started) {
-    if (!started)
-      return call.fail({ErrorCode::Unavailable, text("The profile cannot start: {}.", started.error())});
-    call.succeed(description(*pool, config, requested, environment, network));
-  });
+  if (!tools) return answer_when_started(pools, config, call, subject);
+  ToolCatalog& catalog = subject->tools.emplace(language);
+  reading.read(call, *tools,
+               {[&catalog](const ToolEntry& entry) { catalog.add(entry); },
+                [&pools, &config, call, subject] {
+                  answer_when_started(pools, config, call, subject);
+                  return true;
+                }});
 }
 
 }  // namespace
 
-void add_describe_method(Methods& methods, const Pools& pools, const Config& config) {
-  methods["describe"] = {Access::Anyone, [&](const Call& call, const Members& members) {
-                           describe(pools, config, call, members);
+void add_describe_methods(Methods& methods, EventLoop& loop, const Pools& pools, const Config& config) {
+  const auto reading = std::make_shared<ToolReading>(loop);
+  methods["describe"] = {Access::Anyone, [&, reading](const Call& call, const Members& members) {
+                           describe(*reading, pools, config, call, members);
                          }};
+  methods["tools.search"] = {Access::Anyone, [&, reading](const Call& call, const Members& members) {
+                               search_tools(*reading, config, call, members);
+                             }};
 }
 
 }  // namespace sandboxd

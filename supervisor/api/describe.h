@@ -6,8 +6,8 @@
 
 namespace sandboxd {
 
-// `describe`: what a script will find, as the profile's template reported it. `pools` and `config` must
-// outlive `methods`.
-void add_describe_method(Methods& methods, const Pools& pools, const Config& config);
+// `describe`: what a script will find, as the profile's template reported it. Also `tools.search`. The other
+// arguments must outlive `methods`.
+void add_describe_methods(Methods& methods, EventLoop& loop, const Pools& pools, const Config& config);
 
 }  // namespace sandboxd

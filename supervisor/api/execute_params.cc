@@ -4,23 +4,21 @@
 #include "ipc/json/writer.h"
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/api/tools/entries.h"
 #include "supervisor/jobs/session.h"
 
 namespace sandboxd {
 namespace {
 
-std::vector<std::string> read_tools(Params& params) {
-  constexpr std::size_t kLongestName = 256;
-  const auto elements = json_elements(params.token("tools").value_or("[]"));
-  std::vector<std::string> names;
-  for (const std::string_view element : elements.value_or(std::vector<std::string_view>{""})) {
-    names.push_back(json_string(element).value_or(""));
-    if (names.back().empty() || names.back().size() > kLongestName) {
-      params.reject(text("tools must be an array of names, each of 1 to {} bytes", kLongestName));
-      break;
-    }
+void read_tools(Params& params, JobRequest& request) {
+  // All of it is read at once, so it has less room than in `describe`.
+  const auto list = read_tool_list(params, kMiB, ": execute needs only each name and needsApproval");
+  for (ToolEntries entries(list ? list->view() : "[]"); !entries.is_done();) {
+    auto entry = entries.next();
+    if (!entry) return params.reject(entry.error());
+    if (entry->needs_approval) request.tools_needing_approval.insert(entry->name);
+    request.tools.push_back(std::move(entry->name));
   }
-  return names;
 }
 
 constexpr std::size_t kMostCollectPaths = 1024;
@@ -60,7 +58,7 @@ Result<JobRequest> parse_execute_params(const Members& members, const Config& co
     request.globals = *globals;
   }
   request.limits = params.limits(config.ceilings);
-  request.tools = read_tools(params);
+  read_tools(params, request);
   request.stream = params.boolean("stream").value_or(false);
   const auto tenant = params.string("tenant");
   request.tenant = tenant.value_or("");

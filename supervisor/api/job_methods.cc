@@ -27,10 +27,21 @@ class PeerJobClient final : public JobClient {
 
   Callback call_tool(std::string_view name, const SharedText& arguments,
                      std::function<void(Answer)> on_answer) override {
+    return request("tool", name, arguments, on_answer);
+  }
+
+  Callback ask_approval(std::string_view name, const SharedText& arguments,
+                        std::function<void(Answer)> on_answer) override {
+    return request("tool.approve", name, arguments, on_answer);
+  }
+
+ private:
+  Callback request(std::string_view method, std::string_view name, const SharedText& arguments,
+                   const Peer::OnAnswer& on_answer) {
     const auto peer = call_.peer();
     const SplitText params{JsonObject().add("job", RawJson{call_.id()->json}).add("name", name).up_to("args"),
                            arguments, "}"};
-    auto id = peer ? peer->request("tool", params, on_answer) : std::nullopt;
+    auto id = peer ? peer->request(method, params, on_answer) : std::nullopt;
     if (!id) return nullptr;
     return [this, id = std::move(*id)] {
       const auto open = call_.peer();
@@ -40,7 +51,6 @@ class PeerJobClient final : public JobClient {
     };
   }
 
- private:
   Call call_;
 };
 

@@ -90,7 +90,7 @@ class Daemon final : private Control {
 
   void add_methods() {
     add_job_methods(methods_, scheduler_, workspaces_, config_.current(), log_);
-    add_describe_method(methods_, pools_, config_.current());
+    add_describe_methods(methods_, loop_, pools_, config_.current());
     add_session_methods(methods_, {config_.current(), pools_, sessions_, scheduler_, workspaces_});
     add_file_methods(methods_, file_requests_, sessions_);
     add_history_methods(methods_, history_);

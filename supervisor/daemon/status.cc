@@ -9,9 +9,10 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute", "cancel",  "status",    "describe", "tools",      "stream",
-                               "tenants", "history", "profiles",  "sessions", "workspaces", "environment",
-                               "files",   "node",    "isolation", "networks", "languages"};
+constexpr std::array kFeatures{"execute",    "cancel",      "status",     "describe", "tools",
+                               "stream",     "tenants",     "history",    "profiles", "sessions",
+                               "workspaces", "environment", "files",      "node",     "isolation",
+                               "networks",   "languages",   "typedTools", "approval", "toolSearch"};
 
 JsonObject describe_child(const Keeper& keeper) {
   const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();

@@ -57,7 +57,9 @@ Execution::Execution(const Context& context, Egress* egress, Job& job, Lease wor
       waits_(context.loop, worker_, number_, clock_, std::move(handlers.waits)),
       log_(job.limits.max_log_bytes),
       calls_(
-          {std::make_unique<ToolService>(*job.client, job.request.tools, job.limits, input_),
+          {std::make_unique<ToolService>(
+               context.loop, *job.client, job.request, job.limits, input_,
+               [this](bool is_asking) { clock_.set_asking(Clock::now(), is_asking); }),
            std::make_unique<FileService>(job.workspace, job.limits),
            std::make_unique<NetworkService>(
                egress, Requester{job.id, job.owner, job.request.tenant, job.request.network, job.limits})},
@@ -288,6 +290,7 @@ void Execution::finish(Ending ending) {
   transfer_.cancel();
   stats_.wall_ms = to_milliseconds(own);
   stats_.tool_wait_ms = to_milliseconds(clock_.tool_wait(now));
+  stats_.approval_wait_ms = clock_.approval_wait(now).transform(to_milliseconds);
   stats_.tool_calls = calls_.count(ServiceKind::Tools);
   stats_.requests = calls_.count(ServiceKind::Network);
   pending_end_ = std::move(ending);
@@ -334,7 +337,8 @@ void Execution::on_files_collected(FileTransfer::Moved files) {
 
 void Execution::conclude(Ending ending) {
   ending.worker = std::move(worker_);
-  stats_.queue_ms = std::max(to_milliseconds(Clock::now() - job_.accepted_at) - stats_.wall_ms, 0.0);
+  const double accounted_ms = stats_.wall_ms + stats_.approval_wait_ms.value_or(0);
+  stats_.queue_ms = std::max(to_milliseconds(Clock::now() - job_.accepted_at) - accounted_ms, 0.0);
   // A second run would repeat its calls, or find the session's variables changed.
   if (verdict_ && (calls_.may_have_had_effect() || job_.session)) verdict_->retryable = false;
 

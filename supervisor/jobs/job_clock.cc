@@ -24,9 +24,23 @@ void JobClock::begin_wait(Clock::time_point now, Clock::time_point due, bool is_
 
 void JobClock::end_wait(Clock::time_point now) {
   if (!wait_) return;
-  past_tool_waits_ = tool_wait(now);
-  off_cpu_ += present_wait(now) + kRoundTrip;
+  settle_wait(now);
+  off_cpu_ += kRoundTrip;
   wait_.reset();
+}
+
+void JobClock::set_asking(Clock::time_point now, bool is_asking) {
+  settle_wait(now);
+  is_asking_ = is_asking;
+  past_approval_waits_ = past_approval_waits_.value_or(Clock::duration());
+}
+
+void JobClock::settle_wait(Clock::time_point now) {
+  if (!wait_) return;
+  past_tool_waits_ = tool_wait(now);
+  past_approval_waits_ = approval_wait(now);
+  off_cpu_ += present_wait(now);
+  wait_->since = now;
 }
 
 void JobClock::charge_call(Clock::duration latency, Clock::duration work, Clock::duration cpu) {
@@ -37,9 +51,15 @@ void JobClock::extend(Clock::time_point now, Clock::duration cpu, Clock::duratio
   grace_ += grace - std::min(remaining(TimeLimit::Wall, now, cpu), remaining(TimeLimit::ToolWait, now, cpu));
 }
 
-Clock::duration JobClock::present_wait(Clock::time_point now) const {
+Clock::duration JobClock::length_of_wait(Clock::time_point now) const {
   if (!wait_) return {};
-  return now - wait_->since - std::max(now - kUsualLateness - wait_->due, Clock::duration());
+  const Clock::duration lateness = std::max(now - kUsualLateness - wait_->due, Clock::duration());
+  return std::max(now - wait_->since - lateness, Clock::duration());
+}
+
+std::optional<Clock::duration> JobClock::approval_wait(Clock::time_point now) const {
+  return past_approval_waits_.transform(
+      [&](Clock::duration past) { return is_asking_ ? past + length_of_wait(now) : past; });
 }
 
 Clock::duration JobClock::own(Clock::time_point now, Clock::duration cpu) const {
@@ -57,7 +77,8 @@ Clock::duration JobClock::remaining(TimeLimit limit, Clock::time_point now, Cloc
       return milliseconds(limits_.timeout_ms) + grace_ - own(now, cpu) +
              (waits_are_apart ? tool_wait(now) : Clock::duration());
     case TimeLimit::Cpu: return milliseconds(limits_.cpu_ms) - cpu;
-    case TimeLimit::Delay: return longest_delay_ - (elapsed(now) - own(now, cpu));
+    case TimeLimit::Delay:
+      return longest_delay_ - (elapsed(now) - own(now, cpu) - approval_wait(now).value_or(Clock::duration()));
     case TimeLimit::ToolWait: break;
   }
   return waits_are_apart ? milliseconds(limits_.tool_wait_ms) + grace_ - tool_wait(now)

@@ -25,6 +25,7 @@ JsonObject Stats::to_json() const {
       .add("cpuMs", cpu_ms)
       .add("queueMs", queue_ms)
       .add("toolWaitMs", tool_wait_ms)
+      .add_present("approvalWaitMs", approval_wait_ms)
       .add("toolCalls", tool_calls)
       .add_present("requests", requests)
       .add("heapMb", heap_mb)

@@ -40,6 +40,8 @@ struct Stats {
   std::optional<bool> is_reused;
   // Nothing in the history, which does not keep it.
   std::optional<std::int64_t> requests;
+  // Only where a call waited for approval.
+  std::optional<double> approval_wait_ms;
 
   JsonObject to_json() const;
 };

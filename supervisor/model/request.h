@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct JobRequest {
   // For the worker: see JobPart.
   std::string options;
   std::vector<std::string> tools;
+  std::set<std::string> tools_needing_approval;
   bool stream = false;
   std::string tenant;
   std::string profile;

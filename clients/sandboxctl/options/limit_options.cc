@@ -8,7 +8,8 @@ namespace sandboxd::cli {
 namespace {
 
 bool has_option(const LimitKind& kind) {
-  return kind.field != &Limits::tool_wait_ms && kind.field != &Limits::max_tool_calls;
+  return kind.field != &Limits::tool_wait_ms && kind.field != &Limits::max_tool_calls &&
+         kind.field != &Limits::approval_wait_ms;
 }
 
 std::string option_name(const LimitKind& kind) {

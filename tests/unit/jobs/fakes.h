@@ -122,6 +122,10 @@ class FakeClient final : public JobClient {
     heard_.tool_calls.push_back(std::move(on_answer));
     return [this] { ++heard_.cancelled_calls; };
   }
+  Callback ask_approval(std::string_view name, const SharedText& arguments,
+                        std::function<void(Answer)> on_answer) override {
+    return call_tool(name, arguments, std::move(on_answer));
+  }
 
  private:
   Heard& heard_;

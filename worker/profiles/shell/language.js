@@ -7,6 +7,7 @@ import { gitCommand } from "./git/index.js";
 import { beginRun, Run } from "./interpreter.js";
 import { fetchForCurl } from "./network.js";
 import { readable } from "./text.js";
+import { toolsCommand } from "./tools.js";
 import { warmUp } from "./warm_up.js";
 
 // A job's own limits stand in for these.
@@ -30,6 +31,8 @@ let bash;
 let files;
 /** @type {Record<string, string>} what the last job was given */
 let lastEnv = {};
+/** @type {string[]} */
+let toolNames = [];
 
 /** @param {import("just-bash").IFileSystem} fs */
 function makeShell(fs) {
@@ -40,7 +43,7 @@ function makeShell(fs) {
     executionLimits,
     fetch: fetchForCurl,
     commands: /** @type {any} */ (getCommandNames().filter((name) => name !== "sqlite3")),
-    customCommands: [gitCommand, ...commands],
+    customCommands: [gitCommand, toolsCommand(() => ({ runtime, names: toolNames })), ...commands],
     // It guards a host that shares its realm with the shell. Here the whole process is confined.
     defenseInDepth: false,
   });
@@ -115,7 +118,7 @@ function toJson({ stdout, stderr, exitCode }) {
 }
 
 /** @type {Language["run"]} */
-async function run({ code: sent, dataJson, env, timeZone, inSession }) {
+async function run({ code: sent, dataJson, env, timeZone, tools, inSession }) {
   // No script means its carriage returns, and bash would take them for part of a word.
   const code = sent.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
   const syntaxError = findSyntaxError(code);
@@ -128,6 +131,7 @@ async function run({ code: sent, dataJson, env, timeZone, inSession }) {
   }
 
   setVariables(timeZone ? { TZ: timeZone, ...env } : env);
+  toolNames = tools;
   files.memory.clear();
   const current = beginRun(new Run(runtime.write, files.memory));
   const result = await bash.exec(code, { stdin, stdinKind: "bytes", rawScript: true });

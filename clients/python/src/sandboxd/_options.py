@@ -29,6 +29,7 @@ class Limits(TypedDict, total=False):
     max_write_bytes: int | None
     max_requests: int | None
     max_response_bytes: int | None
+    approval_wait_ms: int | None
 
 
 class Environment(TypedDict, total=False):
