@@ -36,6 +36,9 @@ dependencies:
   - flit-core=4
   - pip
   - pytest=9
+  - wsproto=1
+  # With pydantic and jsonschema, which judge the typed tools.
+  - mcp=1
   - ruff=0.16
   - mypy=1.20
   # Compiled into the profile `python`.

@@ -20,6 +20,8 @@ export interface Limits {
   maxRequests?: number | undefined;
   /** Of one response's body, after decompression. */
   maxResponseBytes?: number | undefined;
+  /** For which tool calls wait for approval. No other limit counts that time. */
+  approvalWaitMs?: number | undefined;
 }
 
 /** Judge a code that is not listed by `isSystemError` and `retryable`. */

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sandboxd import AsyncSandbox, Sandbox, _client, _link
-from support import PROGRAM, Daemon
+from support import PROGRAM, TRANSPORT, Daemon
 
 
 @pytest.fixture
@@ -21,7 +21,8 @@ def _only_our_own_sockets(folder, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(folder))
     monkeypatch.setenv("STATE_DIRECTORY", str(folder / "state"))
     monkeypatch.setenv("SANDBOXD_PROGRAM", PROGRAM)
-    monkeypatch.delenv("SANDBOXD_SOCKET", raising=False)
+    for name in ("SOCKET", "URL", "TOKEN", "CA_FILE"):
+        monkeypatch.delenv(f"SANDBOXD_{name}", raising=False)
     monkeypatch.setattr(_link, "SYSTEM_SOCKET", str(folder / "system/sandboxd.sock"))
 
 
@@ -45,15 +46,21 @@ def daemon():
 
 @pytest.fixture
 def sandbox(daemon):
-    with Sandbox(daemon.socket) as opened:
+    with Sandbox(**daemon.address) as opened:
         yield opened
 
 
 @pytest.fixture
 def async_sandbox(daemon):
-    opened = AsyncSandbox(daemon.socket)
+    opened = AsyncSandbox(**daemon.address)
     yield opened
     asyncio.run(opened.close())
+
+
+def pytest_collection_modifyitems(items):
+    """Leaves out the tests that are marked as the other transport's."""
+    marks = {item: item.get_closest_marker("transport") for item in items}
+    items[:] = [item for item in items if not marks[item] or marks[item].args == (TRANSPORT,)]
 
 
 def pytest_pyfunc_call(pyfuncitem):

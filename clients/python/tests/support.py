@@ -10,9 +10,14 @@ import threading
 import time
 from pathlib import Path
 
+from wires import LineWire, WebSocketWire
+
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE.parents[1]
 PROGRAM = os.environ.get("SANDBOXD_PROGRAM") or str(ROOT / "build/bin/sandboxd")
+# "socket" or "url". CTest runs each suite with both.
+TRANSPORT = os.environ.get("SANDBOXD_TEST_TRANSPORT", "socket")
+TOKEN = "a-token-for-these-tests-alone-0123"
 PATIENCE = 60
 LONG_MS = 600_000
 WAIT_FOR_EVER = "console.log('started'); await new Promise((resolve) => setTimeout(resolve, 1e9))"
@@ -53,10 +58,19 @@ class Daemon:
         folder.mkdir(exist_ok=True)
         self.socket = str(folder / "sandboxd.sock")
         command = [PROGRAM, "--private", "--socket", self.socket, "--state-dir", f"{folder}.state"]
+        if TRANSPORT == "url":
+            token_file = folder.with_suffix(".token")
+            token_file.write_text(TOKEN)
+            token_file.chmod(0o600)
+            settings = ("http.listen=127.0.0.1:0", f"clients.app.token_file={token_file}", *settings)
         for setting in ("log.level=error", "pool.warm=2", "limits.timeout=60s", *settings):
             command += ["--set", setting]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.process.stdout.readline() == b"ready\n"
+        # The arguments of a sandbox that uses it.
+        self.address = {"socket": self.socket}
+        if TRANSPORT == "url":
+            self.address = {"url": f"http://{self.call('status')['http']}", "token": TOKEN}
 
     def call(self, method):
         with socket.socket(socket.AF_UNIX) as stream, stream.makefile("rb") as lines:
@@ -74,17 +88,17 @@ class Daemon:
 class Peer:
     """The scripted daemon's end of a connection."""
 
-    def __init__(self, stream, lines, received):
+    def __init__(self, stream, received):
         self.stream = stream
-        self._lines = lines
+        self.wire = WebSocketWire(stream) if TRANSPORT == "url" else LineWire(stream)
         self._received = received
 
     def receive(self):
-        self._received.append(json.loads(self._lines.readline()))
+        self._received.append(json.loads(self.wire.read()))
         return self._received[-1]
 
     def send(self, **message):
-        self.stream.sendall(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.wire.write(json.dumps({"jsonrpc": "2.0", **message}))
 
     def succeed(self, value="done"):
         self.send(id=self.receive()["id"], result={"ok": True, "value": value})
@@ -98,11 +112,14 @@ class ScriptedDaemon:
     """Gives each connection to the next of `scripts`, and closes it afterwards."""
 
     def __init__(self, folder, *scripts):
-        self.socket = str(folder / "scripted.sock")
         self.received = []
-        self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(self.socket)
-        self._listener.listen()
+        self.targets = []
+        if TRANSPORT == "url":
+            self._listener = socket.create_server(("127.0.0.1", 0))
+            self.address = {"url": f"http://127.0.0.1:{self._listener.getsockname()[1]}", "token": TOKEN}
+        else:
+            self.address = {"socket": str(folder / "scripted.sock")}
+            self._listener = socket.create_server(self.address["socket"], family=socket.AF_UNIX)
         self._thread = threading.Thread(target=self._serve, args=(scripts,), daemon=True)
         self._thread.start()
 
@@ -110,8 +127,10 @@ class ScriptedDaemon:
         with contextlib.suppress(OSError):
             for script in scripts:
                 stream, _ = self._listener.accept()
-                with stream, stream.makefile("rb") as lines:
-                    script(Peer(stream, lines, self.received))
+                with stream:
+                    peer = Peer(stream, self.received)
+                    self.targets.append(peer.wire.target)
+                    script(peer)
 
     def __enter__(self):
         return self

@@ -54,14 +54,16 @@ def test_a_forked_child_has_its_own_connection_and_leaves_the_parents_alone(sand
 
 
 def test_it_reconnects_to_a_daemon_that_was_restarted(folder):
-    with Sandbox(folder / "run/sandboxd.sock") as sandbox:
-        for _ in range(2):
-            with Daemon(folder / "run") as daemon:
-                assert sandbox.status()["pid"] == daemon.process.pid
+    with Daemon(folder / "run") as first:
+        sandbox = Sandbox(**first.address)
+        assert sandbox.status()["pid"] == first.process.pid
+        same_port = [f"http.listen={listen}"] if (listen := first.call("status")["http"]) else []
+    with Daemon(folder / "run", *same_port) as second, sandbox:
+        assert sandbox.status()["pid"] == second.process.pid
 
 
 def test_closing_aborts_the_jobs_in_flight(daemon, sandbox):
-    closing = Sandbox(daemon.socket)
+    closing = Sandbox(**daemon.address)
     outcome = closing.execute(WAIT_FOR_EVER, timeout_ms=LONG_MS, on_event=lambda _: closing.close())
     assert outcome.error.code == "ABORTED"
     wait_until(lambda: is_idle(sandbox))
@@ -71,7 +73,7 @@ def test_closing_aborts_the_jobs_in_flight(daemon, sandbox):
 
 def test_a_sandbox_that_is_dropped_leaves_no_socket_or_thread(daemon):
     sockets, threads = open_sockets(), set(threading.enumerate())
-    assert Sandbox(daemon.socket).run("tools.f(0)", tools={"f": asyncio.sleep}) is None
+    assert Sandbox(**daemon.address).run("tools.f(0)", tools={"f": asyncio.sleep}) is None
     gc.collect()
     wait_until(lambda: open_sockets() <= sockets and set(threading.enumerate()) <= threads)
 
@@ -127,17 +129,18 @@ print(error.retryable, error)
 
 
 def test_a_draining_daemon_is_unavailable(folder, pauses):
-    with Daemon(folder / "run") as daemon, Sandbox(daemon.socket) as sandbox:
+    with Daemon(folder / "run") as daemon, Sandbox(**daemon.address) as sandbox:
         daemon.call("drain")
         outcome = sandbox.execute("1")
     expect_unavailable(outcome, "draining", "sandboxctl status")
     assert len(pauses) == 2
 
 
+@pytest.mark.transport("socket")
 @pytest.mark.parametrize("size", [1, 2_000_000])
 def test_a_daemon_with_too_many_connections_says_so(folder, pauses, size):
-    with Daemon(folder / "run", "socket.max_connections=1") as daemon, Sandbox(daemon.socket) as first:
+    with Daemon(folder / "run", "socket.max_connections=1") as daemon, Sandbox(**daemon.address) as first:
         first.status()
-        outcome = Sandbox(daemon.socket).execute("1", "x" * size, tools={"f": len})
+        outcome = Sandbox(**daemon.address).execute("1", "x" * size, tools={"f": len})
     expect_unavailable(outcome, "socket.max_connections", "log")
     assert len(pauses) == 2

@@ -48,7 +48,7 @@ def test_a_job_takes_files_and_gives_those_that_it_collects(sandbox):
 
 def test_a_jobs_environment_is_laid_over_the_sandboxs(daemon):
     code = "[process.env, new Date(0).getHours(), 1.5.toLocaleString()]"
-    with Sandbox(daemon.socket, env={"A": "1", "B": "2"}, time_zone="Asia/Tokyo", locale="de") as sandbox:
+    with Sandbox(**daemon.address, env={"A": "1", "B": "2"}, time_zone="Asia/Tokyo", locale="de") as sandbox:
         expected = [{"A": "1", "B": "3"}, 9, "1.5"]
         assert sandbox.run(code, env={"B": "3"}, locale="en") == expected
         with sandbox.session(env={"B": "3"}) as session:

@@ -49,7 +49,7 @@ def test_options_reach_the_daemon(sandbox):
 
 
 def test_a_jobs_options_override_the_sandboxs(daemon):
-    with Sandbox(daemon.socket, max_result_bytes=4) as sandbox:
+    with Sandbox(**daemon.address, max_result_bytes=4) as sandbox:
         assert sandbox.execute("'too long'").error.code == "OUTPUT_TOO_LARGE"
         assert sandbox.run("'too long'", max_result_bytes=99) == "too long"
 
@@ -86,7 +86,7 @@ def test_options_that_make_no_sense_are_refused(options):
 
 def test_describe_and_status_answer(sandbox, daemon):
     assert "console" in sandbox.describe()["prompt"]
-    with Sandbox(daemon.socket, timeout_ms=1234, tenant="a") as limited:
+    with Sandbox(**daemon.address, timeout_ms=1234, tenant="a") as limited:
         assert limited.describe()["limits"]["timeoutMs"] == 1234
     assert sandbox.status()["pid"] == daemon.process.pid
     with pytest.raises(SandboxError, match="NOT_FOUND"):
@@ -114,7 +114,7 @@ def test_what_a_later_daemon_adds_is_tolerated(folder):
         peer.send(id=job, result={"ok": False, "error": error, "stats": {"joules": 1}, "more": 1})
 
     events = []
-    with ScriptedDaemon(folder, script) as daemon, Sandbox(daemon.socket) as sandbox:
+    with ScriptedDaemon(folder, script) as daemon, Sandbox(**daemon.address) as sandbox:
         error = sandbox.execute("1", on_event=events.append).error
     assert (error.code, error.is_system_error) == ("NEW", True)
     assert events == [LogEntry("trace", "m")]

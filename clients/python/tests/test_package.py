@@ -11,11 +11,25 @@ from support import PACKAGE, ROOT
 
 OFFLINE = ("--no-build-isolation", "--no-index", "--no-cache-dir", "--disable-pip-version-check")
 TYPED_USE = """
-from sandboxd import AsyncSandbox, Sandbox
+import asyncio
+
+from sandboxd import AsyncSandbox, AsyncSession, Sandbox, tool
+
+@tool(needs_approval=True)
+def double(number: int) -> int:
+    return 2 * number
+
+def greet(name: str) -> str:
+    return name
 
 async def use(sandbox: Sandbox, other: AsyncSandbox) -> object:
     async with other.session(memory_mb=64) as session:
         content: bytes = await session.file.read("a")
+    opened: AsyncSession = await asyncio.create_task(other.session())
+    plain, mixed = {"greet": greet, "len": len}, {"greet": greet, "double": double}
+    sandbox.run("1", double(1), tools=plain)
+    await opened.run("1", tools=mixed, approve=lambda request: request.name == "double")
+    double("1")  # type: ignore[arg-type]
     sandbox.run("1", timeout_ms="5s")  # type: ignore[arg-type]
     sandbox.run("1", timeout=5)  # type: ignore[call-arg]
     outcome = sandbox.execute("1", content, tools={"f": len})
@@ -57,6 +71,11 @@ def test_the_installed_package_runs_the_example_with_the_standard_library_alone(
     env = {**os.environ, "PYTHONPATH": str(folder / "site")}
     output = run(sys.executable, "-S", ROOT / "examples/agent_tools.py", env=env)
     assert output == "asking about 2 cities\nCairo is the warmest, at 31 degrees\n"
+    remote = "import sandboxd; sandboxd.Sandbox(url='http://127.0.0.1:1', token='t')"
+    assert (
+        b"install sandboxd[remote]"
+        in subprocess.run([sys.executable, "-Sc", remote], env=env, capture_output=True).stderr
+    )
 
 
 def test_a_users_type_checker_narrows_outcomes_and_checks_options(folder):

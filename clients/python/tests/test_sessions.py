@@ -27,7 +27,7 @@ def test_a_session_that_cannot_open_raises(sandbox):
 
 
 def test_a_sessions_limits_override_the_sandboxs(daemon):
-    with Sandbox(daemon.socket, max_result_bytes=4) as sandbox:
+    with Sandbox(**daemon.address, max_result_bytes=4) as sandbox:
         with sandbox.session() as session:
             assert session.execute("'too long'").error.code == "OUTPUT_TOO_LARGE"
         with sandbox.session(max_result_bytes=99) as session:
@@ -36,7 +36,7 @@ def test_a_sessions_limits_override_the_sandboxs(daemon):
 
 def test_leaving_the_scope_hides_no_exception_when_the_daemon_has_gone(folder, pauses):
     with Daemon(folder / "run") as daemon:
-        session = Sandbox(daemon.socket).session()
+        session = Sandbox(**daemon.address).session()
     with pytest.raises(KeyError), session:
         raise KeyError
 
@@ -74,8 +74,19 @@ async def test_an_async_session_can_be_awaited_and_closed_by_hand(async_sandbox)
 
 
 def test_isolation_is_a_default_for_jobs_and_not_for_sessions(daemon):
-    with Sandbox(daemon.socket, tenant="reused", isolation="tenant") as sandbox:
+    with Sandbox(**daemon.address, tenant="reused", isolation="tenant") as sandbox:
         assert any(sandbox.execute("1").stats.reused for _ in range(5))
         assert sandbox.execute("1", isolation="process").stats.reused is None
         with sandbox.session() as session:
             assert session.run("1") == 1
+
+
+async def test_opening_a_session_can_be_a_task(async_sandbox):
+    async with await asyncio.create_task(async_sandbox.session()) as session:
+        assert await session.run("1") == 1
+
+
+def test_another_sandbox_attaches_to_a_session(daemon, sandbox):
+    with sandbox.session() as session, Sandbox(**daemon.address, affinity=sandbox.affinity) as other:
+        session.run("const kept = 7")
+        assert other.attach(session.id).run("kept") == 7

@@ -1,5 +1,6 @@
 import asyncio
 import contextvars
+import json
 import threading
 
 import pytest
@@ -180,9 +181,9 @@ async def test_only_an_async_sandbox_awaits_on_event(async_sandbox, sandbox):
 @pytest.mark.parametrize("receiver", ["the process", "another thread"])
 def test_a_keyboard_interrupt_cancels_the_job_and_leaves_the_sandbox_usable(daemon, sandbox, receiver):
     source = """
-import os, signal, sys, threading, time, sandboxd
+import json, os, signal, sys, threading, time, sandboxd
 signal.signal(signal.SIGINT, signal.default_int_handler)
-sandbox = sandboxd.Sandbox(sys.argv[1])
+sandbox = sandboxd.Sandbox(**json.loads(sys.argv[1]))
 def interrupt():
     if sys.argv[2] == "the process":
         os.kill(os.getpid(), signal.SIGINT)
@@ -196,7 +197,7 @@ except KeyboardInterrupt:
     print(sandbox.run("'usable'"), flush=True)
     os.read(0, 1)
 """
-    with python(source, daemon.socket, receiver) as program:
+    with python(source, json.dumps(daemon.address), receiver) as program:
         assert program.stdout.readline() == "usable\n"
         wait_until(lambda: is_idle(sandbox))
     assert program.returncode == 0

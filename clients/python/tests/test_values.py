@@ -128,7 +128,7 @@ def test_nesting_is_limited_by_the_daemon_and_not_by_pythons_stack(sandbox):
 
 
 def test_a_request_that_is_too_large_names_its_largest_part(folder):
-    with Daemon(folder / "run", "input.max_request=64KB") as daemon, Sandbox(daemon.socket) as sandbox:
+    with Daemon(folder / "run", "input.max_request=64KB") as daemon, Sandbox(**daemon.address) as sandbox:
         large = "x" * 1_000_000
         error = sandbox.execute("1", large).error
         assert error.code == "INVALID_DATA"

@@ -1,18 +1,33 @@
 """Run untrusted JavaScript in sandboxd, from threads (`Sandbox`) or asyncio (`AsyncSandbox`)."""
 
 from ._async import AsyncFiles, AsyncSandbox, AsyncSession
-from ._options import ExecuteOptions, JobOptions, Limits, SandboxTerms, SessionOptions, Terms, Tool
+from ._mcp import mcp_tools
+from ._options import (
+    DescribeOptions,
+    ExecuteOptions,
+    JobOptions,
+    Limits,
+    SandboxTerms,
+    SearchOptions,
+    SessionOptions,
+    Terms,
+    Tool,
+    Tools,
+)
 from ._outcome import Failure, LogEntry, Outcome, SandboxError, Stats, Success
 from ._session import FileEntry
 from ._sync import Files, Sandbox, Session
-from ._tools import ToolError
+from ._typed import ApprovalRequest, Denial, ToolError, ToolOptions, TypedTool, tool
 
 __version__ = "0.2.0"
 
 __all__ = [
+    "ApprovalRequest",
     "AsyncFiles",
     "AsyncSandbox",
     "AsyncSession",
+    "Denial",
+    "DescribeOptions",
     "ExecuteOptions",
     "Failure",
     "FileEntry",
@@ -24,6 +39,7 @@ __all__ = [
     "Sandbox",
     "SandboxError",
     "SandboxTerms",
+    "SearchOptions",
     "Session",
     "SessionOptions",
     "Stats",
@@ -31,4 +47,9 @@ __all__ = [
     "Terms",
     "Tool",
     "ToolError",
+    "ToolOptions",
+    "Tools",
+    "TypedTool",
+    "mcp_tools",
+    "tool",
 ]

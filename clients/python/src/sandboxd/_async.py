@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Generator
+from collections.abc import Coroutine, Generator
 from typing import TYPE_CHECKING, Any
 
 from ._client import NO_DATA, Client
 from ._link import Link
 from ._options import (
     Content,
+    DescribeOptions,
     ExecuteOptions,
     JobOptions,
-    Language,
     Path,
     SandboxTerms,
+    SearchOptions,
     SessionOptions,
     Settings,
+    Tools,
 )
 from ._outcome import Outcome, value_of
 from ._session import FileEntry, RemoteSession
@@ -33,13 +35,25 @@ class AsyncSandbox:
         self,
         socket: Path | None = None,
         *,
+        url: str | None = None,
+        token: str | None = None,
+        ca_file: Path | None = None,
+        affinity: str | None = None,
         private: bool = False,
         program: Path | None = None,
         settings: Settings | None = None,
         retries: int = 2,
         **terms: Unpack[SandboxTerms],
     ) -> None:
-        self._client = Client(Link(socket, private, program, settings or {}), TaskWaiter, retries, terms)
+        link = Link(
+            socket, private, program, settings or {}, url=url, token=token, ca_file=ca_file, affinity=affinity
+        )
+        self._client = Client(link, TaskWaiter, retries, terms)
+
+    @property
+    def affinity(self) -> str | None:
+        """With a URL, the key by which a proxy sends all of its connections to one daemon."""
+        return self._client.link.affinity
 
     async def execute(self, code: str, data: object = NO_DATA, **options: Unpack[ExecuteOptions]) -> Outcome:
         """Runs a job. Every failure is an outcome too. Cancelling the task cancels the job."""
@@ -53,11 +67,21 @@ class AsyncSandbox:
         """Opens a session: use it in `async with`, or await it and close it yourself."""
         return _OpeningSession(self._client, options)
 
+    def attach(self, id: str) -> AsyncSession:
+        """The open session with this id. Behind a proxy, it takes the `affinity` of whoever opened it."""
+        return AsyncSession(RemoteSession(self._client, id))
+
     async def describe(
-        self, profile: str | None = None, *, language: Language | None = None
+        self, profile: str | None = None, **options: Unpack[DescribeOptions]
     ) -> dict[str, Any]:
-        """What scripts can use. Its "prompt" says the same to a model."""
-        return await self._client.describe(profile, language)
+        """What scripts can use. Its "prompt" says the same to a model, and declares any `tools`."""
+        return await self._client.describe(profile, options)
+
+    async def search_tools(
+        self, query: str, tools: Tools, **options: Unpack[SearchOptions]
+    ) -> dict[str, Any]:
+        """The "matches" of a model's query among `tools`. Its "prompt" declares them."""
+        return await self._client.search_tools(query, tools, options)
 
     async def status(self) -> dict[str, Any]:
         """The daemon's version, load and confinement."""
@@ -101,17 +125,30 @@ class AsyncSession:
         await asyncio.shield(self._remote.leave_scope())
 
 
-class _OpeningSession:
+class _OpeningSession(Coroutine[Any, Any, AsyncSession]):
+    """A coroutine, so that it can be a task, and also a context manager."""
+
     def __init__(self, client: Client, options: SessionOptions) -> None:
-        self._client = client
-        self._options = options
+        self._opening = self._open(client, options)
+
+    @staticmethod
+    async def _open(client: Client, options: SessionOptions) -> AsyncSession:
+        return AsyncSession(RemoteSession(client, await client.open_session(options)))
 
     def __await__(self) -> Generator[Any, None, AsyncSession]:
-        return self.__aenter__().__await__()
+        return self._opening.__await__()
+
+    def send(self, value: Any, /) -> Any:
+        return self._opening.send(value)
+
+    def throw(self, *exception: Any) -> Any:
+        return self._opening.throw(*exception)
+
+    def close(self) -> None:
+        self._opening.close()
 
     async def __aenter__(self) -> AsyncSession:
-        id = await self._client.open_session(self._options)
-        self._session = AsyncSession(RemoteSession(self._client, id))
+        self._session = await self._opening
         return self._session
 
     async def __aexit__(self, *exception: object) -> None:

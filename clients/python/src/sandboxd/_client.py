@@ -12,11 +12,15 @@ from ._decode import untag
 from ._encode import encode
 from ._link import Link
 from ._options import (
+    Approve,
+    DescribeOptions,
     ExecuteOptions,
     JobOptions,
+    Runtime,
     SandboxTerms,
+    SearchOptions,
     SessionOptions,
-    Tool,
+    Tools,
     check_options,
     over,
     to_params,
@@ -32,6 +36,7 @@ from ._outcome import (
     unavailable,
 )
 from ._tools import ToolRunner
+from ._typed import entry_to_call, entry_to_describe, flatten_tools, needs_approval
 from ._waiting import Waiter
 
 NO_DATA: Final = object()
@@ -48,17 +53,33 @@ def pause_before_retry(retries_made: int) -> float:
     return _jitter.uniform(longest / 2, longest)
 
 
+def _described(tools: Tools | None) -> list[object] | None:
+    if tools is None:
+        return None
+    return [entry_to_describe(name, function) for name, function in flatten_tools(tools).items()]
+
+
 class _Request:
     """Encoded once, so that every attempt sends the same."""
 
     def __init__(self, method: str, params: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+        self.tools = flatten_tools(options.get("tools") or {})
+        self.approve: Approve | None = options.get("approve")
+        for name, function in self.tools.items():
+            if needs_approval(function) and not self.approve:
+                raise TypeError(f"the tool {name!r} needs approval: pass `approve`")
+        if self.tools:
+            params = {**params, "tools": [entry_to_call(*named) for named in self.tools.items()]}
         members = {name: encode(value, name) for name, value in params.items()}
         self.method = method
         self.params = b"{%b}" % b",".join(b'"%b":%b' % (name.encode(), members[name]) for name in members)
         self.largest_param = max(members, key=lambda name: len(members[name]), default="")
-        self.tools: dict[str, Tool] = dict(options.get("tools") or {})
         self.on_event: Callable[[LogEntry], object] | None = options.get("on_event")
-        self.can_have_effects = bool(self.tools) or "session" in params or method == "session.open"
+        self.can_have_effects = (
+            method == "session.open"
+            or "session" in params
+            or (method == "execute" and ("tools" in params or "network" in params))
+        )
 
     def refusal(self, error: Mapping[str, Any]) -> SandboxError:
         code, message = error.get("code"), error.get("message")
@@ -132,11 +153,17 @@ class Client:
             raise read_error(answer.get("error") or {})
         return {name: untag(value) for name, value in answer.items()}
 
-    async def describe(self, profile: str | None, language: str | None) -> dict[str, Any]:
-        terms = to_params({**self._terms, "tenant": None})
-        return await self.call(
-            "describe", **{**terms, **to_params({"profile": profile, "language": language})}
-        )
+    async def describe(self, profile: str | None, options: DescribeOptions) -> dict[str, Any]:
+        check_options(options, DescribeOptions)
+        given = {name: value for name, value in {**options, "profile": profile}.items() if value is not None}
+        params = to_params({**over(self._terms, given), "tenant": None, "isolation": None})
+        return await self.call("describe", **params, tools=_described(options.get("tools")))
+
+    async def search_tools(self, query: str, tools: Tools, options: SearchOptions) -> dict[str, Any]:
+        check_options(options, SearchOptions)
+        runtime = {name: self._terms.get(name) for name in Runtime.__annotations__}
+        params = to_params({**runtime, **options})
+        return await self.call("tools.search", **params, query=query, tools=_described(tools))
 
     async def open_session(self, options: SessionOptions) -> str:
         check_options(options, SessionOptions)
@@ -166,7 +193,7 @@ class Client:
             connection = await self._connection(waiter)
         except SandboxError as error:
             return error, error.retryable
-        tools = ToolRunner(request.tools, connection, waiter.loop)
+        tools = ToolRunner(request.tools, request.approve, connection, waiter.loop)
         answer = await _exchange(request, connection, waiter, tools)
 
         if isinstance(answer, Lost):
@@ -196,6 +223,8 @@ async def _exchange(
             params = message["params"]
             if method == "tool":
                 tools.start(message["id"], params["name"], params.get("args") or [])
+            elif method == "tool.approve":
+                tools.ask(message["id"], params["name"], params.get("args") or [])
             elif method == "tool.cancel":
                 tools.cancel(params["id"])
             elif request.on_event and "message" in params:

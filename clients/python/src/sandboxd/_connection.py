@@ -1,23 +1,23 @@
-"""One socket to the daemon, shared by every thread and event loop of a process."""
+"""One connection to the daemon, shared by every thread and event loop of a process."""
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import queue
-import socket
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from . import _fork
+from ._channel import Channel, ChannelError
 from ._decode import parse
 from ._encode import encode
 
 METHOD_NOT_FOUND = -32601
 _TOO_MANY_CONNECTIONS = -32000
 _FAILURE_REPORT_SECONDS = 0.25
+_CLOSED = "the daemon closed the connection"
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,28 @@ class Connection:
     only queue their lines, so that a KeyboardInterrupt cannot leave half of one on the socket.
     """
 
-    def __init__(self, connected: socket.socket) -> None:
+    def __init__(self, channel: Channel) -> None:
         self.is_usable = True
-        self._socket = connected
+        self._channel = channel
         self._ids = itertools.count(1)
         # Re-entrant, because the garbage collector may call `close` from anywhere.
         self._lock = threading.RLock()
         self._pending: dict[int, _Pending] = {}
         self._tool_calls: dict[str, int] = {}
         self._outbox: queue.SimpleQueue[tuple[bytes, _Pending | None, int] | None] = queue.SimpleQueue()
-        self._reason = "the daemon closed the connection"
+        self._reason = _CLOSED
         self._was_refused = False
         self._input_ended = threading.Event()
         self._writer = threading.Thread(target=self._write, name="sandboxd-writer", daemon=True)
         _fork.watch(self)
         self._writer.start()
         threading.Thread(target=self._read, name="sandboxd-reader", daemon=True).start()
+
+    def is_fit(self) -> bool:
+        """Whether a new request should use it. One that may be dead would leave the request in doubt."""
+        if self.is_usable and self._channel.is_stale():
+            self.retire()
+        return self.is_usable
 
     def new_id(self) -> int:
         with self._lock:
@@ -93,13 +99,13 @@ class Connection:
                 self.close()
 
     def close(self) -> None:
-        with self._lock, contextlib.suppress(OSError):
+        with self._lock:
             self.is_usable = False
-            self._socket.shutdown(socket.SHUT_RDWR)
+            self._channel.shut_down()
 
     def after_fork(self) -> None:
         # A shutdown here would end the parent's connection too.
-        self._socket.close()
+        self._channel.release()
         self._lock = threading.RLock()
         self.is_usable = False
 
@@ -120,7 +126,7 @@ class Connection:
             if pending and id not in self._pending:
                 continue
             try:
-                self._socket.sendall(line, socket.MSG_NOSIGNAL)
+                self._channel.send(line)
                 if pending:
                     pending.is_sent = True
             except OSError:
@@ -134,15 +140,13 @@ class Connection:
             del item, line, pending  # A large request is not kept while idle.
 
     def _read(self) -> None:
-        pieces: list[bytes] = []
         try:
-            while chunk := self._socket.recv(1 << 16):
-                *ends, rest = chunk.split(b"\n")
-                for end in ends:
-                    pieces.append(end)
-                    self._dispatch(b"".join(pieces))
-                    pieces.clear()
-                pieces.append(rest)
+            for text in self._channel.receive(lambda: self._send(b"")):
+                self._dispatch(text)
+        except ChannelError as error:
+            # A complaint that came before it says more.
+            if self._reason == _CLOSED:
+                self._reason = str(error)
         except OSError:
             pass
         except (ValueError, TypeError, AttributeError, KeyError):
@@ -150,10 +154,10 @@ class Connection:
         finally:
             self._finish()
 
-    def _dispatch(self, line: bytes) -> None:
-        if not line or line.isspace():
+    def _dispatch(self, text: str) -> None:
+        if not text or text.isspace():
             return
-        message = parse(line)
+        message = parse(text)
         method, id = message.get("method"), message.get("id")
         if method is None and id is None:
             self._on_complaint(message.get("error") or {})
@@ -161,9 +165,9 @@ class Connection:
         pending = None
         if method is None:
             pending = self._take(id)
-        elif method in ("event", "tool"):
+        elif method in ("event", "tool", "tool.approve"):
             job = message["params"].get("job")
-            if (pending := self._pending.get(job)) and method == "tool":
+            if (pending := self._pending.get(job)) and method != "event":
                 self._tool_calls[id] = job
         elif method == "tool.cancel":
             pending = self._pending.get(self._tool_calls.pop(message["params"]["id"], 0))
@@ -186,7 +190,7 @@ class Connection:
         # Only once the writer has ended is it certain which requests were sent.
         self._writer.join()
         with self._lock:
-            self._socket.close()
+            self._channel.release()
             unanswered, self._pending = self._pending, {}
         for pending in unanswered.values():
             pending.deliver(Lost(self._reason, may_have_run=pending.is_sent and not self._was_refused))

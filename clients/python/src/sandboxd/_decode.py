@@ -25,9 +25,8 @@ def _read_integer(digits: str) -> int | float:
 _DECODER = json.JSONDecoder(parse_int=_read_integer)
 
 
-def parse(line: bytes) -> Any:
+def parse(text: str) -> Any:
     """Leaves tags as they are. Raises ValueError for what is not JSON."""
-    text = line.decode("utf-8", "replace")
     try:
         return _DECODER.decode(text)
     except RecursionError:

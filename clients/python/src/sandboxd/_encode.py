@@ -11,7 +11,7 @@ import io
 import math
 import uuid
 from collections import deque
-from collections.abc import Iterator, Mapping, Set, ValuesView
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from json.encoder import encode_basestring as quote
 from typing import Any
 
@@ -44,6 +44,15 @@ def encode(value: object, root: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
+def is_model(kind: type) -> bool:
+    """Whether it is one of pydantic's, which need not be installed."""
+    return hasattr(kind, "model_json_schema") and hasattr(kind, "model_validate")
+
+
+def format_path(keys: Sequence[object]) -> str:
+    return "".join(map(_step, keys[:_LONGEST_PATH])) + ("..." if len(keys) > _LONGEST_PATH else "")
+
+
 def _simplify(value: Any) -> Any:
     """Gives the value of one of the plain types that stands for `value`."""
     if isinstance(value, enum.Enum):
@@ -61,6 +70,8 @@ def _simplify(value: Any) -> Any:
         return list(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if is_model(type(value)):
+        return value.model_dump(mode="json", by_alias=True)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, decimal.Decimal) and not value.is_finite():
@@ -98,8 +109,7 @@ class _Writer:
         self._keys: dict[int, object] = {}
 
     def path(self) -> str:
-        keys = list(self._keys.values())
-        return "".join(map(_step, keys[:_LONGEST_PATH])) + ("..." if len(keys) > _LONGEST_PATH else "")
+        return format_path(list(self._keys.values()))
 
     def write(self, root: object) -> str:
         write, size = self._text.write, self._text.tell

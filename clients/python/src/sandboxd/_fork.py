@@ -21,4 +21,5 @@ def _in_child() -> None:
         holder.after_fork()
 
 
-os.register_at_fork(after_in_child=_in_child)
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_in_child)

@@ -8,14 +8,17 @@ import os
 import queue
 import socket
 import struct
+import sys
 import threading
 import weakref
 
 from . import _fork
+from ._channel import LineChannel
 from ._connection import Connection, Lost, Message
 from ._options import Path, Settings
-from ._outcome import SandboxError, unavailable
+from ._outcome import USE_A_URL, SandboxError, unavailable
 from ._private_daemon import PrivateDaemon
+from ._remote import Remote, read_remote
 
 SYSTEM_SOCKET = "/run/sandboxd/sandboxd.sock"
 
@@ -51,6 +54,8 @@ def find_socket() -> str:
 
 
 def _open(path: str) -> Connection:
+    if not hasattr(socket, "AF_UNIX"):
+        raise unavailable("This system has no Unix sockets.", USE_A_URL, retryable=False)
     stream = None
     try:
         stream = socket.socket(socket.AF_UNIX)
@@ -64,10 +69,16 @@ def _open(path: str) -> Connection:
             stream.close()
         raise unavailable(
             f"Cannot connect to sandboxd at {path}: {error.strerror or error}.",
-            _FIXES.get(error.errno),
+            _FIXES.get(error.errno) if sys.platform == "linux" else USE_A_URL,
             retryable=error.errno in _PASSING_ERRORS,
         ) from error
-    return Connection(stream)
+    return Connection(LineChannel(stream))
+
+
+def _open_remote(remote: Remote) -> Connection:
+    from ._websocket import open_websocket
+
+    return Connection(open_websocket(remote))
 
 
 def _show_warnings(connection: Connection) -> None:
@@ -80,11 +91,30 @@ def _show_warnings(connection: Connection) -> None:
 
 
 class Link:
-    def __init__(self, socket: Path | None, private: bool, program: Path | None, settings: Settings) -> None:
+    def __init__(
+        self,
+        socket: Path | None,
+        private: bool,
+        program: Path | None,
+        settings: Settings,
+        *,
+        url: str | None,
+        token: str | None,
+        ca_file: Path | None,
+        affinity: str | None,
+    ) -> None:
+        if url and (socket or private):
+            raise ValueError("pass only one of `url`, `socket` and `private`")
         if private and socket:
             raise ValueError("a private daemon makes its own socket: pass `socket` or `private`, not both")
         if not private and (program or settings):
             raise ValueError("`program` and `settings` are for a private daemon: pass private=True")
+        if not socket and not private:
+            url = url or os.environ.get("SANDBOXD_URL")
+        if not url and (token or ca_file):
+            raise ValueError("`token` and `ca_file` are for a URL: pass `url`, or set SANDBOXD_URL")
+        self._remote = read_remote(url, token, ca_file, affinity) if url else None
+        self.affinity = self._remote.affinity if self._remote else None
         self.is_closed = False
         self._path = os.fspath(socket) if socket else None
         self._is_private = private
@@ -99,7 +129,7 @@ class Link:
 
     def current(self) -> Connection | None:
         latest = self._latest
-        return latest if latest and latest.is_usable else None
+        return latest if latest and latest.is_fit() else None
 
     def connect(self) -> Connection:
         """May block. Raises UNAVAILABLE."""
@@ -108,7 +138,10 @@ class Link:
                 raise unavailable("This sandbox was closed.", "Create another.", retryable=False)
             if connection := self.current():
                 return connection
-            connection = self._open_private() if self._is_private else _open(self._path or find_socket())
+            if self._remote:
+                connection = _open_remote(self._remote)
+            else:
+                connection = self._open_private() if self._is_private else _open(self._path or find_socket())
             self._connections.add(connection)
             self._latest = connection
             return connection

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import PurePath
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._outcome import LogEntry, camel_case
+from ._typed import ApprovalRequest, Denial
 
 Tool: TypeAlias = Callable[..., object]
+# Of functions, or of more such mappings. To mypy, a dict of unlike functions is a dict of objects.
+Tools: TypeAlias = Mapping[str, object]
+Approve: TypeAlias = Callable[[ApprovalRequest], bool | Denial | Awaitable[bool | Denial]]
 Content: TypeAlias = str | bytes | bytearray | memoryview
 Path: TypeAlias = str | os.PathLike[str]
 Settings: TypeAlias = Mapping[str, str | int | float | bool]
@@ -66,7 +70,8 @@ class JobOptions(Limits, Environment, Runtime, total=False):
     globals: Mapping[str, object] | None
     files: Mapping[str, Content] | Mapping[PurePath, Content] | None
     collect: Iterable[Path] | None
-    tools: Mapping[str, Tool] | None
+    tools: Tools | None
+    approve: Approve | None
     on_event: Callable[[LogEntry], object] | None
     form: Literal["auto", "body"] | None
 
@@ -76,6 +81,20 @@ class ExecuteOptions(JobOptions, total=False):
 
     isolation: Literal["process", "tenant"] | None
     tenant: str | None
+
+
+class DescribeOptions(Limits, Environment, total=False):
+    """What the jobs will ask for. `tool_search` names a tool with which the model can search `tools`."""
+
+    language: Language | None
+    tools: Tools | None
+    tool_search: str | None
+
+
+class SearchOptions(Runtime, total=False):
+    """The language of the declarations, and the most tools to give."""
+
+    limit: int | None
 
 
 class SessionOptions(Terms, total=False):
@@ -90,18 +109,13 @@ def check_options(options: Mapping[str, Any], kind: type) -> None:
     for name in options:
         if name not in kind.__annotations__:
             raise TypeError(f"unknown option {name!r}; the options are {', '.join(kind.__annotations__)}")
-    tools = options.get("tools") or {}
-    if not isinstance(tools, Mapping):
-        raise TypeError("tools must be a mapping from names to functions")
-    for name, tool in tools.items():
-        if not callable(tool):
-            raise TypeError(f"the tool {name!r} is not callable")
     if not isinstance(options.get("files") or {}, Mapping):
         raise TypeError("files must be a mapping from paths to text or bytes")
     if isinstance(options.get("collect"), str | os.PathLike):
         raise TypeError("collect must be a list of paths, not one path")
-    if options.get("on_event") is not None and not callable(options["on_event"]):
-        raise TypeError("on_event is not callable")
+    for name in ("on_event", "approve"):
+        if options.get(name) is not None and not callable(options[name]):
+            raise TypeError(f"{name} is not callable")
 
 
 def over(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -112,14 +126,13 @@ def over(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, A
 
 
 def to_params(options: Mapping[str, Any]) -> dict[str, Any]:
+    """All but `tools`, whose entries depend on the method."""
     params: dict[str, Any] = {}
     for name, value in options.items():
-        if value is None:
+        if value is None or name in ("tools", "approve"):
             continue
         if name in Limits.__annotations__:
             params.setdefault("limits", {})[camel_case(name)] = value
-        elif name == "tools":
-            params["tools"] = list(value)
         elif name == "files":
             params["files"] = {os.fspath(path): content for path, content in value.items()}
         elif name == "collect":

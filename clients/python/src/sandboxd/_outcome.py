@@ -36,6 +36,8 @@ class Stats:
     # Only with isolation="tenant": whether an earlier job had used its process.
     reused: bool | None = None
     requests: int | None = None
+    # Only where a tool call waited for approval.
+    approval_wait_ms: float | None = None
 
 
 class SandboxError(Exception):
@@ -110,6 +112,8 @@ class Failure(_Report):
 
 
 Outcome: TypeAlias = Success | Failure
+
+USE_A_URL = "Run sandboxd in a container or on another machine, and pass `url` and `token`."
 
 _STAT_KEYS = {stat.name: camel_case(stat.name) for stat in fields(Stats)}
 _ERROR_DETAILS = ("name", "line", "column", "source_line", "stack", "hint", "exit_code", "signal")

@@ -7,11 +7,12 @@ import os
 import selectors
 import shutil
 import subprocess
+import sys
 import tempfile
 
 from . import _fork
 from ._options import Path, Settings
-from ._outcome import unavailable
+from ._outcome import USE_A_URL, unavailable
 
 _START_SECONDS = 60
 _STOP_SECONDS = 10
@@ -40,6 +41,10 @@ class PrivateDaemon:
     """The daemon ends when its stdin closes, which the kernel sees to however this process dies."""
 
     def __init__(self, program: Path | None, settings: Settings) -> None:
+        if sys.platform != "linux":
+            raise unavailable(
+                "Cannot start a private daemon: it runs only on Linux.", USE_A_URL, retryable=False
+            )
         command = [_find_program(program), "--private"]
         for key, value in {"log.level": "error", **settings}.items():
             command += ["--set", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]

@@ -8,13 +8,15 @@ from ._client import NO_DATA, Client
 from ._link import Link
 from ._options import (
     Content,
+    DescribeOptions,
     ExecuteOptions,
     JobOptions,
-    Language,
     Path,
     SandboxTerms,
+    SearchOptions,
     SessionOptions,
     Settings,
+    Tools,
 )
 from ._outcome import Outcome, value_of
 from ._session import FileEntry, RemoteSession
@@ -27,21 +29,34 @@ if TYPE_CHECKING:
 class Sandbox:
     """Runs JavaScript in sandboxd. One serves a whole program: all of its threads, and its forked children.
 
-    It connects on first use, to `socket` or else where sandboxctl would. With `private`, it starts `program`
-    with `settings` instead, as a daemon that ends with this process. `terms` are defaults for every job.
+    It connects on first use, to `socket`, to `url` with `token`, or else where sandboxctl would. With
+    `private`, it starts `program` with `settings` instead, as a daemon that ends with this process. `terms`
+    are defaults for every job.
     """
 
     def __init__(
         self,
         socket: Path | None = None,
         *,
+        url: str | None = None,
+        token: str | None = None,
+        ca_file: Path | None = None,
+        affinity: str | None = None,
         private: bool = False,
         program: Path | None = None,
         settings: Settings | None = None,
         retries: int = 2,
         **terms: Unpack[SandboxTerms],
     ) -> None:
-        self._client = Client(Link(socket, private, program, settings or {}), ThreadWaiter, retries, terms)
+        link = Link(
+            socket, private, program, settings or {}, url=url, token=token, ca_file=ca_file, affinity=affinity
+        )
+        self._client = Client(link, ThreadWaiter, retries, terms)
+
+    @property
+    def affinity(self) -> str | None:
+        """With a URL, the key by which a proxy sends all of its connections to one daemon."""
+        return self._client.link.affinity
 
     def execute(self, code: str, data: object = NO_DATA, **options: Unpack[ExecuteOptions]) -> Outcome:
         """Runs a job. Every failure is an outcome too. A KeyboardInterrupt cancels the job."""
@@ -55,9 +70,17 @@ class Sandbox:
         """Opens a session, which closes at the end of its `with` block."""
         return Session(RemoteSession(self._client, complete(self._client.open_session(options))))
 
-    def describe(self, profile: str | None = None, *, language: Language | None = None) -> dict[str, Any]:
-        """What scripts can use. Its "prompt" says the same to a model."""
-        return complete(self._client.describe(profile, language))
+    def attach(self, id: str) -> Session:
+        """The open session with this id. Behind a proxy, it takes the `affinity` of whoever opened it."""
+        return Session(RemoteSession(self._client, id))
+
+    def describe(self, profile: str | None = None, **options: Unpack[DescribeOptions]) -> dict[str, Any]:
+        """What scripts can use. Its "prompt" says the same to a model, and declares any `tools`."""
+        return complete(self._client.describe(profile, options))
+
+    def search_tools(self, query: str, tools: Tools, **options: Unpack[SearchOptions]) -> dict[str, Any]:
+        """The "matches" of a model's query among `tools`. Its "prompt" declares them."""
+        return complete(self._client.search_tools(query, tools, options))
 
     def status(self) -> dict[str, Any]:
         """The daemon's version, load and confinement."""

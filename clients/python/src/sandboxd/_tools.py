@@ -11,14 +11,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from ._connection import METHOD_NOT_FOUND, Connection
 from ._decode import untag
 from ._encode import encode
-from ._options import Tool
+from ._options import Approve, Tool
 from ._outcome import SandboxError
+from ._typed import ApprovalRequest, Denial, TypedTool, input_of
 
 # For each job, so that a script cannot start thousands, and a tool that runs a job never waits for its own.
 _MOST_THREADS = 32
@@ -26,13 +28,37 @@ _MOST_THREADS = 32
 _log = logging.getLogger("sandboxd")
 
 
-class ToolError(Exception):
-    """Raise it in a tool to reject the script's call with a `code` and `data` as well as a message."""
+@dataclass(frozen=True)
+class _Work:
+    """What answers one request of the daemon's."""
 
-    def __init__(self, message: str, *, code: str | int | None = None, data: object = None) -> None:
-        super().__init__(message)
-        self.code = code
-        self.data = data
+    name: str
+    invoke: Callable[[], Any]
+    is_async: bool
+    # Gives the answer, from what `invoke` gave once that has been awaited.
+    finish: Callable[[object], object] = field(default=lambda result: result)
+
+
+def _call(name: str, function: Tool, arguments: list[Any]) -> _Work:
+    if not isinstance(function, TypedTool):
+        return _Work(name, partial(function, *arguments), inspect.iscoroutinefunction(function))
+    return _Work(
+        name, lambda: function.bind(name, arguments)(), inspect.iscoroutinefunction(function.function)
+    )
+
+
+def _question(name: str, function: TypedTool[..., Any], arguments: list[Any], approve: Approve) -> _Work:
+    def ask() -> object:
+        # Nobody is asked about a call that would fail anyway.
+        function.bind(name, arguments)
+        request = ApprovalRequest(name, input_of(arguments))
+        is_spared = callable(function.needs_approval) and function.needs_approval(request.input) is False
+        return is_spared or approve(request)
+
+    def to_decision(answer: object) -> object:
+        return {"approved": answer is True, "reason": answer.reason if isinstance(answer, Denial) else None}
+
+    return _Work(name, ask, inspect.iscoroutinefunction(approve), to_decision)
 
 
 def _encode_error(error: BaseException) -> bytes:
@@ -73,10 +99,15 @@ class ToolRunner:
     """Plain functions run on threads, and async ones on `loop`, or without one on a loop of the job's own."""
 
     def __init__(
-        self, tools: Mapping[str, Tool], connection: Connection, loop: asyncio.AbstractEventLoop | None
+        self,
+        tools: Mapping[str, Tool],
+        approve: Approve | None,
+        connection: Connection,
+        loop: asyncio.AbstractEventLoop | None,
     ) -> None:
         self.was_called = False
         self._tools = tools
+        self._approve = approve
         self._connection = connection
         self._loop = loop
         self._own_loop: _ToolLoop | None = None
@@ -87,21 +118,16 @@ class ToolRunner:
         self._thread_count = 0
 
     def start(self, call: str, name: str, arguments: list[Any]) -> None:
-        self.was_called = True
-        if name not in self._tools:
-            self._connection.reply(call, b"error", b'{"code":%d,"message":"no such tool"}' % METHOD_NOT_FOUND)
-            return
-        invoke = partial(self._tools[name], *untag(arguments))
-        with self._lock:
-            self._open[call] = None
-            if inspect.iscoroutinefunction(self._tools[name]):
-                self._start_on_loop(call, name, invoke)
-                return
-            self._backlog.append(partial(contextvars.copy_context().run, self._run_plain, call, name, invoke))
-            if self._thread_count < _MOST_THREADS:
-                self._thread_count += 1
-                # A daemon thread, so that a tool that hangs does not keep the program from ending.
-                threading.Thread(target=self._work, name="sandboxd-tool", daemon=True).start()
+        function = self._tools.get(name)
+        self._begin(call, None if function is None else _call(name, function, untag(arguments)))
+
+    def ask(self, call: str, name: str, arguments: list[Any]) -> None:
+        """Has the application approve a call, or deny it."""
+        function = self._tools.get(name)
+        if isinstance(function, TypedTool) and self._approve:
+            self._begin(call, _question(name, function, untag(arguments), self._approve))
+        else:
+            self._begin(call, None)
 
     def cancel(self, call: str) -> None:
         """A plain function that has started runs on, and its result is dropped."""
@@ -117,6 +143,22 @@ class ToolRunner:
             if self._own_loop:
                 self._own_loop.stop()
 
+    def _begin(self, call: str, work: _Work | None) -> None:
+        self.was_called = True
+        if not work:
+            self._connection.reply(call, b"error", b'{"code":%d,"message":"no such tool"}' % METHOD_NOT_FOUND)
+            return
+        with self._lock:
+            self._open[call] = None
+            if work.is_async:
+                self._start_on_loop(call, work)
+                return
+            self._backlog.append(partial(contextvars.copy_context().run, self._run_plain, call, work))
+            if self._thread_count < _MOST_THREADS:
+                self._thread_count += 1
+                # A daemon thread, so that a tool that hangs does not keep the program from ending.
+                threading.Thread(target=self._work, name="sandboxd-tool", daemon=True).start()
+
     def _work(self) -> None:
         while True:
             with self._lock:
@@ -126,40 +168,43 @@ class ToolRunner:
                 work = self._backlog.popleft()
             work()
 
-    def _run_plain(self, call: str, name: str, invoke: Callable[[], object]) -> None:
+    def _run_plain(self, call: str, work: _Work) -> None:
         if call not in self._open:
             return
         try:
-            result = invoke()
+            result = work.invoke()
             if not inspect.isawaitable(result):
-                self._resolve(call, name, result)
-            elif not self._start_on_loop(call, name, lambda: result) and inspect.iscoroutine(result):
+                self._resolve(call, work, result)
+            elif not self._start_on_loop(call, replace(work, invoke=lambda: result)) and inspect.iscoroutine(
+                result
+            ):
                 result.close()
         except BaseException as error:
-            self._reject(call, name, error)
+            self._reject(call, work.name, error)
 
-    def _start_on_loop(self, call: str, name: str, invoke: Callable[[], Any]) -> bool:
+    def _start_on_loop(self, call: str, work: _Work) -> bool:
         with self._lock:
             if call not in self._open:
                 return False
             if not self._loop:
                 self._own_loop = _ToolLoop()
                 self._loop = self._own_loop.loop
-            running = self._run_async(call, name, invoke)
+            running = self._run_async(call, work)
             self._open[call] = asyncio.run_coroutine_threadsafe(running, self._loop)
             return True
 
-    async def _run_async(self, call: str, name: str, invoke: Callable[[], Any]) -> None:
+    async def _run_async(self, call: str, work: _Work) -> None:
         try:
-            self._resolve(call, name, await invoke())
+            result = work.invoke()
+            self._resolve(call, work, await result if inspect.isawaitable(result) else result)
         except BaseException as error:
-            self._reject(call, name, error)
+            self._reject(call, work.name, error)
             # A Ctrl-C lands in whatever the loop is running, and is meant for the program.
             if isinstance(error, asyncio.CancelledError | KeyboardInterrupt | GeneratorExit):
                 raise
 
-    def _resolve(self, call: str, name: str, result: object) -> None:
-        self._reply(call, b"result", encode(result, f"(the answer of {name})"))
+    def _resolve(self, call: str, work: _Work, result: object) -> None:
+        self._reply(call, b"result", encode(work.finish(result), f"(the answer of {work.name})"))
 
     def _reject(self, call: str, name: str, error: BaseException) -> None:
         _log.debug("the tool %r failed", name, exc_info=error)
