@@ -6,8 +6,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
 import { exec, newFolder, root, startDaemon } from "../../clients/node/tests/support/daemon.mjs";
+import { startSecureDaemon } from "../../clients/node/tests/support/tls.mjs";
 
 const daemon = await startDaemon({ remote: true });
+const secure = await startSecureDaemon();
 const { url, token } = daemon.address;
 const folder = newFolder();
 const source = (path) => JSON.stringify(join(root, "clients/node/src", path));
@@ -29,7 +31,15 @@ writeFileSync(
   })();`,
 );
 
-const EVERY_WAY = [{ socket: daemon.socket }, { url, token }, { private: true, settings: { "pool.warm": 1 } }];
+const EVERY_WAY = [
+  { socket: daemon.socket },
+  { url, token },
+  { private: true, settings: { "pool.warm": 1 } },
+  { url: secure.url, token, caFile: secure.cert },
+  { url: secure.url, token },
+  { url: secure.url.replace("127.0.0.1", "localhost"), token, caFile: secure.cert },
+];
+const EXPECTED = /^(300000 42\n){4}If a private CA .*\nUse a host name .*\n$/;
 const outputOf = async (program, args, ways) =>
   (await exec(program, [...args, JSON.stringify(ways)], { timeout: 120_000 })).stdout;
 
@@ -47,7 +57,8 @@ for (const [format, name] of [
       minify: true,
       outfile,
     });
-    assert.deepEqual([warnings, await outputOf(process.execPath, [outfile], EVERY_WAY)], [[], "300000 42\n".repeat(3)]);
+    assert.deepEqual(warnings, []);
+    assert.match(await outputOf(process.execPath, [outfile], EVERY_WAY), EXPECTED);
   });
 }
 
@@ -59,7 +70,7 @@ test(
   "under Bun it reaches a daemon in every way",
   { skip: !existsSync(bun) && "there is no Bun for this host" },
   async () => {
-    assert.equal(await outputOf(bun, ["--no-install", main], EVERY_WAY), "300000 42\n".repeat(3));
+    assert.match(await outputOf(bun, ["--no-install", main], EVERY_WAY), EXPECTED);
   },
 );
 

@@ -140,6 +140,8 @@ test("a script cannot make the check take long, or its answer large", () => {
   for (let level = 0; level < 200; level++) deep = { next: deep };
   assert.ok(findIssues({ anyOf: [branch("a"), branch("b")] }, deep).length > 0);
   assert.equal(findIssues({ items: string }, Array(1e5).fill(1)).length, 10);
+  for (let level = 0; level < 1e5; level++) deep = { next: deep };
+  assert.match(findIssues(branch("next"), deep)[0].message, /nested too deeply/);
 });
 
 test("one call turns an MCP client's tools into a script's", async () => {

@@ -89,7 +89,7 @@ class Sandbox {
   /** @param {api.DescribeOptions} [options] */
   async describe(options) {
     const tools = options?.tools == null ? undefined : entriesOf(options.tools);
-    const params = { ...this.#withDefaults(options), tenant: undefined, tools };
+    const params = { ...this.#withDefaults(options), tenant: undefined, approve: undefined, tools };
     return this.#client.ask("describe", params, { isRepeatable: true });
   }
 

@@ -9,8 +9,9 @@ import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Sandbox } from "sandboxd";
-import { daemonFor, exec, latch, newFolder, runModule, startDaemon, TOKEN } from "./support/daemon.mjs";
+import { daemonFor, latch, newFolder, runModule, startDaemon, TOKEN } from "./support/daemon.mjs";
 import { lineOf, listenForWebSockets, listenRaw, success, vacancy } from "./support/stand_ins.mjs";
+import { newCertificate, startSecureDaemon } from "./support/tls.mjs";
 
 const daemon = await startDaemon({ remote: true });
 const tools = { pay() {} };
@@ -127,24 +128,16 @@ test("a refusal says why, and whether to try again", async (t) => {
 });
 
 test("TLS trusts the named CA alone, and checks the host's name", async (t) => {
-  const folder = newFolder();
-  async function certificate(name) {
-    const [cert, key] = ["pem", "key"].map((ending) => join(folder, `${name}.${ending}`));
-    const subject = ["-subj", `/CN=${name}`, "-addext", "subjectAltName=IP:127.0.0.1"];
-    const newKey = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", key];
-    await exec("openssl", ["req", "-x509", ...newKey, ...subject, "-out", cert]);
-    return { cert, key };
-  }
-  const [{ cert, key }, other] = await Promise.all(["own", "other"].map(certificate));
-  const secure = await daemonFor(t, { remote: true, settings: [`http.tls_cert=${cert}`, `http.tls_key=${key}`] });
-  const url = secure.address.url.replace("http", "https");
+  const [secure, other] = await Promise.all([startSecureDaemon(), newCertificate()]);
+  t.after(() => secure.stop());
+  const { url, cert, key } = secure;
   const text = "é".repeat(1 << 19);
   assert.equal(
     await secure.client({ url, caFile: cert }).run("tools.echo(data)", text, { tools: { echo: String } }),
     text,
   );
 
-  const fromWindows = join(folder, "windows.pem");
+  const fromWindows = join(newFolder(), "windows.pem");
   writeFileSync(fromWindows, `\ufeff${readFileSync(cert, "utf8").replaceAll("\n", "\r\n")}`);
   process.env.SANDBOXD_CA_FILE = fromWindows;
   assert.equal(
@@ -159,7 +152,7 @@ test("TLS trusts the named CA alone, and checks the host's name", async (t) => {
     [{ url }, /self.signed.*caFile/],
     [{ url, caFile: other.cert }, /self.signed/],
     [{ url: url.replace("127.0.0.1", "localhost"), caFile: cert }, /host name that the certificate lists/],
-    [{ url, caFile: key }, /own\.key holds no certificate/],
+    [{ url, caFile: key }, /key\.pem holds no certificate/],
     [{ url, caFile: `${cert}x` }, /ENOENT/],
   ]) {
     const { message, hint, retryable } = await errorOf({ token: TOKEN, ...options });

@@ -61,6 +61,7 @@ test("a definition that would let calls through unchecked is refused", async () 
   assert.throws(() => tool({ execute, needApproval: true }), /no "needApproval"/);
   assert.throws(() => tool({ execute, needsApproval: "yes" }), /"needsApproval" must be/);
   assert.throws(() => tool({ execute, inputSchema: new (class Schema {})() }), /JSON Schema or a Standard Schema/);
+  assert.throws(() => tool(Object.assign(Object.create({ needsApproval: true }), { execute })), /plain object/);
   assert.throws(() => tool({ inputSchema }), /"execute"/);
   await assert.rejects(calls([], { tools: { pay: { execute, inputSchema } } }), { message: /tools\.pay .* tool\(\)/ });
   await assert.rejects(calls([], { tools: payment({ needsApproval: true }).tools }), {

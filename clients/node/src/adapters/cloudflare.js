@@ -67,7 +67,11 @@ const setupOf = (providers) =>
 async function execute(sandbox, options, code, providers) {
   const tools = toolsOf(providers);
   const setup = setupOf(providers);
-  const outcome = await sandbox.execute(setup + (code.match(FENCED)?.[1] ?? code), undefined, { ...options, tools });
+  const outcome = await sandbox.execute(setup + (code.match(FENCED)?.[1] ?? code), undefined, {
+    ...options,
+    language: "javascript",
+    tools,
+  });
   const logs = outcome.logs.map(({ level, message }) =>
     level === "warn" || level === "error" ? `[${level}] ${message}` : message,
   );

@@ -17,7 +17,7 @@ const LOG_PREFIXES = { error: "ERROR: ", warn: "WARN: ", info: "INFO: " };
  * @param {AdapterOptions} options
  * @param {IsolateConfig} config
  */
-function createContext(sandbox, options, { bindings, timeout, memoryLimit }) {
+function createContext(sandbox, options, { bindings, timeout = 30_000, memoryLimit }) {
   const disposal = new AbortController();
   // TanStack checks only Standard Schemas, and its message leaves out the field.
   const tools = Object.fromEntries(

@@ -23,7 +23,9 @@ const MEMBERS = {
 
 /** @param {ToolDefinition<any, any>} definition */
 function tool(definition) {
-  for (const [name, value] of Object.entries(definition ?? {})) {
+  if (!isPlainObject(/** @type {unknown} */ (definition)))
+    throw new TypeError("A tool's definition must be a plain object.");
+  for (const [name, value] of Object.entries(definition)) {
     // A misspelt `needsApproval` or `inputSchema` would otherwise let every call through.
     if (!Object.hasOwn(MEMBERS, name)) {
       throw new TypeError(`A tool has no "${name}". It has ${Object.keys(MEMBERS).join(", ")}.`);
@@ -37,7 +39,7 @@ function tool(definition) {
       throw new TypeError(`A tool's "${name}" must be of type ${MEMBERS[name].join(" or ")}.`);
     }
   }
-  if (!definition?.execute) throw new TypeError('A tool needs the function "execute".');
+  if (!definition.execute) throw new TypeError('A tool needs the function "execute".');
   return { ...definition, [TYPED]: true };
 }
 
