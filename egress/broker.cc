@@ -50,6 +50,7 @@ void Broker::on_message(BrokerMessage message) {
   const BrokerHeader& header = message.header;
   if (header.kind == BrokerMessageKind::Configure) return configure(JsonValue(message.text));
   if (header.kind == BrokerMessageKind::Start) return start(message);
+  if (header.kind == BrokerMessageKind::Ping) return send(0, {.kind = BrokerMessageKind::Pong}, {});
   // A message can cross with the request's end.
   const auto found = transfers_.find(header.request);
   if (found == transfers_.end()) return;
@@ -79,7 +80,7 @@ void Broker::start(const BrokerMessage& message) {
   const auto network = networks_.find(name);
   auto request = OutboundRequest::parse(head.substr(first_line.size() + 1));
   if (network == networks_.end() || !request) {
-    return send(id, {.kind = BrokerMessageKind::Failed, .fault = NetworkFault::Denied},
+    return send(id, {.kind = BrokerMessageKind::Failed, .fault = NetworkFault::Denied, .was_never_sent = 1},
                 {request ? "a reload has removed its network" : request.error()});
   }
   Transfer& transfer = transfers_

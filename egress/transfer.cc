@@ -170,11 +170,13 @@ bool Transfer::may_dial(const std::optional<IpAddress>& address) {
 bool Transfer::may_send(const std::optional<IpAddress>& address) {
   // When a kept connection closes without an answer, libcurl tries another. The server may have acted
   // already.
-  if (std::exchange(was_sent_, true) && !is_idempotent(request_.method)) {
+  if (was_sent_ && !is_idempotent(request_.method)) {
     failure_ = explain(handle_.get(), CURLE_GOT_NOTHING, request_.url.origin);
     return false;
   }
-  return may_dial(address);
+  if (!may_dial(address)) return false;
+  was_sent_ = true;
+  return true;
 }
 
 curl_socket_t Transfer::open_socket(const curl_sockaddr& address) {
@@ -274,7 +276,8 @@ bool Transfer::report(const Send& send) {
   if (!is_piece_wanted_) return true;
   const bool has_content = has_whole_head_ && (!head_.empty() || !download_.empty());
   if (failure_ && !has_content) {
-    send({.kind = BrokerMessageKind::Failed, .fault = failure_->fault}, {failure_->message});
+    send({.kind = BrokerMessageKind::Failed, .fault = failure_->fault, .was_never_sent = !was_sent_},
+         {failure_->message});
     return false;
   }
   if (!has_content && !has_ended_) return true;

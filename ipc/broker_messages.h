@@ -42,11 +42,13 @@ enum class BrokerMessageKind : std::uint32_t {
   Write,  // More of the body. Unless it is the last, it asks for a Written.
   Read,   // Asks for a Piece.
   Cancel,
+  Ping,  // Asks for a Pong.
 
   // From the broker. It forgets a request with its last Piece, or with Failed.
   Piece,    // ResponsePart, and what that describes.
   Written,  // There is room for more of the body.
   Failed,   // In place of a Piece. Text for the script.
+  Pong,
 };
 
 struct BrokerHeader {
@@ -59,7 +61,9 @@ struct BrokerHeader {
   // Of a Start or a Write: the body ends here.
   std::uint32_t is_last = 0;
   // Of a Start: see Permission.
-  std::uint32_t needs_listed_address = 0;
+  std::uint16_t needs_listed_address = 0;
+  // Of a Failed: no byte of the request has left.
+  std::uint16_t was_never_sent = 0;
 };
 
 struct BrokerMessage {

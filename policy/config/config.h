@@ -120,6 +120,7 @@ struct Config {
     std::int64_t max_requests = 512;
     std::int64_t max_memory_bytes = 512 * kMiB;
     std::int64_t connect_timeout_ms = 10 * kSecondMs;
+    std::int64_t stall_timeout_ms = 4 * kSecondMs;
     std::vector<std::string> dns_servers;
   } egress;
 

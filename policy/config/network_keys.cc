@@ -104,6 +104,9 @@ void add_egress_keys(std::vector<ConfigKey>& keys) {
   keys.push_back({"egress.connect_timeout",
                   amount(&Config::Egress::connect_timeout_ms, Quantity::Milliseconds, 1, kHourMs),
                   "How long a connection and its TLS handshake may take."});
+  keys.push_back({"egress.stall_timeout",
+                  amount(&Config::Egress::stall_timeout_ms, Quantity::Milliseconds, 100, kHourMs),
+                  "How long the broker may leave the daemon without an answer before it is replaced."});
   keys.push_back({"egress.dns_servers", dns_servers_codec(),
                   "The name servers that the broker asks, each as ADDRESS or ADDRESS:PORT.",
                   "those of `/etc/resolv.conf`"});

@@ -27,6 +27,10 @@ void Keeper::follow_config() {
   if (command_ != recipe_.command()) renew();
 }
 
+void Keeper::end_drained() {
+  std::erase_if(draining_, [this](const auto& child) { return !recipe_.is_busy(*child); });
+}
+
 void Keeper::report(const Result<>& result) {
   for (const Done& done : std::exchange(awaiting_, {})) done(result);
 }
@@ -37,7 +41,9 @@ void Keeper::renew(Done done) {
   renewal_.cancel();
   starting_ = recipe_.make();
   const auto on_lost_child = [this, child = starting_.get()](const std::string& reason) {
-    on_lost(child == serving_.get() ? serving_ : starting_, reason);
+    if (child == serving_.get()) return on_lost(serving_, reason);
+    if (child == starting_.get()) return on_lost(starting_, reason);
+    context_.log.error(text("the replaced {} {}", recipe_.noun, reason), {recipe_.label});
   };
   const Result<> started =
       starting_->start(command_, std::chrono::milliseconds(context_.config.pool.start_timeout_ms),
@@ -49,6 +55,7 @@ void Keeper::renew(Done done) {
 
 void Keeper::take_over() {
   if (serving_) backoff_.reset();
+  if (serving_ && recipe_.is_busy && recipe_.is_busy(*serving_)) draining_.push_back(std::move(serving_));
   serving_ = std::move(starting_);
   serving_since_ = Clock::now();
   trouble_.reset();

@@ -24,6 +24,8 @@ class Keeper {
     std::function<std::vector<std::string>()> command;
     // Zero for a child that is never renewed.
     std::function<std::chrono::milliseconds()> lifetime;
+    // Optional. A child that has a successor lives on while this holds, to finish its work.
+    std::function<bool(const Child&)> is_busy;
   };
 
   struct Handlers {
@@ -46,6 +48,10 @@ class Keeper {
 
   // Renews, unless the latest child was started as the configuration now says.
   void follow_config();
+
+  // Ends the children that have a successor, unless they are busy.
+  void end_drained();
+  bool is_draining() const { return !draining_.empty(); }
 
   bool is_running() const { return !command_.empty(); }
 
@@ -70,6 +76,7 @@ class Keeper {
   std::vector<Done> awaiting_;
   std::unique_ptr<Child> serving_;
   std::unique_ptr<Child> starting_;
+  std::vector<std::unique_ptr<Child>> draining_;
   Clock::time_point serving_since_;
   std::optional<std::string> trouble_;
   Backoff backoff_;

@@ -34,7 +34,6 @@ Result<> Calls::start(const CallPart& part, const SharedText& text, JsonFacts fa
   if (!started) open_.erase(key);
   RETURN_IF_FAILED(started);
   if (started->is_counted) ++counts_[std::to_underlying(part.service)];
-  may_have_had_effect_ = may_have_had_effect_ || started->may_have_effect;
   if (const auto open = open_.find(key); open != open_.end())
     open->second.cancel = std::move(started->cancel);
   return {};
@@ -46,7 +45,9 @@ std::vector<std::string> Calls::cancel(std::size_t most) {
     const Open call = std::move(open_.extract(open_.begin()).mapped());
     if (call.cancel) warnings.push_back(call.cancel());
   }
-  if (!has_open()) services_ = {};
+  if (has_open()) return warnings;
+  for (const auto& service : std::exchange(services_, {}))
+    may_have_had_effect_ = may_have_had_effect_ || (service && service->may_have_had_effect());
   return warnings;
 }
 

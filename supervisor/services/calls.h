@@ -37,6 +37,7 @@ class Calls {
   std::int64_t count(ServiceKind service) const { return counts_[std::to_underlying(service)]; }
   bool has_open(ServiceKind service) const;
   bool has_open() const { return !open_.empty(); }
+  // Once the last call has been cancelled.
   bool may_have_had_effect() const { return may_have_had_effect_; }
 
  private:

@@ -111,7 +111,7 @@ Result<Service::Started> FileService::start(ServiceCall call, Responder respond)
                              .cpu = cost.cpu});
       });
   // Outside a session the files go with the job, and a session's job is never retryable.
-  return Started{.may_have_effect = false};
+  return Started{};
 }
 
 }  // namespace sandboxd

@@ -59,8 +59,6 @@ class Service {
   };
 
   struct Started {
-    // Running the job again might then repeat it.
-    bool may_have_effect = false;
     // Optional. Called if the job ends first, and gives a warning for its log.
     std::function<std::string()> cancel;
     // False for a call that only carries on what another began.
@@ -72,6 +70,8 @@ class Service {
   virtual Rules rules() const = 0;
   // It may respond before it returns. It fails, saying what was sent, for a call that no honest worker makes.
   virtual Result<Started> start(ServiceCall call, Responder respond) = 0;
+  // Whether running the job again might repeat something. It is asked once the job has ended.
+  virtual bool may_have_had_effect() const { return false; }
 };
 
 }  // namespace sandboxd

@@ -59,10 +59,11 @@ Result<Service::Started> ToolService::start(ServiceCall call, Responder respond)
   if (request_.tools_needing_approval.contains(name)) return ask(name, call.rest, respond);
   Callback cancel = run(name, call.rest, respond);
   if (!cancel) return {};
-  return Started{true, [cancel = std::move(cancel), &name] {
-                   cancel();
-                   return text("The job ended before the tool \"{}\" answered.", name);
-                 }};
+  has_called_ = true;
+  return Started{[cancel = std::move(cancel), &name] {
+    cancel();
+    return text("The job ended before the tool \"{}\" answered.", name);
+  }};
 }
 
 Callback ToolService::run(const std::string& name, const SharedText& arguments, const Responder& respond) {
@@ -100,12 +101,13 @@ Service::Started ToolService::ask(const std::string& name, const SharedText& arg
     call->respond(approval_timeout(call->name));
   });
   // Asking a person twice is an effect too.
-  return {true, [this, call] {
-            approvals_.close(call->question);
-            call->cancel();
-            return text("The job ended before the tool \"{}\" {}.", call->name,
-                        call->is_approved ? "answered" : "was approved");
-          }};
+  has_called_ = true;
+  return {[this, call] {
+    approvals_.close(call->question);
+    call->cancel();
+    return text("The job ended before the tool \"{}\" {}.", call->name,
+                call->is_approved ? "answered" : "was approved");
+  }};
 }
 
 void ToolService::on_decision(GatedCall& call, const ToolClient::Answer& answer) {

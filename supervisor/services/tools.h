@@ -45,6 +45,7 @@ class ToolService final : public Service {
 
   Rules rules() const override { return rules_; }
   Result<Started> start(ServiceCall call, Responder respond) override;
+  bool may_have_had_effect() const override { return has_called_; }
 
  private:
   struct GatedCall;
@@ -61,6 +62,7 @@ class ToolService final : public Service {
   std::int64_t max_depth_;
   std::int64_t approval_wait_ms_;
   Approvals approvals_;
+  bool has_called_ = false;
 };
 
 }  // namespace sandboxd

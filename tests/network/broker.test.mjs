@@ -1,12 +1,13 @@
 // The broker as a process, and servers that behave badly.
 
 import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
-import { appendFileSync, copyFileSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { Daemon } from "../support/daemon.mjs";
+import { Daemon, PATIENT } from "../support/daemon.mjs";
 import { newFolder, program, start, until } from "../support/processes.mjs";
 import { makeAuthority } from "./support/certificates.mjs";
 import { fileWith, startScene, tomlOf } from "./support/scene.mjs";
@@ -16,9 +17,11 @@ const TOKEN = "a-token-that-is-long-enough-for-metrics";
 const bomb = gzipSync(Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(4e6)))));
 const held = Promise.withResolvers();
 const later = Promise.withResolvers();
+const gate = Promise.withResolvers();
 const routes = {
   later: (_, response) => later.promise.then(() => response.end()),
   held: (_, response) => held.promise.then(() => response.end("let go")),
+  gate: (_, response) => gate.promise.then(() => response.end()),
   bomb: (_, response) => response.writeHead(200, { "content-encoding": "gzip, gzip" }).end(bomb),
 };
 const authority = makeAuthority();
@@ -124,16 +127,93 @@ test("look-ups that cancelled requests leave behind are bounded for each tenant"
   equal(await scene.attempt(`http://a.test:${plain.port}`, {}, { tenant: "other" }), "hello");
 });
 
-test("a job whose request finds no broker can be retried", async () => {
+/** A copy of the daemon, whose broker is the script `broker` or is missing. */
+async function startWithBroker(broker, ...sets) {
   const copy = join(newFolder(), "sandboxd");
   copyFileSync(program, copy);
+  if (broker) writeFileSync(`${copy}-egress`, broker, { mode: 0o755 });
   const alone = new Daemon();
   const words = ["--private", "--socket", alone.socket, "--config", fileWith(tomlOf(networks))];
-  const child = start(copy, [...words, "--set", `pool.worker_program=${program}-worker`]);
+  const all = [`pool.worker_program=${program}-worker`, "pool.start_timeout=2m", "pool.queue_timeout=2m", ...sets];
+  const child = start(copy, [...words, ...all.flatMap((setting) => ["--set", setting])]);
   await until(() => child.output.stdout);
-  const { error } = await alone.call("execute", { code: "await fetch(data)", data: plain.origin, network: "web" });
+  const job = { code: "(await fetch(data)).text()", data: plain.origin, network: "web", limits: PATIENT };
+  return { request: () => alone.call("execute", job), output: child.output };
+}
+
+test("a job whose request finds no broker can be retried", async () => {
+  const { error } = await (await startWithBroker()).request();
   deepEqual([error.code, error.retryable], ["UNAVAILABLE", true]);
   match(error.message, /sandboxd-egress/);
+});
+
+test("a broker that hangs is replaced, and the job is not blamed", async () => {
+  const hangsOnce = `#!${execFileSync("python", ["-c", "import sys; print(sys.executable)"]).toString().trim()}
+import os, socket, sys
+if os.path.exists(__file__ + ".ran"): os.execv("${program}-egress", sys.argv)
+open(__file__ + ".ran", "w")
+supervisor = socket.socket(fileno=3)
+supervisor.send(b"ready")
+stream = os.fdopen(socket.recv_fds(supervisor, 16, 1)[1][0], "rb", 0)
+ping = bytes(8) + bytes([5]) + bytes(23)
+while b"GET" not in (message := stream.read(4096)):
+    if ping in message: os.write(stream.fileno(), ping.replace(bytes([5]), bytes([9])))
+supervisor.recv(1)`;
+  const { request, output } = await startWithBroker(hangsOnce, "egress.stall_timeout=2s");
+  const { code, isSystemError } = (await request()).error;
+  deepEqual([code, isSystemError], ["UNAVAILABLE", true]);
+  await until(() => output.stderr.includes("did not answer within egress.stall_timeout"));
+  equal((await request()).value, "hello");
+});
+
+test("a broker that waits for a slow server is not taken for hung", async () => {
+  const scene = await startScene(networks, { settings: ["egress.stall_timeout=2s"] });
+  const script = "await fetch(data, { signal: AbortSignal.timeout(3000) }).catch((error) => error.name)";
+  equal(await scene.valueOf(script, `${plain.origin}/silent`), "TimeoutError");
+});
+
+test("a job stays retryable until a request has left", async () => {
+  const closed = await startServer();
+  closed.server.close();
+  const scene = await startScene({ any: { allow: ["*"] } }, { zone: { "inner.test": ["127.0.0.2"] } });
+  const script = "await fetch(data).catch(() => {}); await new Promise((wake) => setTimeout(wake, 1e6))";
+  // Only a failure of the system is retryable at all, so each job's worker is killed.
+  async function isRetryableAfter(url) {
+    const outcome = scene.execute(script, url);
+    const { jobId, pid } = await until(async () => (await scene.daemon.call("jobs")).jobs.find((job) => job.pid));
+    await until(() => scene.records().some((record) => record.jobId === jobId && record.message === "request"));
+    process.kill(pid, "SIGKILL");
+    return (await outcome).error.retryable;
+  }
+  for (const url of ["http://unknown.test", `http://inner.test:${plain.port}`, closed.origin, secure.origin])
+    equal(await isRetryableAfter(url), true, url);
+  for (const url of [plain.origin, `${plain.origin}/hangup`]) equal(await isRetryableAfter(url), false, url);
+});
+
+test("a request that waits for a place gets the rules and the secrets of a reload", async () => {
+  const other = await startServer();
+  const file = fileWith("old");
+  const secrets = { key: { origin: plain.origin, header: "X-Key", file } };
+  const scene = await startScene(
+    { web: { allow: [plain.origin, other.origin], secrets } },
+    { settings: ["egress.max_requests=2"] },
+  );
+  const script = (urls) =>
+    Promise.all(
+      urls.map((url) =>
+        fetch(url).then(
+          ({ status }) => status,
+          ({ code }) => code,
+        ),
+      ),
+    );
+  const outcome = scene.valueOf(script, [`${plain.origin}/gate`, other.origin, plain.origin]);
+  await until(async () => (await scene.daemon.call("stats")).requests.queued === 2);
+  writeFileSync(file, "new");
+  ok((await scene.reload({ web: { allow: [plain.origin], secrets } })).ok);
+  gate.resolve();
+  deepEqual(await outcome, [200, "NETWORK_DENIED", 200]);
+  deepEqual([other.connections, plain.requests.at(-1).headers["x-key"]], [0, "new"]);
 });
 
 test("a POST is never sent twice, though a GET may be", async () => {
@@ -145,7 +225,7 @@ test("a POST is never sent twice, though a GET may be", async () => {
   }
 });
 
-test("a broker whose settings have changed is replaced, but not while a request is open", async () => {
+test("a broker whose settings have changed is replaced at once, and the old one finishes its requests", async () => {
   const scene = await startScene(networks);
   const pid = async () => (await scene.daemon.call("status")).broker.pid;
   const before = plain.requests.length;
@@ -155,9 +235,10 @@ test("a broker whose settings have changed is replaced, but not while a request 
   appendFileSync(scene.file, 'egress.max_memory = "100MB"');
   ok((await scene.daemon.call("reload")).ok);
   equal(await scene.attempt(plain.origin), "hello");
+  match(readFileSync(`/proc/${await pid()}/limits`, "utf8"), /Max data size +104857600/);
   held.resolve();
   equal(await outcome, "let go");
-  await until(async () => (equal(await scene.attempt(plain.origin), "hello"), (await pid()) !== first));
+  await until(() => !existsSync(`/proc/${first}`));
 });
 
 test("a tenant that would fill the broker leaves room for others", async () => {

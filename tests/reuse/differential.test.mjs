@@ -2,6 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { startDaemon } from "../bench/lib/sandboxd.mjs";
+import { startServer } from "../network/support/servers.mjs";
 import { seeded } from "../soak/random.mjs";
 import { drawJob, essenceOf } from "./mixed_jobs.mjs";
 
@@ -10,14 +11,21 @@ const JOBS = Number(process.env.JOBS ?? 2000);
 const LANES = 4;
 const PATIENCE = { timeoutMs: 60_000 };
 
-const { client, stop } = await startDaemon(["log.level=error", "pool.start_timeout=5m", "pool.queue_timeout=5m"]);
+const { origin } = await startServer();
+const network = { users: process.getuid(), allow: origin, allow_private: "127.0.0.1" };
+const { client, stop } = await startDaemon([
+  ...Object.entries(network).map(([key, value]) => `networks.local.${key}=${value}`),
+  "log.level=error",
+  "pool.start_timeout=5m",
+  "pool.queue_timeout=5m",
+]);
 after(stop);
 
 test("mixed jobs end the same in a rewound worker as in a new one", async (context) => {
   const reused = {};
   const runLane = async (random) => {
     for (let done = 0; done < JOBS / LANES; done++) {
-      const { kind, params } = drawJob(random);
+      const { kind, params } = drawJob(random, origin);
       const job = { ...params, limits: { ...PATIENCE, ...params.limits }, tenant: `t${random.below(2)}` };
       const [fresh, rewound] = await Promise.all(
         ["process", "tenant"].map((isolation) => client.call("execute", { ...job, isolation })),

@@ -109,6 +109,21 @@ const JOBS = {
       tools: ["echo"],
     }),
   ],
+  fetches: [
+    4,
+    (n, origin) => ({
+      code: [
+        `const response = await fetch(data + "/echo?${n}", { method: "PUT", body: "${n}" }); globalThis.fetch = null; response.json()`,
+        `(await (await fetch(data + "/encoded?as=gzip&size=${n * 100}")).bytes()).at(-1)`,
+        // Its request is still open when it ends.
+        `globalThis.left = (await fetch(data + "/drip")).body.getReader(); (await left.read()).value`,
+        `await new Promise((done) => require("http").get(data + "/status?code=${200 + (n % 3)}", (r) => done(r.statusCode)))`,
+        `await fetch(data + "/hangup", { method: "POST" }).catch((error) => error.cause.code)`,
+      ][n % 5],
+      data: origin,
+      network: "local",
+    }),
+  ],
   hasAnEnvironment: [
     3,
     (n) => ({
@@ -177,9 +192,10 @@ found`,
 
 const WEIGHTS = Object.fromEntries(Object.entries(JOBS).map(([kind, [weight]]) => [kind, weight]));
 
-export function drawJob(random) {
-  const kind = random.choose(WEIGHTS);
-  return { kind, params: JOBS[kind][1](random.below(1000)) };
+/** `origin` is that of tests/network's server, which the network `local` must allow. Without it no job fetches. */
+export function drawJob(random, origin) {
+  const kind = random.choose(origin ? WEIGHTS : { ...WEIGHTS, fetches: 0 });
+  return { kind, params: JOBS[kind][1](random.below(1000), origin) };
 }
 
 /** All of an outcome that must not depend on where the job ran. */

@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "base/os/files.h"
 #include "base/strings.h"
 #include "ipc/build_id.h"
@@ -28,22 +30,20 @@ std::string version_of_host_files() {
 }  // namespace
 
 Egress::Egress(const Context& context, Children& children, Account account)
-    : context_(context),
-      children_(children),
-      account_(account),
-      admission_(context.loop, [this] { admit_requests(); }) {}
+    : context_(context), children_(children), account_(account), after_release_(context.loop, [this] {
+        if (keeper_) keeper_->end_drained();
+        admit_requests();
+      }) {}
 
 void Egress::follow_config(NetworkFiles files) {
   files_ = std::move(files);
   if (files_.empty()) {
-    for (const bool are_admitted : {true, false})
-      lose_requests(are_admitted, "A reload has removed every network.");
+    lose_requests([](const Entry&) { return true; }, "A reload has removed every network.");
     return keeper_.reset();
   }
   for (const auto& [name, content] : files_) counts_[name];
   if (!keeper_) {
     const auto on_ready = [this] {
-      lose_requests(true, "The egress broker was replaced while the job had a request open.");
       configure_broker();
       admit_requests();
     };
@@ -56,18 +56,20 @@ void Egress::follow_config(NetworkFiles files) {
 }
 
 Keeper::Recipe Egress::recipe() {
-  const auto on_gone = [this] {
+  const auto on_gone = [this](const BrokerProcess& gone) {
     ++broker_deaths_;
-    lose_requests(true, "The egress broker died while the job had a request open.");
+    lose_requests([&](const Entry& entry) { return entry.broker == &gone; },
+                  "The egress broker died or hung while the job had a request open.");
   };
+  const auto is_busy = std::bind_front(&Egress::has_requests, this);
   const BrokerProcess::Listener listener{std::bind_front(&Egress::route, this), [this] { admit_requests(); },
-                                         on_gone};
+                                         on_gone, is_busy};
   return {.noun = "egress broker",
           .label = {"program", "sandboxd-egress"},
-          .make = [this,
-                   listener] { return std::make_unique<BrokerProcess>(context_.loop, children_, listener); },
+          .make = [this, listener] { return std::make_unique<BrokerProcess>(context_, children_, listener); },
           .command = [this] { return command(); },
-          .lifetime = [] { return std::chrono::milliseconds(0); }};
+          .lifetime = [] { return std::chrono::milliseconds(0); },
+          .is_busy = is_busy};
 }
 
 std::vector<std::string> Egress::command() const {
@@ -80,14 +82,15 @@ std::vector<std::string> Egress::command() const {
   return words;
 }
 
-// A new broker ends the old one, so it waits for a moment when no request is open.
+// The old broker finishes its open requests beside the new one. There are never more than those two.
 void Egress::refresh_broker() {
-  if (!keeper_ || queue_.open() > 0 || Clock::now() < refresh_due_) return;
+  if (!keeper_ || keeper_->is_draining() || Clock::now() < refresh_due_) return;
   refresh_due_ = Clock::now() + std::chrono::seconds(1);
   keeper_->follow_config();
 }
 
 void Egress::configure_broker() {
+  if (broker() == nullptr) return;
   JsonObject networks;
   for (const auto& [name, network] : context_.config.networks) {
     JsonArray ranges;
@@ -98,7 +101,7 @@ void Egress::configure_broker() {
                            .add_present("proxy", network.proxy.transform(&Origin::str))
                            .add("connectTimeoutMs", context_.config.egress.connect_timeout_ms));
   }
-  send({.kind = BrokerMessageKind::Configure}, SharedText(std::move(networks).str()));
+  broker()->send({.kind = BrokerMessageKind::Configure}, SharedText(std::move(networks).str()));
 }
 
 void Egress::submit(std::uint64_t id, const RequestQueue::Party& party, Client& client) {
@@ -111,41 +114,47 @@ void Egress::submit(std::uint64_t id, const RequestQueue::Party& party, Client& 
 void Egress::admit_requests() {
   if (!keeper_) return;
   if (broker() == nullptr && keeper_->trouble())
-    return lose_requests(false, text("No request can be sent: {}.", *keeper_->trouble()));
+    return lose_requests([](const Entry& entry) { return entry.broker == nullptr; },
+                         text("No request can be sent: {}.", *keeper_->trouble()));
   // Requests wait out a short gap, and for a successor that is starting.
   if (broker() == nullptr || (keeper_->starting() != nullptr && !keeper_->trouble())) return;
   while (broker()->unsent_bytes() < kMostUnsentBytes) {
     const auto id = queue_.admit(context_.config.egress.max_requests);
     if (!id) return;
     Entry& entry = entries_.at(*id);
-    entry.is_admitted = true;
+    entry.broker = broker();
     entry.client->on_admitted();
   }
 }
 
 void Egress::send(const BrokerHeader& header, const SharedText& head, const SharedText& body) {
-  if (broker() != nullptr) broker()->send(header, head, body);
+  entries_.at(header.request).broker->send(header, head, body);
 }
 
 void Egress::release(std::uint64_t id) {
   const auto entry = entries_.extract(id);
   if (!entry) return;
   queue_.remove(entry.mapped().party, id);
-  if (queue_.queued() > 0 && !admission_.is_set()) admission_.set(Clock::duration());
+  const bool has_work = queue_.queued() > 0 || (keeper_ && keeper_->is_draining());
+  if (has_work && !after_release_.is_set()) after_release_.set(Clock::duration());
 }
 
-Result<> Egress::route(BrokerMessage message) {
+bool Egress::has_requests(const Child& broker) const {
+  return std::ranges::any_of(entries_, [&](const auto& entry) { return entry.second.broker == &broker; });
+}
+
+Result<> Egress::route(const BrokerProcess& sender, BrokerMessage message) {
   const auto found = entries_.find(message.header.request);
   // It can cross with a cancellation.
   if (found == entries_.end()) return {};
-  if (!found->second.is_admitted) return failure("a message for a request that it was never given");
+  if (found->second.broker != &sender) return failure("a message for a request that it was never given");
   return found->second.client->on_message(std::move(message));
 }
 
-void Egress::lose_requests(bool are_admitted, const std::string& message) {
+void Egress::lose_requests(const std::function<bool(const Entry&)>& is_lost, const std::string& message) {
   std::vector<std::uint64_t> lost;
   for (const auto& [id, entry] : entries_) {
-    if (entry.is_admitted == are_admitted) lost.push_back(id);
+    if (is_lost(entry)) lost.push_back(id);
   }
   for (const std::uint64_t id : lost) {
     if (const auto found = entries_.find(id); found != entries_.end())

@@ -52,6 +52,7 @@ class Egress {
   std::uint64_t new_request_id() { return ++requests_seen_; }
   // `client` may be called before this returns, and until it is released.
   void submit(std::uint64_t id, const RequestQueue::Party& party, Client& client);
+  // For a request that has been admitted.
   void send(const BrokerHeader& header, const SharedText& head = {}, const SharedText& body = {});
   void release(std::uint64_t id);
 
@@ -66,7 +67,8 @@ class Egress {
   struct Entry {
     RequestQueue::Party party;
     Client* client;
-    bool is_admitted = false;
+    // Null while it waits for a place.
+    BrokerProcess* broker = nullptr;
   };
 
   BrokerProcess* broker() const { return keeper_ ? static_cast<BrokerProcess*>(keeper_->ready()) : nullptr; }
@@ -75,8 +77,9 @@ class Egress {
   void refresh_broker();
   void configure_broker();
   void admit_requests();
-  Result<> route(BrokerMessage message);
-  void lose_requests(bool are_admitted, const std::string& message);
+  Result<> route(const BrokerProcess& sender, BrokerMessage message);
+  bool has_requests(const Child& broker) const;
+  void lose_requests(const std::function<bool(const Entry&)>& is_lost, const std::string& message);
 
   Context context_;
   Children& children_;
@@ -87,7 +90,8 @@ class Egress {
   Clock::time_point refresh_due_;
   RequestQueue queue_;
   std::map<std::uint64_t, Entry> entries_;
-  Timer admission_;
+  // Set when a request has ended: another may take its place, or its broker may have drained.
+  Timer after_release_;
   std::map<std::string, Counts> counts_;
   std::uint64_t requests_seen_ = 0;
   std::uint64_t broker_deaths_ = 0;

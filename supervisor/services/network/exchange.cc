@@ -35,34 +35,27 @@ void Exchange::start(std::string_view head, const std::optional<SharedText>& who
   // A server that ignores such a body would read it as a second request, which no rule has seen.
   if (const std::string method = lower_case(method_); has_body && (method == "get" || method == "head"))
     return fail(NetworkFault::Denied, "it has a body");
-  const auto permission = permit(*request);
-  if (!permission) return fail(NetworkFault::Denied, permission.error());
+  if (const auto permission = permit(*request); !permission)
+    return fail(NetworkFault::Denied, permission.error());
 
   declared_bytes_ = request->body_bytes;
   if (!count_body(body.size(), whole_body.has_value())) return;
   if (whole_body)
     request->body_bytes = has_body || takes_body(method_) ? std::optional(sent_bytes_) : std::nullopt;
   id_ = egress_.new_request_id();
-  const std::size_t tenant =
-      std::hash<std::string>()(text("{} {}", requester_.caller.name, requester_.tenant));
-  const BrokerHeader header{.kind = BrokerMessageKind::Start,
-                            .is_last = whole_body.has_value(),
-                            .needs_listed_address = permission->needs_listed_address};
-  send({header, SharedText(text("{} {:x}\n{}", requester_.network.value_or(""), tenant, request->str())),
-        body});
+  request_ = std::move(*request);
+  own_held_bytes_ = head.size();
+  held_bytes_ += head.size();
+  send({{.kind = BrokerMessageKind::Start, .is_last = whole_body.has_value()}, body});
   if (!has_ended_) egress_.submit(id_, {requester_.caller.name, requester_.tenant}, *this);
 }
 
 // By the configuration of this moment, so that a reload reaches running jobs and sessions.
-Result<Permission> Exchange::permit(OutboundRequest& request) const {
+Result<Permission> Exchange::permit(const OutboundRequest& request) const {
   const std::string name = requester_.network.value_or("");
   const auto network = select_network(egress_.context().config, name, requester_.caller);
   if (!network) return failure("a reload has withdrawn the network \"{}\"", name);
-  auto permission = permit_request(name, **network, request);
-  RETURN_IF_FAILED(permission);
-  for (const std::string& secret : permission->secrets)
-    request.set_header({(*network)->secrets.at(secret).header, egress_.secret(name, secret)});
-  return permission;
+  return permit_request(name, **network, request);
 }
 
 // Bytes beyond the declared length would be the start of another request on the same connection.
@@ -83,7 +76,7 @@ Result<> Exchange::write(SharedText body, bool is_last, Responder respond) {
   if (last_reply_) {
     answer_all(*last_reply_);
   } else if (count_body(body.size(), is_last)) {
-    send({{.kind = BrokerMessageKind::Write, .is_last = is_last}, {}, std::move(body)});
+    send({{.kind = BrokerMessageKind::Write, .is_last = is_last}, std::move(body)});
     if (const auto writer = is_last ? std::exchange(writer_, std::nullopt) : std::nullopt)
       (*writer)(ServiceReply{});
   }
@@ -99,8 +92,9 @@ Result<> Exchange::read(Responder respond) {
 
 void Exchange::send(Outgoing message) {
   message.header.request = id_;
-  if (is_admitted_) return egress_.send(message.header, message.head, message.body);
-  held_bytes_ += message.head.size() + message.body.size();
+  if (is_admitted_) return egress_.send(message.header, {}, message.body);
+  own_held_bytes_ += message.body.size();
+  held_bytes_ += message.body.size();
   held_.push_back(std::move(message));
   if (held_bytes_ > kMostHeldBytes) {
     fail(NetworkFault::OutOfRoom, text("the job has over {} of requests that wait for egress.max_requests",
@@ -109,13 +103,27 @@ void Exchange::send(Outgoing message) {
 }
 
 void Exchange::drop_held() {
-  for (const Outgoing& message : std::exchange(held_, {}))
-    held_bytes_ -= message.head.size() + message.body.size();
+  held_bytes_ -= std::exchange(own_held_bytes_, 0);
+  held_.clear();
+  request_.reset();
 }
 
+// The rules are checked again, and only now are the secrets added: a reload may have come while it waited.
 void Exchange::on_admitted() {
-  is_admitted_ = true;
-  for (const Outgoing& message : held_) egress_.send(message.header, message.head, message.body);
+  if (!request_) return;
+  const auto permission = permit(*request_);
+  if (!permission) return fail(NetworkFault::Denied, permission.error());
+  const std::string name = requester_.network.value_or("");
+  const Network& network = egress_.context().config.networks.at(name);
+  for (const std::string& secret : permission->secrets)
+    request_->set_header({network.secrets.at(secret).header, egress_.secret(name, secret)});
+  const std::size_t tenant =
+      std::hash<std::string>()(text("{} {}", requester_.caller.name, requester_.tenant));
+  SharedText head(text("{} {:x}\n{}", name, tenant, request_->str()));
+  held_.front().header.needs_listed_address = permission->needs_listed_address;
+
+  is_admitted_ = may_have_been_sent_ = true;
+  for (const Outgoing& message : held_) egress_.send(message.header, std::exchange(head, {}), message.body);
   drop_held();
 }
 
@@ -131,6 +139,7 @@ Result<> Exchange::on_message(BrokerMessage message) {
       message.text.size() > kLongestFaultText)
     return failure("a message that is malformed or out of phase");
   is_admitted_ = false;
+  may_have_been_sent_ = header.was_never_sent == 0;
   fail(header.fault, message.text);
   return {};
 }
@@ -158,10 +167,8 @@ Result<> Exchange::on_piece(std::string piece) {
 }
 
 void Exchange::on_lost(const Error& error) {
-  const bool was_sent = std::exchange(is_admitted_, false);
+  is_admitted_ = false;
   end(NetworkFault::Reset, kind_of(error.code).name);
-  // A job whose request found no broker has had no effect.
-  if (!was_sent) id_ = 0;
   answer_all(std::unexpected(error));
 }
 

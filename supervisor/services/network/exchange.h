@@ -36,12 +36,11 @@ class Exchange final : private Egress::Client {
 
   // Empty if its URL could not be read.
   const std::string& origin() const { return origin_; }
-  bool was_permitted() const { return id_ != 0; }
+  bool may_have_been_sent() const { return may_have_been_sent_; }
 
  private:
   struct Outgoing {
     BrokerHeader header;
-    SharedText head;
     SharedText body;
   };
 
@@ -49,7 +48,7 @@ class Exchange final : private Egress::Client {
   Result<> on_message(BrokerMessage message) override;
   void on_lost(const Error& error) override;
 
-  Result<Permission> permit(OutboundRequest& request) const;
+  Result<Permission> permit(const OutboundRequest& request) const;
   bool count_body(std::size_t bytes, bool is_last);
   void send(Outgoing message);
   Result<> on_piece(std::string piece);
@@ -66,7 +65,11 @@ class Exchange final : private Egress::Client {
   std::string method_;
   std::string origin_;
   bool is_admitted_ = false;
+  bool may_have_been_sent_ = false;
+  // While it waits for a place: its head, which has no secret yet, and its messages, of which Start is first.
+  std::optional<OutboundRequest> request_;
   std::vector<Outgoing> held_;
+  std::size_t own_held_bytes_ = 0;
   std::optional<std::int64_t> declared_bytes_;
   bool has_sent_body_ = false;
   std::optional<Responder> reader_;

@@ -1,5 +1,7 @@
 #include "supervisor/services/network/network_service.h"
 
+#include <algorithm>
+
 namespace sandboxd {
 
 // A request is many calls, so `begin` applies `maxRequests`.
@@ -30,6 +32,10 @@ Result<Service::Started> NetworkService::start(ServiceCall call, Responder respo
   return Started{.is_counted = false};
 }
 
+bool NetworkService::may_have_had_effect() const {
+  return std::ranges::any_of(exchanges_, [](const auto& entry) { return entry.second.may_have_been_sent(); });
+}
+
 Result<Service::Started> NetworkService::begin(const ServiceCall& call, const Responder& respond) {
   const bool is_whole = static_cast<NetworkOperation>(call.operation) == NetworkOperation::Send;
   if (exchanges_.contains(call.argument) || (!is_whole && call.rest.size() > 0))
@@ -45,9 +51,9 @@ Result<Service::Started> NetworkService::begin(const ServiceCall& call, const Re
   }
   Exchange& exchange = exchanges_.try_emplace(call.argument, *egress_, requester_, held_bytes_).first->second;
   exchange.start(call.head, is_whole ? std::optional(call.rest) : std::nullopt, respond);
-  return Started{.may_have_effect = exchange.was_permitted(), .cancel = [&exchange] {
-                   return text("The job ended before {} answered its request.", exchange.origin());
-                 }};
+  return Started{.cancel = [&exchange] {
+    return text("The job ended before {} answered its request.", exchange.origin());
+  }};
 }
 
 }  // namespace sandboxd

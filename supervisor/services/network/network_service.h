@@ -12,6 +12,7 @@ class NetworkService final : public Service {
 
   Rules rules() const override;
   Result<Started> start(ServiceCall call, Responder respond) override;
+  bool may_have_had_effect() const override;
 
  private:
   Result<Started> begin(const ServiceCall& call, const Responder& respond);
