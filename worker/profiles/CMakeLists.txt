@@ -6,7 +6,7 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Installing the built-in profiles' npm packages")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS data/* documents/* python/* shell/*)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS common/* data/* documents/* python/* shell/*)
 set(folder ${PROJECT_BINARY_DIR}/share/sandboxd/profiles)
 add_custom_command(
   OUTPUT ${folder}/THIRD_PARTY_LICENSES.txt
@@ -29,4 +29,18 @@ add_custom_command(
           ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Compiling Python's library")
-add_custom_target(profiles ALL DEPENDS ${folder}/THIRD_PARTY_LICENSES.txt ${folder}/python/library.zip)
+
+# What `sandboxctl profile add` runs.
+file(GLOB bundler_sources CONFIGURE_DEPENDS bundler/*)
+set(libexec ${PROJECT_BINARY_DIR}/libexec/sandboxd)
+add_custom_command(
+  OUTPUT ${libexec}/bundler.cjs ${libexec}/esbuild
+  COMMAND ${NODE} bundler/build.mjs ${libexec}
+  DEPENDS ${bundler_sources} ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Bundling the bundler")
+install(FILES ${libexec}/bundler.cjs DESTINATION libexec/sandboxd)
+install(PROGRAMS ${libexec}/esbuild DESTINATION libexec/sandboxd)
+
+add_custom_target(profiles ALL DEPENDS ${folder}/THIRD_PARTY_LICENSES.txt ${folder}/python/library.zip
+                                       ${libexec}/bundler.cjs)

@@ -5,6 +5,8 @@ import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { writeLicenses } from "../guest/bundling/licenses.mjs";
+import { commonBundles, commonCopies } from "./common/bundle.mjs";
+import { correctedFontkit } from "./documents/fontkit.mjs";
 import { pythonBundle } from "./python/bundle.mjs";
 import { shellBundle } from "./shell/bundle.mjs";
 
@@ -13,8 +15,9 @@ const local = (file) => resolve(import.meta.dirname, file);
 
 /** @type {Record<string, import("esbuild").BuildOptions>} by output; each is bundled from its namesake here */
 const bundles = {
+  ...commonBundles,
   "documents/pdf-lib.cjs": {},
-  "documents/fontkit.cjs": {},
+  "documents/fontkit.cjs": { plugins: [correctedFontkit] },
   "documents/docx.cjs": {},
   "documents/pptxgenjs.cjs": {
     // In a browser it would fetch images and download the result. In Node it uses files.
@@ -46,6 +49,7 @@ const bundles = {
 };
 
 const copies = {
+  ...commonCopies,
   "documents/warmup.js": "documents/warmup.js",
   "data/warmup.js": "data/warmup.js",
   "data/duckdb.wasm": "node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm",
@@ -83,4 +87,8 @@ for (const [file, source] of Object.entries(copies)) {
   copyFileSync(local(source), join(folder, file));
 }
 
-writeLicenses(folder, [...inputs, ...Object.values(copies)], "The built-in profiles include these packages.");
+writeLicenses(
+  folder,
+  [...inputs, ...Object.values(copies), "node_modules/esbuild/"],
+  "The built-in profiles include these packages.",
+);

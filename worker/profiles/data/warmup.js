@@ -1,7 +1,9 @@
 // V8 compiles each function of Wasm on its first call. This makes those calls in the template.
 
+import { render } from "charts";
 import dayjs from "dayjs";
 import { query, reset } from "duckdb";
+import ExcelJS from "exceljs";
 import _ from "lodash";
 import Papa from "papaparse";
 
@@ -37,3 +39,15 @@ for (let round = 0; round < 3; round++) {
 }
 for (let round = 0; round < 30; round++) await query(QUERIES[0], { sales: sales.slice(0, 20) });
 await reset();
+
+const few = sales.slice(0, 12);
+const amount = { field: "amount", type: "quantitative" };
+const CHARTS = [
+  { mark: "bar", title: "Sales", encoding: { x: { field: "region" }, y: { ...amount, aggregate: "sum" } } },
+  { mark: "line", encoding: { x: { field: "day", type: "temporal" }, y: amount, color: { field: "region" } } },
+];
+for (const chart of [...CHARTS, CHARTS[0]]) await render({ data: { values: few }, ...chart }, { format: "png" });
+
+const book = new ExcelJS.Workbook();
+book.addWorksheet("Sales").addRows(few.map(Object.values));
+await new ExcelJS.Workbook().xlsx.load(await book.xlsx.writeBuffer());

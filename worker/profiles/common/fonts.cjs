@@ -1,0 +1,5 @@
+module.exports = {
+  sans: require("#sans.ttf"),
+  sansBold: require("#sans-bold.ttf"),
+  mono: require("#mono.ttf"),
+};
