@@ -1,6 +1,6 @@
 library_sources(sources)
 add_library(base STATIC ${sources})
-target_link_libraries(base PUBLIC fmt::fmt)
+target_link_libraries(base PUBLIC fmt::fmt PRIVATE OpenSSL::SSL)
 # Only for its UTF-8 macros, which need no library.
 target_include_directories(base SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
 # It includes <fmt/format.h>, which must come before any use of fmt.

@@ -16,4 +16,9 @@ inline std::string caller_name(uid_t uid) {
   return std::to_string(uid);
 }
 
+// The caller of `[clients.NAME]`.
+inline std::string caller_name(std::string_view client) {
+  return '@' + std::string(client);
+}
+
 }  // namespace sandboxd

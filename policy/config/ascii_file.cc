@@ -5,10 +5,9 @@
 #include "base/os/files.h"
 
 namespace sandboxd {
-namespace {
 
 // Windows PowerShell's `>` writes UTF-16.
-std::string without_encoding(std::string_view content) {
+std::string decode_ascii_file(std::string_view content) {
   if (content.starts_with("\xEF\xBB\xBF")) return std::string(content.substr(3));
   const bool is_little_endian = content.starts_with("\xFF\xFE");
   if (!is_little_endian && !content.starts_with("\xFE\xFF")) return std::string(content);
@@ -19,13 +18,11 @@ std::string without_encoding(std::string_view content) {
   return narrow;
 }
 
-}  // namespace
-
 Result<std::string> read_ascii_file(const std::string& path, std::int64_t limit) {
   // A pipe that nobody writes to must not stall a reload.
   const auto file = open_file(path, O_RDONLY | O_NONBLOCK);
   RETURN_IF_FAILED(file);
-  return read_all(file->get(), path, limit).transform(without_encoding);
+  return read_all(file->get(), path, limit).transform(decode_ascii_file);
 }
 
 }  // namespace sandboxd

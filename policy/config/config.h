@@ -33,13 +33,25 @@ struct Config {
     std::string listen;
     std::string token_file;
     std::string metrics_token_file;
+    std::string tls_cert;
+    std::string tls_key;
+    // As a browser writes them, once load_config is done.
+    std::vector<std::string> allowed_origins;
     std::int64_t max_connections = 1024;
     std::int64_t max_header_bytes = 16 * kKiB;
     std::int64_t max_buffered_bytes = 0;
     std::int64_t header_timeout_ms = 10 * kSecondMs;
     std::int64_t transfer_timeout_ms = kMinuteMs;
     std::int64_t idle_timeout_ms = 75 * kSecondMs;
+    std::int64_t ping_interval_ms = 20 * kSecondMs;
+    std::int64_t ping_timeout_ms = 40 * kSecondMs;
   } http;
+
+  struct Client {
+    std::string token_file;
+    bool is_administrator = false;
+  };
+  std::map<std::string, Client> clients;
 
   struct Pool {
     std::int64_t warm = 0;

@@ -143,7 +143,7 @@ void add_workspaces(std::vector<ConfigKey>& keys) {
   add("path", string(FIELD(workspaces[entry].path)),
       "The absolute path of a persistent workspace, which `session.open` selects by name.", "required");
   add("users", codecs::list(FIELD(workspaces[entry].users)),
-      "The users, by name or number, who may select it.", "required");
+      "The users, by name or number, and the clients, as `@NAME`, who may select it.", "required");
   add("writable", choice<bool>(FIELD(workspaces[entry].is_writable), {"false", "true"}),
       "Whether sessions may change it.");
   add("max_size", size(FIELD(workspaces[entry].quota.max_bytes), 0),
@@ -179,18 +179,36 @@ std::vector<ConfigKey> make_keys() {
        "A file of bearer tokens, one a line, that may run jobs and read `/metrics`."},
       {"http.metrics_token_file", string(FIELD(http.metrics_token_file)),
        "A file of bearer tokens that may only read `/metrics`."},
+      {"http.tls_cert", string(FIELD(http.tls_cert)),
+       "A PEM file with the server's certificate, and then its intermediates. With it, the port speaks only "
+       "TLS."},
+      {"http.tls_key", string(FIELD(http.tls_key)), "A PEM file with the certificate's private key."},
+      {"http.allowed_origins", codecs::list(FIELD(http.allowed_origins)),
+       "The origins, such as `https://app.example.com`, whose pages may open `/v1/rpc`."},
       {"http.max_connections", count(FIELD(http.max_connections), 1),
-       "The most open HTTP connections. An idle one makes room for a new one."},
+       "The most open HTTP connections and WebSockets. An idle HTTP connection makes room for a new one."},
       {"http.max_headers", size(FIELD(http.max_header_bytes), kKiB, kMiB),
        "The largest request line and headers. `input.max_request` limits the body."},
       {"http.max_buffered", size(FIELD(http.max_buffered_bytes), 64 * kKiB),
-       "As `socket.max_buffered`, for all HTTP connections.", kBufferDefault},
+       "As `socket.max_buffered`, for all HTTP connections and WebSockets.", kBufferDefault},
       {"http.header_timeout", duration(FIELD(http.header_timeout_ms), 1),
        "How long a new connection may stay silent, and how long a request's headers may take."},
       {"http.transfer_timeout", duration(FIELD(http.transfer_timeout_ms), 1),
        "How long a client may take to send a whole body, or to read a whole answer."},
       {"http.idle_timeout", duration(FIELD(http.idle_timeout_ms), 1),
        "How long a connection is kept between requests."},
+      {"http.ping_interval", duration(FIELD(http.ping_interval_ms), 1), "How often a WebSocket is pinged."},
+      {"http.ping_timeout", duration(FIELD(http.ping_timeout_ms), 1),
+       "A WebSocket that is silent for this long after a ping is closed, and its jobs are aborted."},
+      {"clients.*.token_file", string(FIELD(clients[entry].token_file)),
+       "A file of bearer tokens, one a line, that call as `@NAME`.", "required", Applies::OnReload,
+       ENTRIES(clients)},
+      {"clients.*.admin",
+       choice<bool>(FIELD(clients[entry].is_administrator), {"false", "true"}),
+       "Whether the client is an administrator, as root is on the socket.",
+       {},
+       Applies::OnReload,
+       ENTRIES(clients)},
       {"pool.warm", count(FIELD(pool.warm), 0, kMostWorkers), "Workers kept ready.",
        "4 a core, from 8 to 64"},
       {"pool.max_active", count(FIELD(pool.max_active), 1, kMostJobs),
@@ -235,20 +253,20 @@ std::vector<ConfigKey> make_keys() {
       {"reuse.max_age", duration(FIELD(reuse.max_age_ms), 1),
        "How long one of them is kept after its first job began."},
       {"fairness.user_max_active", count(FIELD(fairness.user.max_active), 0),
-       "The most jobs that one uid runs at once; 0 for no cap."},
+       "The most jobs that one caller runs at once; 0 for no cap."},
       {"fairness.user_max_queued", count(FIELD(fairness.user.max_queued), 0),
-       "The most jobs that one uid has queued; 0 for no cap."},
+       "The most jobs that one caller has queued; 0 for no cap."},
       {"fairness.user_max_connections", count(FIELD(fairness.user_max_connections), 1),
-       "The most connections that one uid has open."},
+       "The most connections that one caller has open."},
       {"fairness.tenant_max_active", count(FIELD(fairness.tenant.max_active), 0),
-       "The most jobs that one `tenant` label of a uid runs at once; 0 for no cap."},
+       "The most jobs that one `tenant` label of a caller runs at once; 0 for no cap."},
       {"fairness.tenant_max_queued", count(FIELD(fairness.tenant.max_queued), 0),
-       "The most jobs that one `tenant` label of a uid has queued; 0 for no cap."},
+       "The most jobs that one `tenant` label of a caller has queued; 0 for no cap."},
       {"sessions.max_open", count(FIELD(sessions.max_open), 0), "The most open sessions."},
       {"sessions.user_max_open", count(FIELD(sessions.user_max_open), 0),
-       "The most that one uid has open; 0 for no cap."},
+       "The most that one caller has open; 0 for no cap."},
       {"sessions.tenant_max_open", count(FIELD(sessions.tenant_max_open), 0),
-       "The most that one `tenant` label of a uid has open; 0 for no cap."},
+       "The most that one `tenant` label of a caller has open; 0 for no cap."},
       {"sessions.idle_timeout", duration(FIELD(sessions.idle_timeout_ms), 1),
        "A session that is not used for this long is closed, unless it set its own `idleTimeoutMs`."},
       {"sessions.max_idle_timeout", duration(FIELD(sessions.max_idle_timeout_ms), 1),
@@ -307,9 +325,9 @@ std::vector<ConfigKey> make_keys() {
        "`text` or `json`; one record a line."},
   };
   add_share(keys, "user", FIELD(fairness.users[entry]), ENTRIES(fairness.users),
-            "A user, by name or number; `@http` is all HTTP callers");
+            "A user by name or number, a client as `@NAME`, or `@http`");
   add_share(keys, "tenant", FIELD(fairness.tenants[entry]), ENTRIES(fairness.tenants),
-            "A `tenant` label, under any uid");
+            "A `tenant` label, under any caller");
   add_workspaces(keys);
   add_network_keys(keys);
   add_limits(keys, "limits", FIELD(limits), "The default");

@@ -101,13 +101,17 @@ const std::string& origin_of_table(const Origins& origins, const std::string& ta
   return origins.lower_bound(table + '.')->second;
 }
 
-Result<std::string> find_caller(const std::string& user) {
+Result<std::string> find_caller(const Config& config, const std::string& user) {
+  if (user.starts_with('@')) {
+    if (user == kHttpCaller || config.clients.contains(user.substr(1))) return user;
+    return failure("there is no [clients.{}] with a token_file", printable(user.substr(1)));
+  }
   return find_user(user).transform([](const Account& account) { return caller_name(account.uid); });
 }
 
 Result<> look_up_users(Config& config, const Origins& origins) {
   for (const auto& [name, rules] : config.fairness.users) {
-    const auto caller = name == kHttpCaller ? name : find_caller(name);
+    const auto caller = find_caller(config, name);
     if (!caller) return failure("{}: {}", origin_of_table(origins, "users." + name), caller.error());
     config.fairness.callers[*caller] = rules;
   }
@@ -150,6 +154,34 @@ Result<> check_profiles(Config& config, const Origins& origins) {
   return {};
 }
 
+Result<> check_clients(const Config& config, const Origins& origins) {
+  for (const auto& [name, client] : config.clients) {
+    const std::string table = "clients." + name;
+    if (name.empty() || !is_plain_name(name) || caller_name(name) == kHttpCaller) {
+      return failure("{}: the client \"{}\" needs a name of letters, digits, - and _, other than \"http\"",
+                     origin_of_table(origins, table), printable(name));
+    }
+    if (client.token_file.empty())
+      return fault_in_table(origins, table, "token_file", "a file of tokens is required");
+  }
+  return {};
+}
+
+Result<> complete_http(Config::Http& http, const Origins& origins) {
+  const auto fault = std::bind_front(fault_in_table, std::cref(origins), "http");
+  if (http.tls_cert.empty() != http.tls_key.empty())
+    return fault(http.tls_key.empty() ? "tls_cert" : "tls_key", "TLS needs both tls_cert and tls_key");
+  for (std::string& written : http.allowed_origins) {
+    written = lower_case(written);
+    // Browser extensions and desktop applications have schemes of their own.
+    if (written.contains("://") && !written.starts_with("http")) continue;
+    const auto origin = Origin::parse(written);
+    if (!origin) return fault("allowed_origins", origin.error());
+    written = origin->str();
+  }
+  return {};
+}
+
 Result<> complete_workspaces(Config& config, const Origins& origins) {
   for (auto& [name, workspace] : config.workspaces) {
     const std::string table = "workspaces." + name;
@@ -159,7 +191,9 @@ Result<> complete_workspaces(Config& config, const Origins& origins) {
     if (!origins.contains(table + ".users"))
       return fault("users", "a list of those who may use it is required");
     for (const std::string& user : workspace.users) {
-      const auto caller = find_caller(user);
+      if (user == kHttpCaller)
+        return fault("users", "@http gets no sessions: list a client of [clients.NAME]");
+      const auto caller = find_caller(config, user);
       if (!caller) return fault("users", caller.error());
       workspace.callers.insert(*caller);
     }
@@ -181,7 +215,7 @@ Result<> complete_networks(Config& config, const Origins& origins) {
     if (!origins.contains(table + ".users"))
       return fault("users", "a list of those who may use it is required");
     for (const std::string& user : network.users) {
-      const auto caller = user == kHttpCaller ? user : find_caller(user);
+      const auto caller = find_caller(config, user);
       if (!caller) return fault("users", caller.error());
       network.callers.insert(*caller);
     }
@@ -200,6 +234,9 @@ void anchor_paths(Config& config, const ConfigSource& source) {
   };
   anchor("http.token_file", config.http.token_file);
   anchor("http.metrics_token_file", config.http.metrics_token_file);
+  anchor("http.tls_cert", config.http.tls_cert);
+  anchor("http.tls_key", config.http.tls_key);
+  for (auto& [name, client] : config.clients) anchor(text("clients.{}.token_file", name), client.token_file);
   for (auto& [name, profile] : config.profiles) {
     for (Library& library : profile.libraries) anchor(text("profiles.{}.libraries", name), library.path);
     anchor(text("profiles.{}.warmup", name), profile.warmup);
@@ -247,6 +284,8 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
     RETURN_IF_FAILED(apply(setting, config));
     origins[setting.name] = setting.origin;
   }
+  RETURN_IF_FAILED(complete_http(config.http, origins));
+  RETURN_IF_FAILED(check_clients(config, origins));
   RETURN_IF_FAILED(look_up_users(config, origins));
   RETURN_IF_FAILED(complete_workspaces(config, origins));
   RETURN_IF_FAILED(complete_networks(config, origins));

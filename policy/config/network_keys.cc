@@ -146,8 +146,8 @@ void add_network_keys(std::vector<ConfigKey>& keys) {
                     Applies::OnReload, name.contains('*') ? secret_entries : network_entries});
   };
   add("users", codecs::list(of_network(&Network::users)),
-      "The users, by name or number, whose jobs may select it as their `network`; `@http` is all HTTP "
-      "callers.",
+      "The users, by name or number, whose jobs may select it as their `network`. `@NAME` is a client, and "
+      "`@http` those of `http.token_file`.",
       "required");
   add("allow", list_of(of_network(&Network::allow)),
       "What they may request, each as `[METHOD,...] ORIGIN[/PATH]`. A host may start with `*.`, and `*` "

@@ -2,6 +2,7 @@
 
 #include "base/os/accounts.h"
 #include "policy/config/network_files.h"
+#include "policy/config/tls_files.h"
 #include "policy/config/tokens.h"
 
 namespace sandboxd {
@@ -11,7 +12,8 @@ Result<> check_references(const Config& config) {
     return failure("confinement.user: {}", user.error());
   if (const auto group = find_group(config.socket.group); !group && !config.socket.group.empty())
     return failure("socket.group: {}", group.error());
-  RETURN_IF_FAILED(read_tokens(config.http));
+  RETURN_IF_FAILED(read_tokens(config));
+  RETURN_IF_FAILED(read_tls_files(config.http));
   RETURN_IF_FAILED(read_network_files(config));
   return {};
 }

@@ -31,7 +31,9 @@ void Call::send(const SplitText& result, std::optional<ErrorCode> error) const {
 void invoke(const Methods::value_type& method, const Call& call, const Members& params) {
   if (method.second.access == Access::Administrators && !call.caller().is_administrator) {
     return call.fail(
-        {ErrorCode::Forbidden, text("Only root and the daemon's own user may call {}.", method.first)});
+        {ErrorCode::Forbidden, call.caller().uid
+                                   ? text("Only root and the daemon's own user may call {}.", method.first)
+                                   : text("Only a client that has admin = true may call {}.", method.first)});
   }
   method.second.handle(call, params);
 }

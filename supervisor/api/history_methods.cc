@@ -6,7 +6,6 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::int64_t kNoUid = -1;
 constexpr std::int64_t kDefaultLimit = 50;
 constexpr std::int64_t kHighestLimit = 10'000;
 constexpr std::int64_t kLongestPeriodMs = 36'500 * kDayMs;
@@ -15,7 +14,7 @@ history::Selection read_selection(Params& params, const Caller& reader) {
   history::Selection selection{.tenant = params.string("tenant")};
   if (const auto period = params.integer("lastMs", 1, kLongestPeriodMs))
     selection.scope.since_ms = history::unix_time_ms() - *period;
-  if (!reader.is_administrator) selection.scope.uid = reader.uid ? std::int64_t{*reader.uid} : kNoUid;
+  if (!reader.is_administrator) selection.scope.caller = reader.name;
   return selection;
 }
 

@@ -105,6 +105,7 @@ JsonObject describe_job(const Job& job) {
       .add("state", run == nullptr      ? "queued"
                     : run->is_waiting() ? "waiting"
                                         : "running")
+      .add("caller", job.owner.name)
       .add("uid", job.owner.uid)
       .add("tenant", job.request.tenant)
       .add("profile", job.profile())

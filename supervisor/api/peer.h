@@ -51,6 +51,8 @@ class Peer : public std::enable_shared_from_this<Peer> {
   virtual void forget_request(const std::string& /*id*/) {}
 
  protected:
+  // For the requests that follow.
+  void set_caller(Caller caller) { caller_ = std::move(caller); }
   void on_caught_up();
   void on_disconnected();
 

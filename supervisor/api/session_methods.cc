@@ -23,6 +23,12 @@ void admit_session(const SessionServices& services, const Call& call, SessionTer
 }
 
 void open_session(const SessionServices& services, const Call& call, const Members& members) {
+  // Its tokens may be in many hands, which would see each other's sessions.
+  if (call.caller().name == kHttpCaller) {
+    return call.fail({.code = ErrorCode::Forbidden,
+                      .message = "The tokens of http.token_file get no sessions.",
+                      .hint = "Give the application a token of its own, under [clients.NAME]."});
+  }
   const Config& config = services.config;
   Params params(members);
   const auto profile =

@@ -81,7 +81,9 @@ class Daemon final : private Control {
 
  private:
   JsonObject status(const Caller& reader) const override {
-    return status_.report(reader, lifecycle_.is_draining()).add("http", http_.address());
+    return status_.report(reader, lifecycle_.is_draining(), http_.warning())
+        .add("http", http_.address())
+        .add("url", http_.url());
   }
   const ConfigSource& config_source() const override { return config_.source(); }
   Result<std::vector<std::string>> reload() override { return lifecycle_.reload(); }
@@ -111,11 +113,12 @@ class Daemon final : private Control {
 
   void add_http() {
     // It listens to the end, so that a load balancer is told of the drain.
-    lifecycle_.add({[this] { http_.start(); }, [] {}, [this] { return !http_.has_unsent_output(); }});
+    lifecycle_.add({[this] { http_.start(); }, [] {}, [this] { return http_.finish(); }});
     config_.on_reload([this](const Config& next) {
-      return http::Tokens::load(next.http).transform([this](const http::Tokens& tokens) -> Callback {
-        return [this, tokens] { http_.set_tokens(tokens); };
-      });
+      return http::Credentials::load(next).transform(
+          [this](const http::Credentials& credentials) -> Callback {
+            return [this, credentials] { http_.set_credentials(credentials); };
+          });
     });
   }
 

@@ -42,7 +42,7 @@ Result<Resources> Resources::make(Config& config) {
   RETURN_IF_FAILED(network_files);
   Resources resources{.account = *account, .network_files = std::move(*network_files)};
   RETURN_IF_FAILED(claim_socket(config.socket, resources));
-  auto listener = http::Listener::open(config.http);
+  auto listener = http::Listener::open(config);
   RETURN_IF_FAILED(listener);
   resources.http = std::move(*listener);
   resources.cgroups = confinement.cgroups == LayerMode::Off

@@ -9,10 +9,10 @@
 namespace sandboxd {
 namespace {
 
-constexpr std::array kFeatures{"execute",    "cancel",      "status",     "describe", "tools",
-                               "stream",     "tenants",     "history",    "profiles", "sessions",
-                               "workspaces", "environment", "files",      "node",     "isolation",
-                               "networks",   "languages",   "typedTools", "approval", "toolSearch"};
+constexpr std::array kFeatures{"execute",  "cancel",     "status",    "describe", "tools",      "stream",
+                               "tenants",  "history",    "profiles",  "sessions", "workspaces", "environment",
+                               "files",    "node",       "isolation", "networks", "languages",  "typedTools",
+                               "approval", "toolSearch", "remote"};
 
 JsonObject describe_child(const Keeper& keeper) {
   const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();
@@ -25,11 +25,13 @@ JsonObject describe_child(const Keeper& keeper) {
 
 }  // namespace
 
-JsonObject Status::report(const Caller& reader, bool is_draining) const {
+JsonObject Status::report(const Caller& reader, bool is_draining,
+                          const std::optional<std::string>& http_warning) const {
   const Config::Pool& limits = context_.config.pool;
   const Capacity& capacity = scheduler_.capacity();
   JsonArray all_warnings = JsonArray::of(warnings());
   for (const std::string& warning : history_.warnings()) all_warnings.add(warning);
+  if (http_warning) all_warnings.add(*http_warning);
   const Keeper* broker = egress_.keeper();
   if (broker != nullptr && broker->ready() == nullptr && broker->trouble())
     all_warnings.add("no request can be sent: " + *broker->trouble());
@@ -38,6 +40,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining) const {
       .add("v8", pools_.standard().facts()->v8_version)
       .add("features", JsonArray::of(kFeatures))
       .add("pid", ::getpid())
+      .add("caller", reader.name)
       .add("uptimeMs", to_milliseconds(Clock::now() - started_at_))
       .add("draining", is_draining)
       .add("activeCount", capacity.active())

@@ -29,7 +29,8 @@ class Status {
         started_at_(Clock::now()) {}
 
   // The result of the method `status`.
-  JsonObject report(const Caller& reader, bool is_draining) const;
+  JsonObject report(const Caller& reader, bool is_draining,
+                    const std::optional<std::string>& http_warning) const;
 
   // One sentence for each layer that is not in force, and each weakness of the host.
   std::vector<std::string> warnings() const;

@@ -102,6 +102,7 @@ JsonObject Session::describe() const {
   JsonObject row;
   row.add("session", terms_.id)
       .add("state", jobs_.empty() ? "idle" : "busy")
+      .add("caller", terms_.owner.name)
       .add("uid", terms_.owner.uid)
       .add("tenant", terms_.tenant)
       .add("profile", terms_.profile)

@@ -24,7 +24,10 @@ struct Caller {
 
   // For a sentence, such as "uid 1000".
   std::string describe() const { return uid ? "uid " + name : name; }
-  LogField log_field() const { return uid ? LogField("uid", *uid) : LogField("via", "http"); }
+  LogField log_field() const {
+    if (uid) return {"uid", *uid};
+    return name == kHttpCaller ? LogField("via", "http") : LogField("caller", name);
+  }
 };
 
 }  // namespace sandboxd

@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { frame, OPCODES, request, upgrade } from "../remote/support/peer.mjs";
 import { execute } from "./jobs.mjs";
 
 // Any sooner is a crash loop, for which the daemon rightly turns jobs away.
@@ -19,6 +20,8 @@ export const WEIGHTS = {
   vanish: 10,
   stallAndVanish: 1,
   stallAndRead: 1,
+  vanishRemotely: 5,
+  withdrawToken: 2,
   wakeTogether: 1,
   sleepOnMemory: 1,
   holdEveryTurn: 1,
@@ -83,6 +86,14 @@ async function sendUnread({ socket }, code, count) {
     client.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "execute", params })}\n`);
   }
   return client;
+}
+
+/** A WebSocket whose jobs wait on a tool, or have answers that lie unread. */
+async function sendUnreadRemotely({ status }, token, code) {
+  const { peer } = await upgrade(status.url, { authorization: `Bearer ${token}` });
+  peer.socket.pause();
+  for (let id = 0; id < 8; id++) peer.send(request(id, "execute", { code, tenant: "rude", tools: ["never"] }));
+  return peer;
 }
 
 /** One tenant's burst of a job whose value is its data, and which is well within `limits` by itself. */
@@ -155,6 +166,28 @@ export const KINDS = {
       ledger.judge("stalled", { ...result, sentAt }, { value: `${id} `.repeat(15e4) });
     }
     if (unanswered.size > 0) ledger.problems.push("a client that stalled lost an outcome");
+    return true;
+  },
+
+  async vanishRemotely({ daemon, random }) {
+    const code = random.below(4) === 0 ? "'x'.repeat(9e5)" : "await tools.never()";
+    const peer = await sendUnreadRemotely(daemon, daemon.token, code);
+    const endings = [frame(OPCODES.text, "cut short").subarray(0, 9), frame(OPCODES.close), frame(3, "no such opcode")];
+    peer.socket.write(endings[random.below(endings.length)]);
+    await sleep(random.below(50));
+    peer.socket.destroy();
+    return true;
+  },
+
+  async withdrawToken(scene) {
+    const { daemon, ledger, random, configFile } = scene;
+    writeFileSync(`${configFile}.token`, "passing");
+    await reloadWith(scene, `clients.passing.token_file = "${configFile}.token"`, { ok: true });
+    const peer = await sendUnreadRemotely(daemon, "passing", "await tools.never()");
+    await sleep(random.below(20));
+    await reloadWith(scene, "", { ok: true });
+    peer.socket.ref().resume();
+    if ((await peer.closed)?.code !== 1008) ledger.problems.push("a client was not told that its token was withdrawn");
     return true;
   },
 

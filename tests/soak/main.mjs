@@ -28,13 +28,18 @@ const configFile = join(folder, "sandboxd.toml");
 writeFileSync(configFile, "");
 // Only root can count the descriptors of a process that cannot dump core.
 const settings = ["log.level=error", "pool.queue_timeout=8s", "confinement.core_dumps=true"];
+settings.push("http.ping_interval=500ms");
 const { origin, requests } = await startServer();
 setInterval(() => (requests.length = 0), 1000).unref();
-const rules = { users: process.getuid(), allow: origin, allow_private: "127.0.0.1" };
+const rules = { users: `[${process.getuid()}, "@remote"]`, allow: origin, allow_private: "127.0.0.1" };
 settings.push(...Object.entries(rules).map(([key, value]) => `networks.soak.${key}=${value}`));
-const daemon = await startDaemon(settings, ["--config", configFile]);
+const daemon = await startDaemon(settings, ["--config", configFile], { isRemote: true });
 const cgroupTree = cgroupTreeOf(daemon);
-const clients = await Promise.all(Array.from({ length: CLIENTS }, () => Client.connect(daemon.socket)));
+const clients = await Promise.all(
+  Array.from({ length: CLIENTS }, (_, index) =>
+    index % 2 === 0 ? Client.connect(daemon.socket) : Client.connectByUrl(daemon.status.url, daemon.token),
+  ),
+);
 
 async function watched(name, work) {
   const watchdog = setTimeout(() => {

@@ -20,7 +20,8 @@ JsonObject Entry::to_json() const {
                           .add("isSystemError", is_system_error)
                           .add_present("exitCode", exit_code));
   }
-  return json.add("uid", uid)
+  return json.add("caller", caller)
+      .add("uid", uid)
       .add("tenant", tenant)
       .add("profile", profile)
       .add("inSession", in_session)

@@ -14,7 +14,8 @@ struct Entry {
   std::string job_id;
   // Since the Unix epoch.
   std::int64_t ended_at_ms = 0;
-  // Nothing for a job that came over HTTP.
+  std::string caller;
+  // Only for a job that came over the socket.
   std::optional<std::int64_t> uid;
   std::string tenant;
   std::string profile;

@@ -34,6 +34,7 @@ void History::record(const Job& job, const Outcome& outcome) {
   if (!thread_) return;
   history::Entry entry{.job_id = job.id,
                        .ended_at_ms = history::unix_time_ms(),
+                       .caller = job.owner.name,
                        .uid = job.owner.uid,
                        .tenant = job.request.tenant,
                        .profile = std::string(job.profile()),

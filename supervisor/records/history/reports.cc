@@ -43,9 +43,10 @@ class Distribution {
 class TenantTotals {
  public:
   void add(const Entry& entry) {
-    const Tenant tenant{entry.uid, entry.tenant};
+    const Tenant tenant{entry.caller, entry.tenant};
     if (totals_.size() >= kMostTenantsCounted && !totals_.contains(tenant)) return;
     Total& total = totals_[tenant];
+    total.uid = entry.uid;
     ++total.jobs;
     total.errors += entry.error_code.empty() ? 0 : 1;
     total.cpu_ms += entry.stats.cpu_ms.value_or(0);
@@ -59,7 +60,8 @@ class TenantTotals {
     JsonArray list;
     for (const auto& [tenant, total] : ranked) {
       list.add(JsonObject()
-                   .add("uid", tenant.first)
+                   .add("caller", tenant.first)
+                   .add("uid", total.uid)
                    .add("tenant", tenant.second)
                    .add("jobCount", total.jobs)
                    .add("errorCount", total.errors)
@@ -69,8 +71,9 @@ class TenantTotals {
   }
 
  private:
-  using Tenant = std::pair<std::optional<std::int64_t>, std::string>;
+  using Tenant = std::pair<std::string, std::string>;
   struct Total {
+    std::optional<std::int64_t> uid;
     std::int64_t jobs = 0;
     std::int64_t errors = 0;
     double cpu_ms = 0;

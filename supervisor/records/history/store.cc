@@ -4,7 +4,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <cstdio>
+#include <span>
 
 #include "base/os/files.h"
 
@@ -13,12 +15,13 @@ namespace {
 
 // "sbxd"
 constexpr std::int64_t kApplicationId = 0x73627864;
-constexpr std::int64_t kVersion = 1;
 
 // A disk that damages every file must not be filled with them.
 constexpr int kMostSetAside = 9;
 
-constexpr std::string_view kSchema = R"(
+// Each takes a file from one version to the next, the first from nothing to version 1.
+constexpr std::array kMigrations{
+    R"(
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY,
   job_id TEXT NOT NULL,
@@ -40,7 +43,13 @@ CREATE TABLE jobs (
   code_sha256 BLOB
 );
 CREATE INDEX jobs_by_time ON jobs (ended_at_ms);
-)";
+)",
+    // Old rows stay as they are: rewriting them could take the file past history.max_size, and lose some.
+    "ALTER TABLE jobs ADD COLUMN caller TEXT"};
+constexpr std::int64_t kVersion = std::ssize(kMigrations);
+
+// The caller of a row that version 1 wrote.
+constexpr std::string_view kCallerOfUid = "coalesce(CAST(uid AS TEXT), '@http')";
 
 constexpr std::string_view kColumns =
     "job_id, ended_at_ms, uid, tenant, profile, in_session, error_code, is_system_error, exit_code, wall_ms, "
@@ -55,7 +64,7 @@ Stored<bool> insert(Statement& statement, const Entry& entry) {
       .with(entry.job_id, entry.ended_at_ms, entry.uid, entry.tenant, entry.profile,
             std::int64_t{entry.in_session}, code, std::int64_t{entry.is_system_error}, entry.exit_code,
             stats.wall_ms, stats.cpu_ms, stats.queue_ms, stats.tool_wait_ms, stats.tool_calls, stats.heap_mb,
-            stats.peak_memory_mb, hash)
+            stats.peak_memory_mb, hash, entry.caller)
       .step();
 }
 
@@ -78,16 +87,17 @@ void read_row(const Statement& row, Entry& entry) {
   entry.stats.tool_calls = row.integer(column++).value_or(0);
   entry.stats.heap_mb = row.real(column++);
   entry.stats.peak_memory_mb = row.real(column++);
-  entry.code_sha256 = row.bytes(column);
+  entry.code_sha256 = row.bytes(column++);
+  entry.caller = row.bytes(column);
 }
 
-// Whether the file has its table yet. Call it within a transaction, so that the answer stays true.
-Stored<bool> check_format(Database& database) {
+// 0 for a file that has no table yet. Call it within a transaction, so that the answer stays true.
+Stored<std::int64_t> version_of(Database& database) {
   const auto application = database.integer("PRAGMA application_id");
   RETURN_IF_FAILED(application);
   const auto version = database.integer("PRAGMA user_version");
   RETURN_IF_FAILED(version);
-  if (*application == kApplicationId && *version == kVersion) return true;
+  if (*application == kApplicationId && *version >= 1 && *version <= kVersion) return *version;
   if (*application == kApplicationId && *version > kVersion) {
     return failure(
         "a later sandboxd wrote it in format {}, and this one knows format {}; it is left untouched",
@@ -96,26 +106,28 @@ Stored<bool> check_format(Database& database) {
   if (*application == 0 && *version == 0) {
     const auto objects = database.integer("SELECT count(*) FROM sqlite_schema");
     RETURN_IF_FAILED(objects);
-    if (*objects == 0) return false;
+    if (*objects == 0) return 0;
   }
   return failure("it is another program's database, and is left untouched");
 }
 
 Stored<> begin_writing(Database& database) {
   RETURN_IF_FAILED(database.execute("BEGIN"));
-  const auto had_table = check_format(database);
-  RETURN_IF_FAILED(had_table);
+  const auto first_seen = version_of(database);
+  RETURN_IF_FAILED(first_seen);
   RETURN_IF_FAILED(database.execute("COMMIT"));
   // This one takes effect only before the first page is written.
-  if (!*had_table) RETURN_IF_FAILED(database.execute("PRAGMA auto_vacuum = INCREMENTAL"));
+  if (*first_seen == 0) RETURN_IF_FAILED(database.execute("PRAGMA auto_vacuum = INCREMENTAL"));
 
   RETURN_IF_FAILED(database.execute("PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE"));
   // Another daemon may have got in between.
-  const auto has_table = check_format(database);
-  RETURN_IF_FAILED(has_table);
-  if (*has_table) return {};
+  const auto version = version_of(database);
+  RETURN_IF_FAILED(version);
+  if (*version == kVersion) return {};
+  for (const char* migration : std::span(kMigrations).subspan(static_cast<std::size_t>(*version)))
+    RETURN_IF_FAILED(database.execute(migration));
   return database.execute(
-      text("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", kApplicationId, kVersion, kSchema));
+      text("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kVersion));
 }
 
 Stored<> keep_newest(Database& database, std::int64_t rows) {
@@ -165,8 +177,8 @@ Stored<> Store::append(const std::deque<Entry>& entries, const Config::History& 
   auto database = open();
   RETURN_IF_FAILED(database);
   RETURN_IF_FAILED(begin_writing(*database));
-  auto statement =
-      database->prepare(text("INSERT INTO jobs ({}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", kColumns));
+  auto statement = database->prepare(
+      text("INSERT INTO jobs ({}, caller) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", kColumns));
   RETURN_IF_FAILED(statement);
   for (const Entry& entry : entries) RETURN_IF_FAILED(insert(*statement, entry));
   RETURN_IF_FAILED(
@@ -180,15 +192,18 @@ Stored<> Store::scan(const Scope& scope, const Visitor& visit) {
   auto database = open();
   RETURN_IF_FAILED(database);
   RETURN_IF_FAILED(database->execute("BEGIN"));
-  const auto has_table = check_format(*database);
-  RETURN_IF_FAILED(has_table);
-  if (!*has_table) return {};
-  auto rows =
-      database->prepare(text("SELECT {} FROM jobs WHERE ended_at_ms >= ?1 AND (?2 IS NULL OR uid = ?2) ORDER "
-                             "BY ended_at_ms DESC, id DESC",
-                             kColumns));
+  const auto version = version_of(*database);
+  RETURN_IF_FAILED(version);
+  if (*version == 0) return {};
+  // The first write migrates the file, and the disk may be too full for one.
+  const std::string caller =
+      *version == 1 ? std::string(kCallerOfUid) : text("coalesce(caller, {})", kCallerOfUid);
+  auto rows = database->prepare(
+      text("SELECT {0}, {1} FROM jobs WHERE ended_at_ms >= ?1 AND (?2 IS NULL OR {1} = ?2) ORDER "
+           "BY ended_at_ms DESC, id DESC",
+           kColumns, caller));
   RETURN_IF_FAILED(rows);
-  rows->with(scope.since_ms, scope.uid);
+  rows->with(scope.since_ms, scope.caller);
   for (Entry entry;;) {
     const auto has_row = rows->step();
     RETURN_IF_FAILED(has_row);

@@ -16,9 +16,11 @@ namespace sandboxd::history {
 struct Scope {
   std::int64_t since_ms = 0;
   // Nothing for everyone's jobs.
-  std::optional<std::int64_t> uid;
+  std::optional<std::string> caller;
 
-  bool holds(const Entry& entry) const { return entry.ended_at_ms >= since_ms && (!uid || entry.uid == uid); }
+  bool holds(const Entry& entry) const {
+    return entry.ended_at_ms >= since_ms && (!caller || entry.caller == caller);
+  }
 };
 
 // Says whether it wants another entry.

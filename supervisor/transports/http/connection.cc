@@ -1,5 +1,7 @@
 #include "supervisor/transports/http/connection.h"
 
+#include "supervisor/transports/http/upgrade.h"
+
 namespace sandboxd::http {
 namespace {
 
@@ -19,19 +21,28 @@ Response look_up(Route route, const Metrics& metrics) {
 
 }  // namespace
 
-Connection::Connection(const Context& context, Descriptor socket)
+Connection::Connection(const Context& context, Descriptor socket, Admission admission)
     : Peer(Caller::over_http()),
       context_(context),
       buffers_(context.buffers, Transport::Http, caller(), [this](std::string_view reason) { shed(reason); }),
+      admission_(admission),
       deadline_(context.loop, [this] { on_deadline(); }),
-      next_request_(context.loop, [this] { advance(); }) {
-  // TCP does not tell a peer that has gone from one that has only stopped sending, so both are disconnects.
-  stream_.emplace(context.loop, std::move(socket),
-                  Stream::Handlers{.on_bytes = [this](std::string_view bytes) { on_bytes(bytes); },
-                                   .on_end = [this] { close(); },
-                                   .on_sent = [this] { on_sent(); }});
+      next_request_(context.loop, [this] { advance(); }),
+      afterwards_(admission == Admission::Overflow ? Afterwards::Close : Afterwards::KeepAlive) {
+  Reader& reader = *this;
+  link_ = std::make_unique<Link>(context.loop, std::move(socket), reader,
+                                 context.credentials.tls.transform(Tls::server));
   enter(Phase::Idle);
-  stream_->resume_reading();
+  link_->resume_reading();
+}
+
+// TCP does not tell a peer that has gone from one that has only stopped sending, so both are disconnects.
+void Connection::on_end() {
+  close();
+}
+
+void Connection::on_plain_http() {
+  respond_and_close(refuse(kBadRequest, "This port speaks only TLS: use https:// or wss://."));
 }
 
 void Connection::enter(Phase phase) {
@@ -74,7 +85,7 @@ void Connection::begin_request() {
 // Takes at most one request, so that a peer that sends many at once cannot hold up the loop.
 void Connection::advance() {
   if (phase_ == Phase::Closed) return;
-  stream_->resume_reading();
+  link_->resume_reading();
   if (phase_ == Phase::Idle) begin_request();
   while (phase_ == Phase::Head || phase_ == Phase::Body) {
     const auto progress = parser_->read(input_);
@@ -89,9 +100,16 @@ void Connection::advance() {
 void Connection::on_head() {
   const RequestHead& head = parser_->head();
   if (!head.keeps_alive) afterwards_ = Afterwards::Close;
-  const Clearance clearance = context_.tokens.clearance_of(head.authorization);
-  has_shown_token_ = clearance != Clearance::None;
-  const auto found = route(head, clearance, context_.config.input.max_request_bytes);
+  token_ = bearer_token_of(head);
+  const Grant grant = grant_of(token_, context_.credentials.tokens);
+  has_shown_token_ = grant.is_known();
+  if (grant.caller) set_caller(*grant.caller);
+  auto found = route(head, grant, context_.config);
+  if (admission_ == Admission::Overflow && found && *found != Route::Liveness && *found != Route::Metrics) {
+    found = std::unexpected(refuse(kUnavailable, text("Too many connections: http.max_connections is {}.",
+                                                      context_.config.http.max_connections)));
+  }
+  if (found == Route::Rpc) return upgrade();
   if (found != Route::Execute) {
     // The body is never read, so there is no telling where the next request starts.
     if (head.has_body) afterwards_ = Afterwards::Close;
@@ -99,12 +117,31 @@ void Connection::on_head() {
   }
   enter(Phase::Body);
   if (!head.expect.empty() && head.has_body && !head.is_http_1_0)
-    stream_->write({SharedText::borrow("HTTP/1.1 100 Continue\r\n\r\n")});
+    link_->write({SharedText::borrow("HTTP/1.1 100 Continue\r\n\r\n")});
+}
+
+void Connection::upgrade() {
+  if (const auto reason = context_.websockets.reason_to_refuse(caller()))
+    return respond(refuse(kTooManyConnections, *reason));
+  context_.metrics.count_http_response(101);
+  const RequestHead& head = parser_->head();
+  websocket::Upgrade handed{
+      std::move(link_),         caller(), token_, head.websocket_key, chosen_subprotocol(head),
+      std::exchange(input_, {})};
+  close();
+  context_.websockets.admit(std::move(handed));
+}
+
+void Connection::check_token() {
+  if ((phase_ != Phase::Body && phase_ != Phase::Job) || caller().name == kHttpCaller) return;
+  if (const auto now = grant_of(token_, context_.credentials.tokens).caller;
+      !now || now->name != caller().name)
+    close();
 }
 
 void Connection::on_body() {
   const Document body = body_.finish();
-  if (const auto refusal = check_job_body(body)) return respond(*refusal);
+  if (const auto refusal = check_job_body(body, caller())) return respond(*refusal);
   enter(Phase::Job);
   // It has one request at a time, which needs no id of its own.
   invoke(*context_.methods.find("execute"), Call(*this, RequestId()), body.members);
@@ -126,10 +163,10 @@ void Connection::respond(const Response& response) {
   context_.metrics.count_http_response(response.status);
   SplitText whole;
   whole.add(head_of(response, afterwards_));
-  if (parser_->head().method != "HEAD") whole.add(response.body);
-  stream_->write(whole.pieces());
+  if (!parser_ || parser_->head().method != "HEAD") whole.add(response.body);
+  link_->write(whole.pieces());
   enter(Phase::Answer);
-  stream_->pause_reading();
+  link_->pause_reading();
   on_sent();
 }
 
@@ -145,11 +182,11 @@ void Connection::on_sent() {
   if (phase_ == Phase::Answer && !has_unsent_output()) {
     if (afterwards_ == Afterwards::Close) {
       input_.clear();
-      stream_->shut_down_writing();
+      link_->shut_down_writing();
     }
     enter(afterwards_ == Afterwards::Close ? Phase::Lingering : Phase::Idle);
     // Not from here, which may be deep inside the scheduler.
-    input_.empty() ? stream_->resume_reading() : next_request_.set(Clock::duration());
+    input_.empty() ? link_->resume_reading() : next_request_.set(Clock::duration());
   }
   account_for_buffers();
 }
@@ -172,14 +209,14 @@ void Connection::shed(std::string_view reason) {
 void Connection::close() {
   if (phase_ == Phase::Closed) return;
   enter(Phase::Closed);
-  stream_.reset();
+  if (link_) link_->close();
   account_for_buffers();
   context_.on_closed(*this);
   on_disconnected();
 }
 
 void Connection::account_for_buffers() {
-  buffers_.set(stream_ ? input_.size() + body_.size() + stream_->unsent_bytes() : 0);
+  buffers_.set(is_open() ? input_.size() + body_.size() + link_->unsent_bytes() : 0);
 }
 
 }  // namespace sandboxd::http

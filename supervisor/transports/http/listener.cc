@@ -69,14 +69,18 @@ std::string address_of(const Descriptor& socket) {
 
 }  // namespace
 
-Result<Listener> Listener::open(const Config::Http& config) {
-  if (config.listen.empty()) return Listener();
-  auto tokens = Tokens::load(config);
-  RETURN_IF_FAILED(tokens);
-  auto socket = listen_on(config.listen);
+Result<Listener> Listener::open(const Config& config) {
+  if (config.http.listen.empty()) return Listener();
+  auto credentials = Credentials::load(config);
+  RETURN_IF_FAILED(credentials);
+  auto socket = listen_on(config.http.listen);
   if (!socket) return failure("http.listen: {}", socket.error());
-  std::string address = address_of(*socket);
-  return Listener{std::move(*socket), std::move(address), std::move(*tokens)};
+  const std::string address = address_of(*socket);
+  return Listener{std::move(*socket), address, is_loopback_address(address), std::move(*credentials)};
+}
+
+bool is_loopback_address(std::string_view address) {
+  return address.starts_with("127.") || address.starts_with("[::1]:") || address.starts_with("[::ffff:127.");
 }
 
 }  // namespace sandboxd::http

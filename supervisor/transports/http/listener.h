@@ -4,7 +4,7 @@
 
 #include "base/os/descriptor.h"
 #include "policy/config/config.h"
-#include "supervisor/transports/http/tokens.h"
+#include "supervisor/transports/http/credentials.h"
 
 namespace sandboxd::http {
 
@@ -13,10 +13,14 @@ struct Listener {
   Descriptor socket;
   // HOST:PORT as it was bound, so with the kernel's choice in place of port 0.
   std::string address;
-  Tokens tokens;
+  bool is_loopback = false;
+  Credentials credentials;
 
   // Binds nothing unless there is a token.
-  static Result<Listener> open(const Config::Http& config);
+  static Result<Listener> open(const Config& config);
 };
+
+// For an address as Listener has it.
+bool is_loopback_address(std::string_view address);
 
 }  // namespace sandboxd::http

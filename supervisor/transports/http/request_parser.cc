@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include <boost/beast/http/basic_parser.hpp>
+#include <boost/beast/http/rfc7230.hpp>
 
 #include "base/strings.h"
 #include "base/units.h"
@@ -52,6 +53,13 @@ class RequestParser::Beast final : public beast::http::basic_parser<true> {
       ++host_count;
       is_host_malformed = !std::ranges::all_of(value, is_host_character);
     }
+    // Two are joined, and so match no origin that is listed.
+    if (name == field::origin) head.origin = (head.origin ? *head.origin + ", " : "") + lower_case(value);
+    if (name == field::upgrade && beast::http::token_list(value).exists("websocket"))
+      head.asks_for_websocket = true;
+    if (name == field::sec_websocket_key) head.websocket_key += value;
+    if (name == field::sec_websocket_version) head.websocket_version += value;
+    if (name == field::sec_websocket_protocol) (head.websocket_protocols += value) += ',';
     if (name == field::expect) head.expect = lower_case(value);
     if (name == field::content_encoding) head.content_encoding = lower_case(value);
     // A proxy in front might find the end of such a body elsewhere than Beast does.
@@ -117,6 +125,7 @@ std::expected<RequestParser::Progress, Response> RequestParser::read(std::string
     return std::unexpected(
         refuse(kBadRequest, "The request is not HTTP/1.1: it needs exactly one valid Host header."));
   beast_->head.keeps_alive = beast_->keep_alive();
+  beast_->head.asks_for_websocket &= beast_->upgrade() && !beast_->head.is_http_1_0;
   beast_->head.has_body = !beast_->is_done();
   if (const auto length = beast_->content_length()) beast_->head.content_length = *length;
   return Progress::HasHead;

@@ -19,7 +19,13 @@ struct RequestHead {
   bool is_http_1_0 = false;
   bool keeps_alive = false;
   std::string authorization;
-  // These two are in lower case.
+  bool asks_for_websocket = false;
+  std::string websocket_key;
+  std::string websocket_version;
+  // With commas between them.
+  std::string websocket_protocols;
+  // These three are in lower case.
+  std::optional<std::string> origin;
   std::string expect;
   std::string content_encoding;
   bool has_body = false;
@@ -27,7 +33,7 @@ struct RequestHead {
   std::optional<std::uint64_t> content_length;
 };
 
-// Takes one request apart as it arrives. Its .cc file is the only one that sees Boost.Beast.
+// Takes one request apart as it arrives. Boost.Beast stays in its .cc file.
 class RequestParser {
  public:
   enum class Progress : std::uint8_t { NeedsMore, HasHead, IsDone };

@@ -26,12 +26,15 @@ struct Refusal {
 
 constexpr Refusal kBadRequest{400, "BAD_REQUEST"};
 constexpr Refusal kUnauthorized{401, "UNAUTHORIZED"};
+constexpr Refusal kForbidden{403, "FORBIDDEN"};
 constexpr Refusal kNotFound{404, "NOT_FOUND"};
 constexpr Refusal kMethodNotAllowed{405, "METHOD_NOT_ALLOWED"};
 constexpr Refusal kRequestTimeout{408, "REQUEST_TIMEOUT", true};
 constexpr Refusal kRequestTooLarge{413, "REQUEST_TOO_LARGE"};
 constexpr Refusal kUnsupportedEncoding{415, "UNSUPPORTED_ENCODING"};
 constexpr Refusal kExpectationFailed{417, "EXPECTATION_FAILED"};
+constexpr Refusal kUpgradeRequired{426, "UPGRADE_REQUIRED"};
+constexpr Refusal kTooManyConnections{429, "TENANT_LIMIT", true};
 constexpr Refusal kHeadersTooLarge{431, "HEADERS_TOO_LARGE"};
 constexpr Refusal kUnavailable{503, "UNAVAILABLE", true};
 

@@ -11,7 +11,7 @@
 
 namespace sandboxd::http {
 
-// Owns the HTTP connections, and holds them all to the cap on their number.
+// Owns the HTTP connections and the WebSockets, and holds them all to the cap on their number.
 class Server {
  public:
   Server(const Context& context, const Methods& methods, BufferAccount& buffers, Metrics& metrics,
@@ -19,26 +19,35 @@ class Server {
 
   // Does nothing where HTTP is off.
   void start();
+  // For a daemon that is exiting. Says whether every client has its answers.
+  bool finish();
 
-  // For requests from now on, on old connections too.
-  void set_tokens(Tokens tokens) { context_.tokens = std::move(tokens); }
+  // The tokens hold for old connections too, and the certificate for new ones.
+  void set_credentials(Credentials credentials);
 
-  // HOST:PORT as it was bound; nothing where HTTP is off.
+  // HOST:PORT as it was bound, and the same with its scheme; nothing where HTTP is off.
   std::optional<std::string> address() const {
     return address_.empty() ? std::nullopt : std::optional(address_);
   }
-  bool has_unsent_output() const;
+  std::optional<std::string> url() const;
+  // What is wrong with its TLS, if anything is.
+  std::optional<std::string> warning() const;
 
  private:
   void admit(Descriptor socket);
-  bool make_room();
+  void close_idlest(Admission admission);
+  std::int64_t count(Admission admission) const;
+  void check_tokens();
 
+  websocket::Server websockets_;
   Connection::Context context_;
   Logger& log_;
   Descriptor listener_;
   std::string address_;
+  bool is_loopback_;
   std::optional<Acceptor> acceptor_;
   std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+  std::int64_t overflow_count_ = 0;
 };
 
 }  // namespace sandboxd::http

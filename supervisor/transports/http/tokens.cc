@@ -1,12 +1,5 @@
 #include "supervisor/transports/http/tokens.h"
 
-#include <strings.h>
-
-#include <algorithm>
-
-#include "base/strings.h"
-#include "policy/config/tokens.h"
-
 namespace sandboxd::http {
 namespace {
 
@@ -21,23 +14,17 @@ bool matches(std::string_view guess, std::string_view secret) {
 
 }  // namespace
 
-Result<Tokens> Tokens::load(const Config::Http& config) {
-  const auto lists = read_tokens(config);
-  RETURN_IF_FAILED(lists);
-  Tokens tokens;
-  for (const std::string& secret : lists->for_jobs) tokens.tokens_.push_back({secret, Clearance::Jobs});
-  for (const std::string& secret : lists->for_metrics) tokens.tokens_.push_back({secret, Clearance::Metrics});
-  return tokens;
-}
-
-Clearance Tokens::clearance_of(std::string_view authorization) const {
-  const auto words = split(authorization, " \t");
-  Clearance clearance = Clearance::None;
-  if (words.size() != 2 || ::strcasecmp(std::string(words[0]).c_str(), "Bearer") != 0) return clearance;
-  for (const Token& token : tokens_) {
-    if (matches(words[1], token.secret)) clearance = std::max(clearance, token.clearance);
+Grant grant_of(std::string_view secret, const std::vector<Token>& tokens) {
+  Grant grant;
+  for (const Token& token : tokens) {
+    if (!matches(secret, token.secret)) continue;
+    if (!token.caller.empty())
+      grant.caller = Caller{.name = token.caller, .is_administrator = token.is_administrator};
+    // The metrics tell of every caller's jobs, so an ordinary client may not read them.
+    if (token.caller.empty() || token.caller == kHttpCaller || token.is_administrator)
+      grant.may_read_metrics = true;
   }
-  return clearance;
+  return grant;
 }
 
 }  // namespace sandboxd::http

@@ -1,32 +1,24 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "policy/config/config.h"
+#include "policy/config/tokens.h"
+#include "supervisor/model/caller.h"
 
 namespace sandboxd::http {
 
-// Each includes those before it.
-enum class Clearance : std::uint8_t { None, Metrics, Jobs };
+// What a token is good for. An unknown one is good for nothing.
+struct Grant {
+  // Whose jobs it runs.
+  std::optional<Caller> caller;
+  bool may_read_metrics = false;
 
-// The bearer tokens that the daemon accepts.
-class Tokens {
- public:
-  static Result<Tokens> load(const Config::Http& config);
-
-  // For the value of an Authorization header. The time taken does not depend on how much of a token is right.
-  Clearance clearance_of(std::string_view authorization) const;
-
- private:
-  struct Token {
-    std::string secret;
-    Clearance clearance;
-  };
-
-  std::vector<Token> tokens_;
+  bool is_known() const { return caller || may_read_metrics; }
 };
+
+// The time taken does not depend on how much of `secret` is right.
+Grant grant_of(std::string_view secret, const std::vector<Token>& tokens);
 
 }  // namespace sandboxd::http

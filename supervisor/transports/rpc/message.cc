@@ -33,7 +33,8 @@ std::optional<Response> as_response(const Document& line, const RequestId& id) {
 
 }  // namespace
 
-std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes) {
+std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes,
+                                                         std::string_view noun) {
   const auto id = RequestId::from(short_value(line.members, "id"));
   const bool lacks_method = find_member(line.members, "method") == nullptr;
   const auto invalid = [&](std::string message) {
@@ -41,11 +42,13 @@ std::variant<Request, Response, Malformed> parse_message(Document line, std::int
   };
 
   if (line.is_too_long)
-    return invalid(text("the line is longer than input.max_request, which is {}", format_size(max_bytes)));
+    return invalid(
+        text("the {} is longer than input.max_request, which is {}", noun, format_size(max_bytes)));
   if (line.fault)
-    return Malformed{id, RpcCode::ParseError, "the line is not JSON: " + *line.fault, lacks_method};
+    return Malformed{id, RpcCode::ParseError, text("the {} is not JSON: {}", noun, *line.fault),
+                     lacks_method};
   const char first = trim(line.text.view()).front();
-  if (first == '[') return invalid("batches are not supported: send one request a line");
+  if (first == '[') return invalid(text("batches are not supported: send one request a {}", noun));
   if (first != '{') return invalid("a request is a JSON object");
   if (!id && find_member(line.members, "id") != nullptr)
     return invalid("id must be a string or a number, of at most 1KB");
@@ -67,11 +70,10 @@ std::variant<Request, Response, Malformed> parse_message(Document line, std::int
   return Request{id, std::move(*method), std::move(line.inner_members)};
 }
 
-std::string error_line(const RequestId* id, RpcCode code, std::string_view message) {
+std::string error_message(const RequestId* id, RpcCode code, std::string_view message) {
   JsonObject line = rpc_message();
   line.add("id", RawJson{id != nullptr ? std::string_view(id->json) : "null"});
-  return line.add("error", JsonObject().add("code", std::to_underlying(code)).add("message", message)).str() +
-         '\n';
+  return line.add("error", JsonObject().add("code", std::to_underlying(code)).add("message", message)).str();
 }
 
 JsonObject rpc_message() {

@@ -42,10 +42,12 @@ struct Malformed {
   bool lacks_method = false;
 };
 
-std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes);
+// `noun` is what the transport calls one JSON text, for the errors.
+std::variant<Request, Response, Malformed> parse_message(Document line, std::int64_t max_bytes,
+                                                         std::string_view noun = "line");
 
-// A whole line. A null `id` is written as null.
-std::string error_line(const RequestId* id, RpcCode code, std::string_view message);
+// A null `id` is written as null.
+std::string error_message(const RequestId* id, RpcCode code, std::string_view message);
 
 // What every message starts with.
 JsonObject rpc_message();

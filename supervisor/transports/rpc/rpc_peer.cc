@@ -7,7 +7,7 @@
 namespace sandboxd {
 
 void RpcPeer::notify(std::string_view method, const SplitText& params) {
-  send({rpc_message().add("method", method).up_to("params"), params, "}\n"});
+  send({rpc_message().add("method", method).up_to("params"), params, "}"});
 }
 
 std::optional<std::string> RpcPeer::request(std::string_view method, const SplitText& params,
@@ -15,16 +15,16 @@ std::optional<std::string> RpcPeer::request(std::string_view method, const Split
   if (has_input_ended_ || !is_open()) return std::nullopt;
   std::string id = text("c{}", ++requests_made_);
   awaited_.emplace(id, on_answer);
-  send({rpc_message().add("id", id).add("method", method).up_to("params"), params, "}\n"});
+  send({rpc_message().add("id", id).add("method", method).up_to("params"), params, "}"});
   return id;
 }
 
 void RpcPeer::send_result(const RequestId& id, const SplitText& result, std::optional<ErrorCode> /*error*/) {
-  complete(id, {rpc_message().add("id", RawJson{id.json}).up_to("result"), result, "}\n"});
+  complete(id, {rpc_message().add("id", RawJson{id.json}).up_to("result"), result, "}"});
 }
 
 void RpcPeer::send_rejection(const RequestId& id, std::string_view message) {
-  complete(id, SplitText().add(error_line(&id, RpcCode::InvalidParams, message)));
+  complete(id, SplitText().add(error_message(&id, RpcCode::InvalidParams, message)));
 }
 
 void RpcPeer::complete(const RequestId& id, const SplitText& message) {
@@ -41,7 +41,7 @@ void RpcPeer::on_input_ended() {
 
 void RpcPeer::on_message(Document message) {
   std::visit([this](const auto& parsed) { handle(parsed); },
-             parse_message(std::move(message), config_.input.max_request_bytes));
+             parse_message(std::move(message), config_.input.max_request_bytes, noun_));
 }
 
 void RpcPeer::handle(const Request& request) {
@@ -82,7 +82,7 @@ void RpcPeer::handle(const Malformed& malformed) {
     return handle(Response{*malformed.id, {SharedText(error)}, true});
   }
   send(SplitText().add(
-      error_line(malformed.id ? &*malformed.id : nullptr, malformed.code, malformed.message)));
+      error_message(malformed.id ? &*malformed.id : nullptr, malformed.code, malformed.message)));
 }
 
 }  // namespace sandboxd

@@ -11,9 +11,9 @@ namespace sandboxd {
 // flight, and those of the daemon's that it has yet to answer.
 class RpcPeer : public Peer {
  public:
-  // `config` and `methods` outlive it.
-  RpcPeer(Caller caller, const Config& config, const Methods& methods)
-      : Peer(std::move(caller)), config_(config), methods_(methods) {}
+  // `config` and `methods` outlive it. `noun` is as for parse_message.
+  RpcPeer(Caller caller, const Config& config, const Methods& methods, std::string_view noun)
+      : Peer(std::move(caller)), config_(config), methods_(methods), noun_(noun) {}
 
   void notify(std::string_view method, const SplitText& params) override;
   std::optional<std::string> request(std::string_view method, const SplitText& params,
@@ -24,6 +24,7 @@ class RpcPeer : public Peer {
   void on_message(Document message);
   // The client will send nothing more.
   void on_input_ended();
+  bool has_requests_in_flight() const { return !in_flight_.empty(); }
   // Whether nothing more is to be sent either.
   bool is_finished() const { return has_input_ended_ && in_flight_.empty(); }
 
@@ -42,6 +43,7 @@ class RpcPeer : public Peer {
 
   const Config& config_;
   const Methods& methods_;
+  std::string_view noun_;
   // The keys of the requests that have no answer yet.
   std::unordered_set<std::string> in_flight_;
   std::unordered_map<std::string, OnAnswer> awaited_;

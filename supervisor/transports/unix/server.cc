@@ -9,7 +9,7 @@ namespace sandboxd {
 
 Server::Server(const Context& context, const Methods& methods, BufferAccount& buffers)
     : context_{context.loop, context.config, methods, buffers,
-               [this](Connection& connection) { forget(connection); }},
+               [this](RpcConnection& connection) { forget(connection); }},
       log_(context.log) {}
 
 void Server::accept_on(Descriptor listener) {
@@ -20,7 +20,7 @@ void Server::accept_on(Descriptor listener) {
 
 bool Server::finish() {
   stop_accepting();
-  for (Connection* connection : std::views::keys(connections_)) connection->wind_down();
+  for (const auto& connection : std::views::values(connections_)) connection->wind_down();
   return connections_.empty();
 }
 
@@ -28,10 +28,8 @@ std::optional<std::string> Server::reason_to_refuse(uid_t uid) const {
   const std::int64_t most = context_.config.socket.max_connections;
   if (std::ssize(connections_) >= most)
     return text("too many connections: socket.max_connections is {}", most);
-  const std::int64_t most_each = context_.config.fairness.user_max_connections;
   const auto is_theirs = [uid](const auto& entry) { return entry.first->caller().uid == uid; };
-  if (std::ranges::count_if(connections_, is_theirs) < most_each) return std::nullopt;
-  return text("too many connections from this user: fairness.user_max_connections is {}", most_each);
+  return too_many_connections(std::ranges::count_if(connections_, is_theirs), context_.config);
 }
 
 void Server::admit(Descriptor socket) {
@@ -39,7 +37,7 @@ void Server::admit(Descriptor socket) {
   socklen_t size = sizeof credentials;
   if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return;
   if (const auto reason = reason_to_refuse(credentials.uid)) {
-    const std::string line = error_line(nullptr, RpcCode::ConnectionRefused, *reason);
+    const std::string line = error_message(nullptr, RpcCode::ConnectionRefused, *reason) + '\n';
     ::send(socket.get(), line.data(), line.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     return log_.warning(*reason, {{"uid", credentials.uid}});
   }
@@ -48,7 +46,7 @@ void Server::admit(Descriptor socket) {
   connections_.emplace(connection.get(), connection);
 }
 
-void Server::forget(Connection& connection) {
+void Server::forget(RpcConnection& connection) {
   context_.loop.destroy_later(std::move(connections_.extract(&connection).mapped()));
 }
 

@@ -26,12 +26,12 @@ class Server {
  private:
   std::optional<std::string> reason_to_refuse(uid_t uid) const;
   void admit(Descriptor socket);
-  void forget(Connection& connection);
+  void forget(RpcConnection& connection);
 
   Connection::Context context_;
   Logger& log_;
   std::optional<Acceptor> acceptor_;
-  std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+  std::unordered_map<RpcConnection*, std::shared_ptr<Connection>> connections_;
 };
 
 }  // namespace sandboxd

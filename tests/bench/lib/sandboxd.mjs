@@ -1,16 +1,33 @@
 // A real daemon with its default settings, and a client on its socket.
 
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const program =
   process.env.SANDBOXD_PROGRAM ?? fileURLToPath(new URL("../../../build/bin/sandboxd", import.meta.url));
+
+/** A WebSocket to /v1/rpc as a stream of lines, like the socket. Each write is one whole line. */
+async function connectWebSocket(url, token) {
+  const socket = new WebSocket(`${url}/v1/rpc`, { headers: { authorization: `Bearer ${token}` } });
+  const lines = new Duplex({
+    decodeStrings: false,
+    read() {},
+    write: (line, _, done) => done(socket.send(line)),
+    destroy: (error, done) => done(socket.close() ?? error),
+  });
+  socket.onmessage = ({ data }) => lines.push(`${data}\n`);
+  socket.onclose = ({ code, reason }) => lines.destroy(new Error(`the WebSocket closed: ${code} ${reason}`));
+  await once(socket, "open");
+  return lines;
+}
 
 export class Client {
   #socket;
@@ -33,6 +50,10 @@ export class Client {
     const socket = connect(path);
     await once(socket, "connect");
     return new Client(socket);
+  }
+
+  static async connectByUrl(url, token) {
+    return new Client(await connectWebSocket(url, token));
   }
 
   /** The id of the latest request. */
@@ -72,10 +93,16 @@ export class Client {
   }
 }
 
-export async function startDaemon(settings = [], moreOptions = []) {
+/** With `isRemote`, it also listens on loopback, where `token` is that of the client `@remote`. */
+export async function startDaemon(settings = [], moreOptions = [], { isRemote = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "sandboxd-bench-"));
   const socket = join(folder, "sandboxd.sock");
   const log = join(folder, "log");
+  const token = randomUUID();
+  if (isRemote) {
+    writeFileSync(join(folder, "token"), token);
+    settings = [...settings, "http.listen=127.0.0.1:0", `clients.remote.token_file=${join(folder, "token")}`];
+  }
   const options = ["--socket", socket, "--state-dir", folder, ...settings.flatMap((setting) => ["--set", setting])];
   const child = spawn(program, [...options, ...moreOptions], {
     stdio: ["ignore", "ignore", openSync(log, "w")],
@@ -92,6 +119,7 @@ export async function startDaemon(settings = [], moreOptions = []) {
   return {
     client,
     socket,
+    token,
     pid: child.pid,
     status: await client.call("status"),
     async stop() {

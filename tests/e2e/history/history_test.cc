@@ -153,7 +153,7 @@ TEST_CASE("the history is bounded by rows, by age and by size") {
 
 TEST_CASE("a later version's history, or another program's database, is left untouched and reported") {
   for (const auto& [change, report] :
-       {std::pair{"PRAGMA user_version = 2; PRAGMA journal_mode = WAL", "format 2"},
+       {std::pair{"PRAGMA user_version = 3; PRAGMA journal_mode = WAL", "format 3"},
         std::pair{"PRAGMA application_id = 0; PRAGMA user_version = 0", "another program's"}}) {
     const TempFolder state;
     run_sql(state / "history.db", std::string(kVersion1File) + change);

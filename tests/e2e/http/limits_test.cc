@@ -103,7 +103,8 @@ TEST_CASE("at http.max_connections a stranger makes room first, then an idle cal
   CHECK(known.ends());
   http.daemon.await_status("activeCount", 2);
 
-  CHECK_CONTAINS(HttpClient(http.address).read().message(), "http.max_connections");
+  CHECK_CONTAINS(http.ask(post(Job{"1"}.params())).message(), "http.max_connections");
+  CHECK(http.ask(head("GET", "/livez")).status == 200);
   CHECK(http.daemon.status()["activeCount"] == 2);
 }
 

@@ -6,6 +6,7 @@
 #include "policy/config/config.h"
 #include "supervisor/api/execute_params.h"
 #include "supervisor/transports/http/routes.h"
+#include "supervisor/transports/http/upgrade.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 
@@ -24,11 +25,16 @@ std::string describe(const Response& refusal) {
 }
 
 std::string describe(const RequestHead& head) {
-  const auto for_stranger = route(head, Clearance::None, kLargestBody);
-  require(for_stranger != Route::Execute && for_stranger != Route::Metrics);
-  require(route(head, Clearance::Metrics, kLargestBody) != Route::Execute);
-  const auto found = route(head, Clearance::Jobs, kLargestBody);
-  return text("{} {} {} {} {}; ", head.method, head.target, head.authorization, head.keeps_alive,
+  static const Config config{.http = {.allowed_origins = {"https://listed.example"}},
+                             .input = {.max_request_bytes = kLargestBody}};
+  const auto for_stranger = route(head, {}, config);
+  require(!for_stranger || for_stranger == Route::Liveness || for_stranger == Route::Health);
+  const auto for_scraper = route(head, {.may_read_metrics = true}, config);
+  require(for_scraper != Route::Execute && for_scraper != Route::Rpc);
+  const auto found = route(head, {Caller::over_http(), true}, config);
+  require(found != Route::Rpc ||
+          (!head.has_body && (!head.origin || head.origin == config.http.allowed_origins[0])));
+  return text("{} {} {} {} {}; ", head.method, head.target, bearer_token_of(head), head.keeps_alive,
               found ? std::to_string(std::to_underlying(*found)) : describe(found.error()));
 }
 
@@ -49,7 +55,7 @@ std::string read_request(const Slices& slices, std::int64_t max_header_bytes) {
     if (!progress) return found + describe(progress.error());
     if (progress == RequestParser::Progress::IsDone) {
       const Document whole = body.finish();
-      if (const auto refusal = check_job_body(whole))
+      if (const auto refusal = check_job_body(whole, Caller::over_http()))
         return text("{}{} {}", found, whole.text.view(), describe(*refusal));
       const auto job = parse_execute_params(whole.members, config);
       require(!job || (is_json(whole.text.view()) && job->tools.empty() && !job->session));

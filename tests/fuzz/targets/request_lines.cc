@@ -68,9 +68,8 @@ void check_line(const Document& line) {
   require(line.fault.has_value() == !is_json(line.text.view()));
   const auto message = parse_message(line, kLongestLine);
   if (const auto* malformed = std::get_if<Malformed>(&message)) {
-    std::string answer =
-        error_line(malformed->id ? &*malformed->id : nullptr, malformed->code, malformed->message);
-    answer.pop_back();
+    const std::string answer =
+        error_message(malformed->id ? &*malformed->id : nullptr, malformed->code, malformed->message);
     return require(is_json_on_one_line(answer));
   }
   require(!line.fault && !line.is_too_long);

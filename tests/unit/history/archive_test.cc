@@ -12,13 +12,13 @@ TEST_CASE("while the history cannot be written, only the newest entries wait, ea
   const TempFolder folder;
   Archive archive(folder.write("state", "a file in the folder's place"));
   for (std::size_t number = 0; number < Archive::kMostUnwritten + 3; ++number)
-    archive.add({.job_id = std::to_string(number), .uid = number % 2});
+    archive.add({.job_id = std::to_string(number), .caller = std::to_string(number % 2)});
   archive.write({});
   CHECK_CONTAINS(archive.health().trouble, "cannot be written");
   CHECK(archive.take_lost_count() == 3);
 
   std::vector<std::string> seen;
-  CHECK_FALSE(archive.scan({.uid = 1},
+  CHECK_FALSE(archive.scan({.caller = "1"},
                            [&](const history::Entry& entry) { return seen.push_back(entry.job_id), true; }));
   REQUIRE(seen.size() == Archive::kMostUnwritten / 2);
   CHECK(seen.back() == "3");
