@@ -52,7 +52,10 @@ std::vector<CommandSyntax> command_syntax() {
 
 std::vector<Argument> common_arguments() {
   cli::CommonOptions unused;
-  return {to_argument(cli::socket_option(unused)), {.flags = {"-h", "--help"}, .help = "Print the usage"}};
+  std::vector<Argument> arguments;
+  for (const cli::Option& option : cli::common_options(unused)) arguments.push_back(to_argument(option));
+  arguments.push_back({.flags = {"-h", "--help"}, .help = "Print the usage"});
+  return arguments;
 }
 
 std::string commands_as_roff() {

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "base/version.h"
+#include "clients/sandboxctl/daemon/remote.h"
 #include "clients/sandboxctl/terminal/messages.h"
 
 namespace sandboxd::cli {
@@ -42,25 +43,29 @@ ExitStatus finish(const Attempt<ExitStatus>& status) {
 
 }  // namespace
 
-Option socket_option(CommonOptions& common) {
-  return {"--socket", &common.socket, "PATH", "The daemon's socket; default $SANDBOXD_SOCKET"};
+std::vector<Option> common_options(CommonOptions& common) {
+  return {{"--socket", &common.socket, "PATH", "The daemon's socket; default $SANDBOXD_SOCKET"},
+          {"--url", &common.url, "URL", "The daemon's address, in place of a socket; default $SANDBOXD_URL"},
+          {"--token-file", &common.token_file, "FILE", "The token for --url; default $SANDBOXD_TOKEN"},
+          {"--ca-file", &common.ca_file, "FILE",
+           "The CA that --url must be signed by; default $SANDBOXD_CA_FILE, else the host's"}};
 }
 
 ExitStatus run_command_line(const Commands& commands, int argc, const char* const* argv) {
   CommonOptions common;
-  const Option socket = socket_option(common);
+  const std::vector<Option> shared = common_options(common);
 
   CLI::App app("Runs JavaScript in sandboxd's confined workers.", "sandboxctl");
   app.set_version_flag("--version", text("sandboxctl {}", version()));
   app.get_formatter()->column_width(32);
   app.require_subcommand(0, 1);
-  add_option(app, socket);
+  for (const Option& option : shared) add_option(app, option);
 
   std::vector<const CLI::App*> parsers;
   for (const auto& command : commands) {
     const Usage usage = command->usage();
     CLI::App* parser = app.add_subcommand(usage.name, usage.summary)->footer(usage.footer);
-    add_option(*parser, socket);
+    for (const Option& option : shared) add_option(*parser, option);
     for (const Option& option : usage.options) add_option(*parser, option);
     parsers.push_back(parser);
   }
@@ -76,6 +81,8 @@ ExitStatus run_command_line(const Commands& commands, int argc, const char* cons
     return finish(usage_fault(text("{}; see --help", reason)));
   }
 
+  if (const Result<> checked = check_common_options(common); !checked)
+    return finish(usage_fault(checked.error()));
   for (std::size_t at = 0; at < parsers.size(); ++at) {
     if (parsers[at]->parsed()) return finish(commands[at]->run(common));
   }

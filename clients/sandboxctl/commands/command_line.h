@@ -5,7 +5,7 @@
 namespace sandboxd::cli {
 
 // The option that every command accepts.
-Option socket_option(CommonOptions& common);
+std::vector<Option> common_options(CommonOptions& common);
 
 // Parses the arguments, and runs the command that they name.
 ExitStatus run_command_line(const Commands& commands, int argc, const char* const* argv);

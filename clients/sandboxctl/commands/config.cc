@@ -58,6 +58,7 @@ class ConfigCommand : public Command {
       return usage_fault(
           text("config {} takes one {} at most", *action_, *action_ == "get" ? "key" : "file"));
     if (*action_ == "check" && !words_.empty()) file_ = words_[0];
+    if (*action_ != "get" && !file_ && find_url(common)) return usage_fault(std::string(kFileIsRemote));
     if (file_ == "") return usage_fault("the file's name is empty");
     RETURN_IF_FAILED(*action_ == "get" ? get(common) : *action_ == "set" ? set(common) : check(common));
     return ExitStatus::Success;

@@ -41,7 +41,7 @@ class NetworkCommand : public Command {
             "Say which rule of a network decides on a URL, without sending anything",
             {{"action", &action_, "ACTION", "What to do", {"check"}},
              {"name", &name_, "NAME", "The network"},
-             {"url", &url_, "URL", "As fetch would send it"},
+             {"target", &url_, "URL", "As fetch would send it"},
              {"-X,--method", &method_, "METHOD", "Default GET"},
              {"--config", &file_, "FILE", "This file, in place of the daemon's; no daemon is needed"},
              json_option(json_)},

@@ -48,7 +48,7 @@ void Client::finish() {
 Attempt<Connection*> Client::connect() {
   if (connection_) return &*connection_;
   // An installed daemon has no socket while it restarts, and a private one must not take its place.
-  if (!owned_) common_.socket = find_socket(common_);
+  if (!owned_ && !find_url(common_)) common_.socket = find_socket(common_);
   auto daemon = connect_or_start_daemon(common_, settings_);
   RETURN_IF_FAILED(daemon);
   owned_ = std::move(daemon->owned);

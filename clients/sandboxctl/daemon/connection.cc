@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "base/units.h"
+#include "clients/sandboxctl/daemon/relay.h"
 #include "clients/sandboxctl/io/interrupts.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/writer.h"
@@ -28,6 +29,17 @@ Fault refusal_of_request(const JsonValue& error) {
 
 Result<Connection> Connection::open(const std::string& path) {
   return connect_unix(path).transform([](Descriptor socket) { return Connection(std::move(socket)); });
+}
+
+Result<Connection> Connection::open(const Remote& remote) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return system_failure("socketpair");
+  Connection connection((Descriptor(ends[0])));
+  auto relay = Relay::open(remote, Descriptor(ends[1]));
+  if (!relay) return failure("cannot connect to {}: {}", remote.url.origin.str(), relay.error());
+  connection.relay_ = std::move(*relay);
+  return connection;
 }
 
 Attempt<std::string> Connection::call(std::string_view method, std::string_view params,
@@ -106,7 +118,9 @@ Result<> Connection::transfer(int events) {
   if (count > 0) {
     incoming_.append({chunk.data(), static_cast<std::size_t>(count)});
   } else if (count == 0 || errno == ECONNRESET) {
-    return failure("the daemon closed the connection before it answered");
+    const std::string reason = relay_ ? relay_->reason_for_end() : "";
+    return failure("the daemon closed the connection before it answered{}{}", reason.empty() ? "" : ": ",
+                   reason);
   } else if (errno != EAGAIN) {
     return system_failure("cannot read from the daemon");
   }

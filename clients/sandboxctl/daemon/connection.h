@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,9 @@
 
 namespace sandboxd::cli {
 
+class Relay;
+struct Remote;
+
 // The fault that a JSON-RPC `error` stands for.
 Fault refusal_of_request(const JsonValue& error);
 
@@ -26,6 +30,10 @@ class Connection {
 
   explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
   static Result<Connection> open(const std::string& path);
+  static Result<Connection> open(const Remote& remote);
+
+  // Whether the daemon's paths and pids may be another machine's.
+  bool is_remote() const { return relay_ != nullptr; }
 
   // Sends a request and waits for its `result`, as raw JSON. `params` is a JSON object on one line.
   // A request that the daemon calls malformed is a usage fault: its parameters came from the command line.
@@ -50,6 +58,8 @@ class Connection {
   Result<std::string> receive();
 
   Descriptor socket_;
+  // For a URL: it holds the other end of `socket_`.
+  std::shared_ptr<Relay> relay_;
   std::optional<std::chrono::milliseconds> patience_;
   std::int64_t last_id_ = 0;
   std::string outgoing_;

@@ -43,10 +43,17 @@ std::optional<std::string> find_socket(const CommonOptions& common) {
 }
 
 Result<Connection> connect_to_daemon(const CommonOptions& common) {
+  if (const auto url = find_url(common))
+    return Remote::load(*url, common).and_then([](const Remote& remote) { return Connection::open(remote); });
   return connect_with_advice(find_socket(common).value_or(default_socket_path()));
 }
 
 Attempt<Daemon> connect_or_start_daemon(const CommonOptions& common, std::span<const std::string> settings) {
+  if (find_url(common)) {
+    auto connection = connect_to_daemon(common);
+    RETURN_IF_FAILED(connection);
+    return Daemon{nullptr, std::move(*connection)};
+  }
   std::unique_ptr<PrivateDaemon> owned;
   auto path = find_socket(common);
   if (!path) {

@@ -63,7 +63,7 @@ void print_need_restart(const JsonValue& reloaded) {
 
 std::string show_user(const JsonValue& job) {
   const auto number = job["uid"].number();
-  if (!number) return "@http";
+  if (!number) return job.has("caller") ? job["caller"].string() : "@http";
   // A look-up may go over the network, and a table has many rows.
   static std::map<uid_t, std::string> names;
   const auto [known, is_new] = names.try_emplace(static_cast<uid_t>(*number));

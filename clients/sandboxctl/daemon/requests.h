@@ -45,7 +45,7 @@ void print_warnings_in(const JsonValue& result);
 // Warns of the keys that a reload could not put in force.
 void print_need_restart(const JsonValue& reloaded);
 
-// The name of the user in a job's `uid`, or the number where it has none; "@http" for null.
+// The name of the user in a job's `uid`, or the number where it has none; else its `caller`.
 std::string show_user(const JsonValue& job);
 
 }  // namespace sandboxd::cli

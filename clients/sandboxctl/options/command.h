@@ -34,6 +34,9 @@ struct Usage {
 // What every command accepts, before or after its name.
 struct CommonOptions {
   std::optional<std::string> socket;
+  std::optional<std::string> url;
+  std::optional<std::string> token_file;
+  std::optional<std::string> ca_file;
 };
 
 // A subcommand. It describes its options as data, so that only command_line.cc compiles CLI11.
