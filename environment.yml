@@ -25,7 +25,6 @@ dependencies:
   - zlib=1
   - brotli=1
   - zstd=1
-  - libiconv=1
   - libduckdb=1.5.1
   - libedit=3
   - doctest=2

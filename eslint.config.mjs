@@ -18,7 +18,6 @@ export default [
   // The guest runs on V8 alone, and must not rely on a global that a script can replace.
   { files: [GUEST], languageOptions: { globals: { host: "readonly", WebAssembly: "readonly" } } },
   { files: ["clients/node/src/**/*.js"], languageOptions: { sourceType: "commonjs" } },
-  { files: ["worker/profiles/data/duckdb/engine.js"], languageOptions: { globals: { duckdbGlobals: "readonly" } } },
   { files: ["worker/profiles/python/interpreter.js"], languageOptions: { globals: { pyodideShell: "readonly" } } },
   // Jobs, which may be a lone function expression.
   { files: ["examples/**/*.js"], languageOptions: { globals: { data: "readonly", tools: "readonly" } } },

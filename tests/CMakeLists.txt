@@ -65,3 +65,8 @@ add_subdirectory(tools)
 add_subdirectory(../clients/python/tests python)
 add_subdirectory(package)
 add_subdirectory(soak)
+
+# For scripts/bench.
+add_executable(duckdb-alone EXCLUDE_FROM_ALL bench/duckdb_alone.cc)
+target_link_libraries(duckdb-alone PRIVATE DuckDB::DuckDB)
+set_target_properties(duckdb-alone PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

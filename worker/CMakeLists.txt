@@ -27,10 +27,13 @@ add_custom_command(
   COMMENT "Bundling the guest's JavaScript")
 
 library_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/worker/sql/[^/]*$")
 add_executable(sandboxd-worker main.cc ${sources} ${bundles}/embedded.cc)
 # V8 is built without RTTI, so its classes cannot be derived from with it.
 target_compile_options(sandboxd-worker PRIVATE -fno-rtti)
 target_link_libraries(sandboxd-worker PRIVATE ipc build_id ICU::i18n ICU::uc V8::V8)
 target_link_libraries(sandboxd-worker PRIVATE Compression::Compression OpenSSL::Crypto)
 
+add_subdirectory(sql)
+add_dependencies(sandboxd-worker sandboxd-sql)
 add_subdirectory(profiles)

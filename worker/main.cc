@@ -17,6 +17,7 @@
 #include "worker/memory/lazy_mappings.h"
 #include "worker/template/fork_server.h"
 #include "worker/template/library_loader.h"
+#include "worker/template/sql_module.h"
 
 namespace sandboxd {
 namespace {
@@ -40,6 +41,8 @@ Result<> run_template(const TemplateArguments& arguments) {
   reset_signals();
   const AddressSpace space;
   const Rewinder::Seed seed;
+  const auto sql = load_sql_module(arguments);
+  RETURN_IF_FAILED(sql);
   put_engine_code_on_huge_pages(space);
   auto memory_status = open_file("/proc/self/statm", O_RDONLY);
   RETURN_IF_FAILED(memory_status);
@@ -52,7 +55,7 @@ Result<> run_template(const TemplateArguments& arguments) {
   const auto confinement = Confinement::enter_as_template(plan);
   RETURN_IF_FAILED(confinement);
   RETURN_IF_FAILED(runner.load_guest());
-  RETURN_IF_FAILED(load_libraries(engine, runner.guest(), std::move(*files)));
+  RETURN_IF_FAILED(load_libraries(engine, runner.guest(), std::move(*files), *sql));
   const auto contents = runner.prepare(!arguments.libraries.empty());
   RETURN_IF_FAILED(contents);
   JsonObject facts;

@@ -1,12 +1,6 @@
 library_sources(sources)
 add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC ipc version PRIVATE CLI11::CLI11 simdutf::simdutf tomlplusplus::tomlplusplus)
-
-# glibc has iconv built in. Where GNU libiconv is installed, its header comes first and needs its library.
-find_library(Iconv_LIBRARY iconv)
-if(Iconv_LIBRARY)
-  target_link_libraries(cli PRIVATE ${Iconv_LIBRARY})
-endif()
+target_link_libraries(cli PUBLIC ipc tables version PRIVATE CLI11::CLI11 simdutf::simdutf tomlplusplus::tomlplusplus)
 
 # CLI11 and toml++ run once, on little text, and take several times as long to compile optimised.
 set_source_files_properties(commands/command_line.cc config/toml_outline.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")

@@ -26,6 +26,10 @@ export class Daemon {
     return this;
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   /** What it has logged so far. */
   get log() {
     return this.#child.output.stderr;

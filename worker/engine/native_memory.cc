@@ -19,9 +19,23 @@ BlockHeader* header_of(void* memory) {
   return static_cast<BlockHeader*>(memory) - 1;
 }
 
+// Brotli's encoder would call exit(). This is reported as MEMORY: see job/fatal_errors.cc.
+void* or_end_job(void* memory) {
+  if (memory == nullptr) std::terminate();
+  return memory;
+}
+
 }  // namespace
 
 void* allocate_native(std::size_t bytes) {
+  return or_end_job(try_allocate_native(bytes));
+}
+
+void* reallocate_native(void* memory, std::size_t bytes) {
+  return or_end_job(try_reallocate_native(memory, bytes));
+}
+
+void* try_allocate_native(std::size_t bytes) {
   v8::Isolate* isolate = v8::Isolate::GetCurrent();
   // Past any limit, and small enough that no sum overflows.
   constexpr std::size_t kAbsurd = std::size_t{1} << 60;
@@ -32,14 +46,12 @@ void* allocate_native(std::size_t bytes) {
     isolate->LowMemoryNotification();
     block = isolate->GetArrayBufferAllocator()->AllocateUninitialized(total);
   }
-  // Brotli's encoder would call exit(). This is reported as MEMORY: see job/fatal_errors.cc.
-  if (block == nullptr) std::terminate();
-  return new (block) BlockHeader{total} + 1;
+  return block == nullptr ? nullptr : new (block) BlockHeader{total} + 1;
 }
 
-void* reallocate_native(void* memory, std::size_t bytes) {
-  void* moved = allocate_native(bytes);
-  if (memory == nullptr) return moved;
+void* try_reallocate_native(void* memory, std::size_t bytes) {
+  void* moved = try_allocate_native(bytes);
+  if (memory == nullptr || moved == nullptr) return moved;
   std::memcpy(moved, memory, std::min(bytes, header_of(memory)->bytes - sizeof(BlockHeader)));
   free_native(memory);
   return moved;

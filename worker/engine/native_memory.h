@@ -8,6 +8,9 @@ namespace sandboxd {
 
 void* allocate_native(std::size_t bytes);
 void* reallocate_native(void* memory, std::size_t bytes);
+// Null rather than end the job, for a library that can go on without the memory.
+void* try_allocate_native(std::size_t bytes);
+void* try_reallocate_native(void* memory, std::size_t bytes);
 void free_native(void* memory);
 
 }  // namespace sandboxd

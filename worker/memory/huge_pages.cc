@@ -63,7 +63,8 @@ void put_engine_code_on_huge_pages(const AddressSpace& space) {
   for (const Mapping& mapping : space.mappings()) {
     const std::uintptr_t begin = round_up(mapping.begin);
     const std::uintptr_t end = round_down(mapping.end);
-    if (mapping.name().starts_with("libnode.") && (mapping.protection & PROT_EXEC) != 0 && begin < end)
+    const bool is_engine = mapping.name().starts_with("libnode.") || mapping.name().starts_with("libduckdb.");
+    if (is_engine && (mapping.protection & PROT_EXEC) != 0 && begin < end)
       move_code_to_huge_pages(space, at(begin), end - begin);
   }
 }

@@ -7,7 +7,7 @@
 namespace sandboxd {
 
 // From its file, each worker would fault V8's code in again, sixteen pages at a time. It costs the template
-// about 32 MB.
+// about 32 MB, and as much again for DuckDB's where that is loaded.
 void put_engine_code_on_huge_pages(const AddressSpace& space);
 
 // For a template that is warm, and must write to its heap no more: that would split a huge page for good. A

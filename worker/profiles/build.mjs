@@ -31,28 +31,13 @@ const bundles = {
   "data/lodash.cjs": {},
   "data/papaparse.cjs": {},
   "data/dayjs.cjs": {},
-  "data/duckdb.cjs": {
-    inject: [local("data/duckdb/no_network.js")],
-    alias: {
-      "@duckdb/duckdb-wasm/blocking": local("node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs"),
-    },
-    external: ["papaparse", "#duckdb.wasm"],
-    // Its two halves would find each other through global variables, which scripts would see.
-    banner: { js: "const duckdbGlobals = {};" },
-    define: {
-      // This is its build for browsers, which would take `process` as a sign to use the parts that it lacks.
-      process: "undefined",
-      "globalThis.DUCKDB_RUNTIME": "duckdbGlobals.runtime",
-      "globalThis.DUCKDB_BINDINGS": "duckdbGlobals.bindings",
-    },
-  },
+  "data/duckdb.cjs": { external: ["#duckdb", "exceljs", "node:*"] },
 };
 
 const copies = {
   ...commonCopies,
   "documents/warmup.js": "documents/warmup.js",
   "data/warmup.js": "data/warmup.js",
-  "data/duckdb.wasm": "node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm",
   "python/pyodide.wasm": "node_modules/pyodide/pyodide.asm.wasm",
 };
 

@@ -61,6 +61,12 @@ class Loader {
     });
   }
 
+  Result<> add(const SqlModule& sql) {
+    const v8::HandleScope handles(isolate_);
+    return call("addLibrary", {to_js(isolate_, "#duckdb"), sql.make_exports(isolate_)}).transform([](double) {
+    });
+  }
+
   Result<> run(const ProfileFile& file) {
     return step(file, [&] { return finish("beginLibrary", {to_js(isolate_, file.name)}); });
   }
@@ -152,8 +158,9 @@ class Loader {
 
 }  // namespace
 
-Result<> load_libraries(Engine& engine, Guest& guest, ProfileFiles files) {
+Result<> load_libraries(Engine& engine, Guest& guest, ProfileFiles files, const SqlModule* sql) {
   Loader loader(engine, guest);
+  if (sql != nullptr) RETURN_IF_FAILED(loader.add(*sql));
   // All are added before any runs, so that they can require each other in any order.
   for (ProfileFile& file : files.libraries) RETURN_IF_FAILED(loader.add(file));
   for (const ProfileFile& file : files.libraries) RETURN_IF_FAILED(loader.run(file));

@@ -6,7 +6,6 @@
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/notebook.h"
 #include "clients/sandboxctl/daemon/requests.h"
-#include "clients/sandboxctl/input/encoding.h"
 #include "clients/sandboxctl/input/line_input.h"
 #include "clients/sandboxctl/io/interrupts.h"
 #include "clients/sandboxctl/options/session_options.h"

@@ -2,7 +2,6 @@
 
 #include "base/strings.h"
 #include "base/units.h"
-#include "clients/sandboxctl/input/encoding.h"
 
 namespace sandboxd::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "base/strings.h"
-#include "clients/sandboxctl/input/encoding.h"
 #include "clients/sandboxctl/input/json_data.h"
+#include "clients/sandboxctl/input/table_json.h"
 #include "ipc/json/bytes_tag.h"
 #include "ipc/json/scanner.h"
 #include "ipc/json/writer.h"
@@ -37,18 +37,6 @@ bool looks_like_json(std::string_view content) {
   return content.starts_with('{') || content.starts_with('[') || check_json(content);
 }
 
-// Data that was pasted from a chat keeps its Markdown fence. Every line stays where it was.
-void remove_fence(std::string& content) {
-  constexpr std::string_view kFence = "```";
-  const std::string_view fenced = trim(content);
-  const std::size_t opening_end = fenced.find_first_of("\r\n");
-  if (!fenced.starts_with(kFence) || !fenced.ends_with(kFence) || opening_end == std::string_view::npos)
-    return;
-  const std::size_t begin = fenced.begin() - content.data();
-  content.erase(begin + fenced.size() - kFence.size());
-  content.erase(begin, opening_end);
-}
-
 }  // namespace
 
 Result<std::string> data_as_json(InputFile file, const DataChoices& choices, const Notify& notify) {
@@ -70,12 +58,12 @@ Result<std::string> data_as_json(InputFile file, const DataChoices& choices, con
   if (!decoded) return format ? failure("{}", decoded.error()) : unknown_format;
   if (format == DataFormat::Text) return quote_json(decoded->content);
 
-  // DOS's end-of-file mark, which `copy a+b` still appends.
-  if (decoded->content.ends_with('\x1A')) decoded->content.pop_back();
-  remove_fence(decoded->content);
+  if (const std::string_view inner = without_wrapping(decoded->content);
+      inner.size() != decoded->content.size())
+    decoded->content = std::string(inner);
   if (!format && !looks_like_json(decoded->content)) return unknown_format;
-  if (format == DataFormat::Csv) return read_table(*decoded, ',', choices.table, notify);
-  if (format == DataFormat::Tsv) return read_table(*decoded, '\t', choices.table, notify);
+  if (format == DataFormat::Csv) return table_as_json(*decoded, ',', choices.table, notify);
+  if (format == DataFormat::Tsv) return table_as_json(*decoded, '\t', choices.table, notify);
   return format == DataFormat::JsonLines ? read_json_lines(*decoded, notify) : read_json(*decoded, notify);
 }
 

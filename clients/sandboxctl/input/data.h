@@ -5,7 +5,7 @@
 #include <string>
 
 #include "clients/sandboxctl/input/file.h"
-#include "clients/sandboxctl/input/table/table.h"
+#include "tables/table.h"
 
 namespace sandboxd::cli {
 

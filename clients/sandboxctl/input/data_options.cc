@@ -14,25 +14,6 @@ constexpr std::int64_t kLargestDataFile = 256 * kMiB;
 constexpr auto kFormatNames =
     std::to_array<std::string_view>({"json", "jsonl", "csv", "tsv", "text", "bytes"});
 
-Result<char> parse_delimiter(std::string_view written) {
-  if (written == "comma") return ',';
-  if (written == "semicolon") return ';';
-  if (written == "tab" || written == "\\t") return '\t';
-  if (utf8_character_length(written) == 1 && written.size() == 1 && written.find_first_of("\"\r\n") != 0) {
-    return written[0];
-  }
-  return failure("--delimiter: {} is not comma, semicolon, tab or one character", in_quotes(written));
-}
-
-Result<> parse_line(std::string_view option, const std::optional<std::string>& written,
-                    std::optional<std::size_t>& line) {
-  if (!written) return {};
-  const auto number = parse_integer(*written);
-  if (!number || *number < 1) return failure("{}: {} is not a line number", option, in_quotes(*written));
-  line = static_cast<std::size_t>(*number);
-  return {};
-}
-
 }  // namespace
 
 void DataOptions::add_to(std::vector<Option>& options) {
@@ -53,6 +34,11 @@ void DataOptions::add_to(std::vector<Option>& options) {
                 {"--no-header", &no_header_, "", "No line has names: rows become arrays"},
                 {"--last-line", &last_line_, "N", "Leave out what follows, such as totals"},
                 {"--decimal", &decimal_, "MARK", "The decimal mark", {"point", "comma"}},
+                {"--date-order",
+                 &date_order_,
+                 "ORDER",
+                 "Read dates in this order, and write them as 2024-01-28",
+                 {"dmy", "mdy", "ymd"}},
                 {"--short-rows", &short_rows_, "ACTION", "For rows with too few cells", {"pad", "skip"}},
                 {"--text-column", &text_columns_, "NAME",
                  "Keep this column as text; repeat it, or give '*' for all"},
@@ -61,16 +47,14 @@ void DataOptions::add_to(std::vector<Option>& options) {
 
 Result<TableChoices> DataOptions::table_choices() const {
   TableChoices table{.has_header = !no_header_, .text_columns = text_columns_};
-  if (delimiter_) {
-    const auto delimiter = parse_delimiter(*delimiter_);
-    RETURN_IF_FAILED(delimiter);
-    table.delimiter = *delimiter;
+  for (const auto& [flag, value] : {std::pair{"delimiter", delimiter_},
+                                    {"header-line", header_line_},
+                                    {"last-line", last_line_},
+                                    {"decimal", decimal_},
+                                    {"date-order", date_order_},
+                                    {"short-rows", short_rows_}}) {
+    if (value) RETURN_IF_FAILED(choose(table, {}, flag, *value));
   }
-  if (header_line_ && no_header_) return failure("give --header-line or --no-header, not both");
-  RETURN_IF_FAILED(parse_line("--header-line", header_line_, table.header_line));
-  RETURN_IF_FAILED(parse_line("--last-line", last_line_, table.last_line));
-  if (decimal_) table.decimal = decimal_ == "comma" ? DecimalMark::Comma : DecimalMark::Point;
-  if (short_rows_) table.short_rows = short_rows_ == "pad" ? ShortRows::Pad : ShortRows::Skip;
   return table;
 }
 

@@ -30,6 +30,7 @@ class DataOptions {
   std::optional<std::string> last_line_;
   bool no_header_ = false;
   std::optional<std::string> decimal_;
+  std::optional<std::string> date_order_;
   std::optional<std::string> short_rows_;
   std::vector<std::string> text_columns_;
 };

@@ -21,17 +21,12 @@ std::string extension_of(std::string_view path) {
   return dot != std::string_view::npos && path[dot] == '.' ? lower_case(path.substr(dot + 1)) : "";
 }
 
-std::size_t line_at(std::string_view text, std::size_t offset) {
-  std::size_t line = 1;
-  for (std::size_t at = 0; at < offset; ++at) {
-    if (text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n"))) ++line;
-  }
-  return line;
-}
-
-std::string in_quotes(std::string_view piece) {
-  constexpr std::size_t kMostBytes = 40;
-  return text("\"{}{}\"", utf8_prefix(piece, kMostBytes), piece.size() > kMostBytes ? "..." : "");
+Result<InputFile> decode_text(InputFile file, const EncodingChoice& choice, const Notify& notify) {
+  std::string storage;
+  const auto decoded = sandboxd::decode_text({file.name, file.content}, choice, notify, storage);
+  RETURN_IF_FAILED(decoded);
+  if (!storage.empty() || decoded->size() != file.content.size()) file.content = std::string(*decoded);
+  return file;
 }
 
 }  // namespace sandboxd::cli

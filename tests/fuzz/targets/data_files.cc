@@ -6,8 +6,8 @@
 
 #include "base/strings.h"
 #include "clients/sandboxctl/input/data.h"
-#include "clients/sandboxctl/input/table/records.h"
 #include "ipc/json/bytes_tag.h"
+#include "tables/records.h"
 #include "tests/fuzz/support/reference_json.h"
 #include "tests/fuzz/support/target.h"
 
@@ -41,12 +41,13 @@ TableChoices some_table_choices(std::string_view input) {
   if (below(4) == 0) choices.header_line = 1 + below(4);
   if (below(4) == 0) choices.last_line = 1 + below(8);
   if (below(3) == 0) choices.decimal = static_cast<DecimalMark>(below(2));
+  if (below(3) == 0) choices.date_order = static_cast<DateOrder>(below(3));
   if (below(4) == 0) choices.text_columns = {std::array{"*", "1", "a"}[below(3)]};
   return choices;
 }
 
 void check_cells_are_read_back(std::string_view input) {
-  std::vector<std::string> cells{"first"};
+  std::vector<std::string_view> cells{"first"};
   InputFile file{"data", "first"};
   for (const std::string_view cell : split(input, "|")) {
     cells.emplace_back(cell);
@@ -54,7 +55,8 @@ void check_cells_are_read_back(std::string_view input) {
     for (const char byte : cell) file.content.append(byte == '"' ? 2 : 1, byte);
     file.content += '"';
   }
-  RecordReader reader(file, ',');
+  const Source source{file.name, file.content};
+  RecordReader reader(source, ',');
   Record record;
   require(reader.next(record) == true && record.cells == cells && reader.next(record) == false);
 }

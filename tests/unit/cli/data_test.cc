@@ -44,7 +44,8 @@ TEST_CASE("text that is not UTF-8 is read as Windows-1252 with a note, unless an
 }
 
 TEST_CASE("damaged or binary text is refused, with its line") {
-  CHECK_CONTAINS(read_csv("a\né\n\xE9\n").error, "t.csv:3: byte 0xe9 is not UTF-8");
+  CHECK_CONTAINS(read_csv("a\n" + test::repeated("é", 20) + "\n\xE9\n").error,
+                 "t.csv:3: the text is not valid UTF-8");
   CHECK_CONTAINS(read_data("d.json", utf16(u"\uFEFF[\n1", false) + "]").error,
                  "d.json:2: the text is not valid UTF-16LE");
   CHECK_CONTAINS(read_csv("PK\3\4rest").error, "Excel workbook");

@@ -72,6 +72,14 @@ TEST_CASE("what is missing is null among numbers and Booleans, and stays as writ
   CHECK_CONTAINS(read.notes, R"(t.csv:4: "N/A" in column "n" is read as null)");
 }
 
+TEST_CASE("dates stay as written, unless the user gives their order") {
+  const std::vector<std::string> cells{"01/02/2024", "28/02/2024 1:05 PM"};
+  CHECK(read_column(',', cells).json == R"(["01/02/2024","28/02/2024 1:05 PM"])");
+  CHECK(read_column(',', cells, {.date_order = DateOrder::DayFirst}).json ==
+        R"(["2024-02-01T00:00:00","2024-02-28T13:05:00"])");
+  CHECK_CONTAINS(read_column(',', cells, {.date_order = DateOrder::MonthFirst}).notes, "t.csv:3");
+}
+
 TEST_CASE("the user can keep columns as text") {
   CHECK(read_csv("v,n\n1.10,2\n", {.text_columns = {"v"}}).json == R"([{"v":"1.10","n":2}])");
   CHECK(read_csv("v,n\n1.10,2\n", {.text_columns = {"*"}}).json == R"([{"v":"1.10","n":"2"}])");

@@ -1,4 +1,4 @@
-const { connect, query, reset } = require("./duckdb/index.js");
+const { query, reset } = require("./duckdb/index.js");
 
 module.exports = { query, reset };
 // The ways into DuckDB's own packages for Node, which a model tries first.
@@ -12,4 +12,4 @@ for (const name of ["AsyncDuckDB", "Database", "DuckDBInstance"]) {
   });
 }
 // DuckDB seeds random() and uuid() for each connection.
-module.onWorkerStart = connect;
+module.onWorkerStart = require("#duckdb").connect;

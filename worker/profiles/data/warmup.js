@@ -1,4 +1,4 @@
-// V8 compiles each function of Wasm on its first call. This makes those calls in the template.
+// V8 compiles a function on its first call, and DuckDB sets much up on first use. This does both in the template.
 
 import { render } from "charts";
 import dayjs from "dayjs";

@@ -1,27 +1,26 @@
-import { csvTable } from "./csv.js";
-import { open, run, started } from "./engine.js";
+import { open } from "#duckdb";
+import { run } from "./engine.js";
 import { explain } from "./errors.js";
-import { readRows } from "./results.js";
-import { rowsTable } from "./rows.js";
+import { readInput } from "./inputs.js";
+import { toParameter } from "./rows.js";
 import { addMissingColumn, forgetEmptyTables, storeTable } from "./tables.js";
 
-export { connect } from "./engine.js";
+const USAGE = 'Give SQL, tables by name, and values: query("FROM sales WHERE id = ?", { sales: rowsOrCsvText }, [7]).';
 
-let hasStarted = false;
-started.then(() => (hasStarted = true));
+/** @type {Promise<unknown> | undefined} while a call waits for a workbook. Later calls may need its tables. */
+let unfinished;
 
-/** @param {unknown} content */
-function tableOf(content) {
-  if (Array.isArray(content)) return rowsTable(content);
-  if (typeof content === "string" || content instanceof Uint8Array) return csvTable(content);
-  throw new TypeError("it must be an array of rows, or CSV text.");
-}
+open();
 
-/** @param {string} sql */
-function runOverEmptyTables(sql) {
+/**
+ * @param {string} sql
+ * @param {unknown[]} values
+ */
+function runOverEmptyTables(sql, values) {
+  const parameters = Array.from(values, toParameter);
   for (;;) {
     try {
-      return run(sql);
+      return run(sql, parameters);
     } catch (/** @type {any} */ error) {
       if (!addMissingColumn(sql, error.message)) throw error;
     }
@@ -31,33 +30,45 @@ function runOverEmptyTables(sql) {
 /**
  * Runs SQL, and gives the rows of its last statement. Tables last until the job or its session ends.
  * @param {string} sql
- * @param {Record<string, object[] | string | Uint8Array>} [tables] each replaces any other of its name
+ * @param {Record<string, unknown> | unknown[]} [tables] each replaces any other of its name
+ * @param {unknown[]} [values] for the parameters, in order. They may come in place of `tables`.
  * @returns {Promise<Record<string, unknown>[]>}
  */
-export async function query(sql, tables) {
+export async function query(sql, tables, values) {
+  if (Array.isArray(tables) && values === undefined) [tables, values] = [undefined, tables];
   const isByName = tables == null || (typeof tables === "object" && !(Symbol.iterator in tables));
-  if (typeof sql !== "string" || !isByName) {
-    throw new TypeError('Give SQL, and tables by name: query("SELECT * FROM sales", { sales: rowsOrCsvText }).');
-  }
+  if (typeof sql !== "string" || !isByName || !Array.isArray(values ?? [])) throw new TypeError(USAGE);
   // Otherwise nothing is awaited, so that the caller is still on the stack of any error.
-  if (!hasStarted) await started;
-  for (const [name, content] of Object.entries(tables ?? {})) {
+  while (unfinished) await unfinished;
+  for (const [name, given] of Object.entries(tables ?? {})) {
+    /** @param {string} note */
+    const notify = (note) => console.warn("%s", `Table ${JSON.stringify(name)}: ${note}`);
     try {
-      storeTable(name, tableOf(content));
-    } catch (/** @type {any} */ error) {
-      throw explain(error, `Cannot load the table ${JSON.stringify(name)}: `);
+      let input = readInput(name, given, notify);
+      if (input instanceof Promise) {
+        const { promise, resolve } = Promise.withResolvers();
+        unfinished = promise;
+        try {
+          input = await input;
+        } finally {
+          resolve((unfinished = undefined));
+        }
+      }
+      storeTable(name, input, sql).forEach(notify);
+    } catch (error) {
+      throw explain(error, name);
     }
   }
   try {
-    return readRows(runOverEmptyTables(sql));
-  } catch (/** @type {any} */ error) {
-    throw explain(error, "");
+    return runOverEmptyTables(sql, values ?? []);
+  } catch (error) {
+    throw explain(error);
   }
 }
 
 /** Drops every table, and undoes every setting. */
 export async function reset() {
-  await started;
+  while (unfinished) await unfinished;
   forgetEmptyTables();
   open();
 }

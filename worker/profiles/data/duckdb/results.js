@@ -1,31 +1,59 @@
-// From DuckDB's Arrow results to plain values. docs/profiles.md has the table of types.
+// From DuckDB's vectors to plain values. docs/sql.md has the table of types.
 
-import { RecordBatchReader, Type } from "apache-arrow";
-import { decimal, float32, integer, isoDate, isoTime, isoTimestamp } from "./values.js";
+import { decimal, float32, integer, isoDate, isoOffset, isoTime, isoTimestamp } from "./values.js";
 
 /**
- * @import { Field } from "apache-arrow"
- * @typedef {import("apache-arrow").Data<any>} Data
- * @typedef {(index: number) => unknown} Reader
+ * @import { Vector } from "#duckdb"
+ * @typedef {(index: number) => any} Reader
  */
 
-const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
-const NANOSECONDS_IN_UNIT = [1_000_000_000n, 1_000_000n, 1000n, 1n];
+/** DuckDB's numbers for its types, from 1. */
+const TYPE_NAMES = `BOOLEAN TINYINT SMALLINT INTEGER BIGINT UTINYINT USMALLINT UINTEGER UBIGINT FLOAT DOUBLE TIMESTAMP
+  DATE TIME INTERVAL HUGEINT VARCHAR BLOB DECIMAL TIMESTAMP_S TIMESTAMP_MS TIMESTAMP_NS ENUM LIST STRUCT MAP UUID UNION
+  BIT TIMETZ TIMESTAMPTZ UHUGEINT ARRAY ANY BIGNUM NULL STRING_LITERAL INTEGER_LITERAL TIME_NS`.split(/\s+/);
 
-/** @param {ArrayBufferView} array */
-const viewOf = (array) => new DataView(array.buffer, array.byteOffset);
+// A TIMETZ holds its microseconds above 24 bits, which hold this less its offset in seconds.
+const LARGEST_OFFSET = 16 * 3600 - 1;
 
-/** @type {(bits: Uint8Array, index: number) => boolean} */
-const bitAt = (bits, index) => (bits[index >> 3] & (1 << (index & 7))) !== 0;
+/** @type {(vector: Vector) => string | undefined} */
+const typeOf = (vector) => TYPE_NAMES[vector[1] - 1];
 
-/** @type {(view: DataView, index: number) => bigint} */
-const int128 = (view, index) => (view.getBigInt64(index * 16 + 8, true) << 64n) | view.getBigUint64(index * 16, true);
+/** @type {<T>(array: ArrayLike<T>, convert?: (value: T) => unknown) => Reader} */
+const each = (array, convert) => (convert ? (index) => convert(array[index]) : (index) => array[index]);
 
-/** @type {(data: Data, index: number) => Uint8Array} */
-const bytesAt = ({ values, valueOffsets }, index) => values.subarray(valueOffsets[index], valueOffsets[index + 1]);
+/** @type {(read: Reader, from: number, count: number) => any[]} */
+const range = (read, from, count) => Array.from({ length: count }, (_, index) => read(from + index));
 
-/** @type {(read: Reader, from: number, to: number) => any[]} */
-const range = (read, from, to) => Array.from({ length: to - from }, (_, index) => read(from + index));
+/**
+ * @param {ArrayBuffer} buffer
+ * @param {number} width in bytes
+ * @returns {(index: number) => bigint}
+ */
+function signedIntegers(buffer, width) {
+  const parts = new (width === 2 ? Int16Array : width === 4 ? Int32Array : BigInt64Array)(buffer);
+  if (width < 16) return (index) => BigInt(parts[index]);
+  return (index) => (BigInt(parts[2 * index + 1]) << 64n) | BigInt.asUintN(64, BigInt(parts[2 * index]));
+}
+
+/** @param {ArrayBuffer} buffer a header of three bytes and then the digits, all inverted if it is negative */
+function bigNumber(buffer) {
+  const bytes = new Uint8Array(buffer);
+  const stored = BigInt(`0x${bytes.subarray(3).toHex()}`);
+  return integer(bytes[0] & 0x80 ? stored : stored + 1n - (1n << BigInt(8 * (bytes.length - 3))));
+}
+
+/** @param {ArrayBuffer} buffer */
+function bitString(buffer) {
+  const [padding, ...bytes] = new Uint8Array(buffer);
+  return bytes.reduce((bits, byte) => bits + byte.toString(2).padStart(8, "0"), "").slice(padding);
+}
+
+/** @param {bigint} stored with its top bit inverted, so that it sorts as a signed number */
+const uuid = (stored) =>
+  (stored + (1n << 127n))
+    .toString(16)
+    .padStart(32, "0")
+    .replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 
 /**
  * Numbers the names that repeat, as in `SELECT a.id, b.id`.
@@ -45,15 +73,11 @@ export function distinct(names, fold = (name) => name) {
   });
 }
 
-/**
- * @param {Field[]} fields
- * @param {Data[]} columns
- * @returns {(index: number) => any}
- */
-function structReader(fields, columns) {
-  const readers = fields.map((field, at) => reader(field, columns[at]));
-  if (fields.every(({ name }) => !name)) return (index) => readers.map((read) => read(index));
-  const names = distinct(fields.map(({ name }) => name));
+/** @type {(members: Vector[]) => Reader} */
+function structReader(members) {
+  const readers = members.map(reader);
+  if (members.every(([name]) => !name)) return (index) => readers.map((read) => read(index));
+  const names = distinct(members.map(([name]) => name));
   // A copy of this has every key as its own, even __proto__.
   const blank = Object.fromEntries(names.map((name) => [name, /** @type {unknown} */ (null)]));
   return (index) => {
@@ -63,119 +87,91 @@ function structReader(fields, columns) {
   };
 }
 
-/**
- * The types that Arrow has no name for.
- * @type {(field: Field, data: Data) => Reader | undefined}
- */
-function extensionReader({ metadata }, data) {
-  const kind = metadata.get("ARROW:extension:name");
-  const name = kind === "arrow.opaque" ? JSON.parse(metadata.get("ARROW:extension:metadata") ?? "").type_name : kind;
-  const { values } = data;
-  switch (name) {
-    case "arrow.bool8":
-      // Whatever it calls them, DuckDB-WASM sends bits.
-      return (index) => bitAt(values, index);
-    case "arrow.uuid":
-      return (index) =>
-        values
-          .subarray(index * 16, index * 16 + 16)
-          .toHex()
-          .replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-    case "hugeint":
-      return (index) => integer(int128(viewOf(values), index));
-    case "uhugeint":
-      return (index) => integer(BigInt.asUintN(128, int128(viewOf(values), index)));
-    case "bit":
-      return (index) => {
-        const [padding, ...bytes] = bytesAt(data, index);
-        return bytes.reduce((bits, byte) => bits + byte.toString(2).padStart(8, "0"), "").slice(padding);
-      };
-    default:
-      if (kind !== "arrow.opaque") return undefined;
-      throw new TypeError(`A value of type ${name.toUpperCase()} has no JavaScript form. Cast it to VARCHAR.`);
+/** @type {(entries: ArrayBuffer, read: Reader) => Reader} */
+function listReader(entries, read) {
+  // Each has an offset and a length of 64 bits.
+  const words = new Uint32Array(entries);
+  return (index) => range(read, words[4 * index], words[4 * index + 2]);
+}
+
+/** @type {(vector: Vector) => Reader} */
+function valueReader(vector) {
+  const [name, , length, , values, members, detail] = vector;
+  /** @param {bigint} tickNanoseconds */
+  const timestamps = (tickNanoseconds) =>
+    each(new BigInt64Array(values), (ticks) => isoTimestamp(ticks, tickNanoseconds));
+  /** @param {(value: bigint) => unknown} convert */
+  const wide = (convert) => {
+    const read = signedIntegers(values, values.byteLength / length);
+    return (/** @type {number} */ index) => convert(read(index));
+  };
+  // prettier-ignore
+  switch (typeOf(vector)) {
+    case "NULL": return () => null;
+    case "BOOLEAN": return each(new Uint8Array(values), Boolean);
+    case "TINYINT": return each(new Int8Array(values));
+    case "SMALLINT": return each(new Int16Array(values));
+    case "INTEGER": return each(new Int32Array(values));
+    case "BIGINT": return each(new BigInt64Array(values), integer);
+    case "HUGEINT": return wide(integer);
+    case "UTINYINT": return each(new Uint8Array(values));
+    case "USMALLINT": return each(new Uint16Array(values));
+    case "UINTEGER": return each(new Uint32Array(values));
+    case "UBIGINT": return each(new BigUint64Array(values), integer);
+    case "UHUGEINT": return wide((value) => integer(BigInt.asUintN(128, value)));
+    case "BIGNUM": return each(values, bigNumber);
+    case "FLOAT": return each(new Float32Array(values), float32);
+    case "DOUBLE": return each(new Float64Array(values));
+    case "DECIMAL": return wide((value) => decimal(value, detail));
+    case "VARCHAR": case "ENUM": return each(values);
+    case "BLOB": return each(values, (/** @type {ArrayBuffer} */ buffer) => new Uint8Array(buffer));
+    case "BIT": return each(values, bitString);
+    case "UUID": return wide(uuid);
+    case "DATE": return each(new Int32Array(values), isoDate);
+    case "TIME": return wide((microseconds) => isoTime(microseconds * 1000n));
+    case "TIME_NS": return wide(isoTime);
+    case "TIMETZ": return wide((bits) => isoTime((bits >> 24n) * 1000n) + isoOffset(LARGEST_OFFSET - Number(bits & 0xffffffn)));
+    case "TIMESTAMP_S": return timestamps(1_000_000_000n);
+    case "TIMESTAMP_MS": return timestamps(1_000_000n);
+    case "TIMESTAMP": case "TIMESTAMPTZ": return timestamps(1000n);
+    case "TIMESTAMP_NS": return timestamps(1n);
+    case "INTERVAL": {
+      const [words, longs] = [new Int32Array(values), new BigInt64Array(values)];
+      return (index) => ({ months: words[4 * index], days: words[4 * index + 1], micros: integer(longs[2 * index + 1]) });
+    }
+    case "STRUCT": return structReader(members);
+    case "LIST": return listReader(values, reader(members[0]));
+    case "ARRAY": {
+      const read = reader(members[0]);
+      return (index) => range(read, index * detail, detail);
+    }
+    case "MAP": {
+      const [keys, items] = members[0][5];
+      const [readKey, readItem] = [reader(keys), reader(items)];
+      const read = listReader(values, (index) => [readKey(index), readItem(index)]);
+      return typeOf(keys) === "VARCHAR" ? (index) => Object.fromEntries(read(index)) : read;
+    }
+    case "UNION": {
+      const [readTag, ...readers] = members.map(reader);
+      return (index) => readers[readTag(index)](index);
+    }
+    default: throw new TypeError(`The type of ${name ? JSON.stringify(name) : "a value"} has no JavaScript form. Cast it to VARCHAR.`);
   }
 }
 
-/** @type {(data: Data) => Reader} */
-function standardReader(data) {
-  const { type, values, valueOffsets, children } = data;
-  const child = (at = 0) => reader(type.children[at], children[at]);
-  switch (type.typeId) {
-    case Type.Null:
-      return () => null;
-    case Type.Bool:
-      return (index) => bitAt(values, index);
-    case Type.Int:
-      return type.bitWidth === 64 ? (index) => integer(values[index]) : (index) => values[index];
-    case Type.Float:
-      return values instanceof Float32Array ? (index) => float32(values[index]) : (index) => values[index];
-    case Type.Decimal:
-      return (index) => decimal(int128(viewOf(values), index), type.scale);
-    case Type.Utf8:
-      return (index) => utf8.decode(bytesAt(data, index));
-    case Type.Binary:
-      return (index) => bytesAt(data, index).slice();
-    case Type.Date:
-      return (index) => isoDate(values[index]);
-    case Type.Time:
-      return (index) => isoTime(BigInt(values[index]) * NANOSECONDS_IN_UNIT[type.unit]);
-    case Type.Timestamp:
-      return (index) => isoTimestamp(viewOf(values).getBigInt64(index * 8, true), NANOSECONDS_IN_UNIT[type.unit]);
-    case Type.Interval: {
-      // This version of Arrow takes each for less than its 16 bytes, but the view reaches them all.
-      const view = viewOf(values);
-      return (index) => ({
-        months: view.getInt32(index * 16, true),
-        days: view.getInt32(index * 16 + 4, true),
-        micros: integer(view.getBigInt64(index * 16 + 8, true) / 1000n),
-      });
-    }
-    case Type.List: {
-      const read = child();
-      return (index) => range(read, valueOffsets[index], valueOffsets[index + 1]);
-    }
-    case Type.FixedSizeList: {
-      const read = child();
-      return (index) => range(read, index * type.listSize, (index + 1) * type.listSize);
-    }
-    case Type.Struct:
-      return structReader(type.children, children);
-    case Type.Map: {
-      const read = child();
-      const hasTextKeys = children[0].children[0].typeId === Type.Utf8;
-      return (index) => {
-        const pairs = range(read, valueOffsets[index], valueOffsets[index + 1]).map(Object.values);
-        return hasTextKeys ? Object.fromEntries(pairs) : pairs;
-      };
-    }
-    case Type.Union: {
-      const readers = children.map((_, at) => child(at));
-      return (index) => readers[type.typeIdToChildIndex[data.typeIds[index]]](index);
-    }
-    case Type.Dictionary:
-      return (index) => data.dictionary?.get(values[index]);
-    default:
-      throw new TypeError(`A value of type ${type} has no JavaScript form. Cast it to VARCHAR.`);
-  }
-}
-
-/** @type {(field: Field, data: Data) => Reader} */
-function reader(field, data) {
-  const read = extensionReader(field, data) ?? standardReader(data);
-  return data.typeId !== Type.Union && data.nullCount > 0
-    ? (index) => (data.getValid(index) ? read(index) : null)
-    : read;
+/** @type {(vector: Vector) => Reader} */
+function reader(vector) {
+  const read = valueReader(vector);
+  if (!vector[3]) return read;
+  const validity = new Uint8Array(vector[3]);
+  return (index) => (validity[index >> 3] & (1 << (index & 7)) ? read(index) : null);
 }
 
 /**
- * @param {Uint8Array} file
- * @returns {Record<string, unknown>[]}
+ * @param {Vector} chunk
+ * @param {unknown[]} rows gets them
  */
-export function readRows(file) {
-  const rows = [];
-  for (const { schema, data, numRows } of RecordBatchReader.from(file)) {
-    const read = structReader(schema.fields, data.children);
-    for (let index = 0; index < numRows; index++) rows.push(read(index));
-  }
-  return rows;
+export function readRows(chunk, rows) {
+  const read = reader(chunk);
+  for (let index = 0; index < chunk[2]; index++) rows.push(read(index));
 }

@@ -1,9 +1,14 @@
-// Works out the columns of an array of rows. Every value counts, so none fails to fit.
+// Works out the SQL types of rows and of bound values. Every value counts, so none fails to fit.
 
 import { distinct } from "./results.js";
-import { isDate, isTimestamp } from "./values.js";
+import { microseconds, timeKind } from "./values.js";
 
-/** @import { Column, Kind, Table } from "./tables.js" */
+/**
+ * @import { Shape } from "#duckdb"
+ * @typedef {"null" | "boolean" | "integer" | "long" | "huge" | "double" | "date" | "timestamp" | "instant" | "text"
+ *   | "bytes" | "list" | "struct"} Kind
+ * @typedef {{ kind: Kind, members: Map<string, Column> }} Column a list's elements are its member ""
+ */
 
 const DEEPEST = 32;
 
@@ -25,7 +30,7 @@ function kindOf(value) {
           ? "huge"
           : "text";
     case "string":
-      return isDate(value) ? "date" : isTimestamp(value) ? "timestamp" : "text";
+      return timeKind(value) ?? "text";
     default:
       if (value instanceof Uint8Array) return "bytes";
       return Array.isArray(value) ? "list" : "struct";
@@ -36,14 +41,14 @@ function kindOf(value) {
 const WIDENINGS = [
   ["integer", "double"],
   ["integer", "long", "huge"],
-  ["date", "timestamp"],
+  ["date", "timestamp", "instant"],
 ];
 
 /**
  * The narrowest kind that holds both.
  * @type {(first: Kind, second: Kind) => Kind}
  */
-export function widen(first, second) {
+function widen(first, second) {
   if (first === second || first === "null") return second;
   const chain = WIDENINGS.find((kinds) => kinds.includes(first) && kinds.includes(second));
   return !chain ? "text" : chain.indexOf(first) > chain.indexOf(second) ? first : second;
@@ -53,29 +58,30 @@ export function widen(first, second) {
  * Much as JSON would see it: a Date is its text, and what JSON leaves out is null.
  * @param {any} value
  */
-export function plain(value) {
+function plain(value) {
   if (typeof value === "function" || typeof value === "symbol") return null;
   if (value === null || typeof value !== "object" || value instanceof Uint8Array) return value ?? null;
+  if (value instanceof ArrayBuffer) return new Uint8Array(value);
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set || ArrayBuffer.isView(value)) return Array.from(/** @type {Iterable<unknown>} */ (value));
   return typeof value.toJSON === "function" ? (value.toJSON() ?? null) : value;
 }
 
 /** @type {(value: any, key: string) => unknown} */
-export const member = (value, key) => (value !== null && Object.hasOwn(value, key) ? plain(value[key]) : null);
+const member = (value, key) => (value !== null && Object.hasOwn(value, key) ? plain(value[key]) : null);
 
 /**
  * SQL tells no names apart by case, and allows no empty one.
  * @param {string[]} keys
  */
-export const columnNames = (keys) =>
+const columnNames = (keys) =>
   distinct(
     keys.map((key, index) => key.replaceAll("\0", "") || `column${index}`),
     (name) => name.toLowerCase(),
   );
 
 /** @returns {Column} */
-export const newColumn = () => ({ kind: "null", members: new Map() });
+const newColumn = () => ({ kind: "null", members: new Map() });
 
 /** @type {(column: Column, key: string) => Column} */
 function memberColumn({ members }, key) {
@@ -106,18 +112,75 @@ function asObject(row) {
   return value === null ? {} : kindOf(value) === "struct" ? value : { value };
 }
 
+/** @param {unknown} value in a column of text, or of mixed kinds */
+const asText = (value) =>
+  typeof value === "object"
+    ? JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : plain(part)))
+    : String(value);
+
+/**
+ * SQL has no struct without members.
+ * @param {Column} column
+ */
+const storedKind = ({ kind, members }) => (kind === "struct" && members.size === 0 ? "text" : kind);
+
+/** @type {(column: Column, name: string) => Shape} */
+function shapeOf(column, name) {
+  const kind = storedKind(column);
+  if (kind === "list") return [kind, name, shapeOf(memberColumn(column, ""), "")];
+  if (kind !== "struct") return [kind, name];
+  const names = columnNames([...column.members.keys()]);
+  return [kind, name, ...Array.from(column.members.values(), (each, at) => shapeOf(each, names[at]))];
+}
+
+/**
+ * In the form that the native side takes.
+ * @type {(column: Column, value: any) => unknown}
+ */
+function stored(column, value) {
+  if (value === null) return null;
+  switch (storedKind(column)) {
+    case "double":
+      return Number(value);
+    case "date":
+      return Date.parse(value) / 86_400_000;
+    case "timestamp":
+      return microseconds(value, "Z");
+    case "instant":
+      return microseconds(value, "");
+    case "text":
+      return asText(value);
+    case "list":
+      return Array.from(value, (element) => stored(memberColumn(column, ""), plain(element)));
+    case "struct":
+      return Array.from(column.members, ([key, each]) => stored(each, member(value, key)));
+    default:
+      return value;
+  }
+}
+
 /**
  * @param {unknown[]} given
- * @returns {Table}
+ * @returns {{ shapes: Shape[], columns: unknown[][] }}
  */
-export function rowsTable(given) {
+export function toColumns(given) {
   const rows = Array.from(given, asObject);
   const whole = newColumn();
   for (const row of rows) observe(whole, row, 0);
-  const keys = [...whole.members.keys()];
-  return {
-    names: columnNames(keys),
-    columns: [...whole.members.values()],
-    forEachRow: (visit) => rows.forEach((row) => visit(keys.map((key) => member(row, key)))),
-  };
+  const [, , ...shapes] = shapeOf(whole, "");
+  const columns = Array.from(whole.members, ([key, column]) => rows.map((row) => stored(column, member(row, key))));
+  return { shapes, columns };
+}
+
+/**
+ * A string stays one, since SQL casts it to whichever type it needs, as it does a literal.
+ * @param {unknown} given
+ * @returns {[Shape, unknown]}
+ */
+export function toParameter(given) {
+  if (typeof given === "string") return [["text", ""], given];
+  const value = plain(given);
+  const column = newColumn();
+  observe(column, value, 0);
+  return [shapeOf(column, ""), stored(column, value)];
 }

@@ -1,61 +1,76 @@
 // Puts a script's tables into the database.
 
-import { makeData, RecordBatch, Schema, Table as ArrowTable, tableToIPC } from "apache-arrow";
-import { structParts, toArray } from "./arrays.js";
-import { insert, quote, run } from "./engine.js";
-import { newColumn } from "./rows.js";
+import * as native from "#duckdb";
+import { quote, run } from "./engine.js";
+import { toColumns } from "./rows.js";
 
-/**
- * @typedef {"null" | "boolean" | "integer" | "long" | "huge" | "double" | "date" | "timestamp" | "text" | "bytes"
- *   | "list" | "struct"} Kind
- * @typedef {{ kind: Kind, members: Map<string, Column> }} Column a list's elements are its member ""
- * @typedef {{ names: string[], columns: Column[], forEachRow(visit: (values: unknown[]) => void): void }} Table
- */
+/** @import { Input } from "./inputs.js" */
 
-const BATCH_ROWS = 8192;
 const PLACEHOLDER = "(no columns)";
+const WRITTEN_DATE = /^\d\d?([/.-])\d\d?\1\d{4}\b/;
 
 /** @type {Set<string>} the tables that came with no columns, as an empty array does */
 const emptyTables = new Set();
+let filesLent = 0;
 
 export const forgetEmptyTables = () => emptyTables.clear();
 
 /**
+ * Nothing says whether these hold numbers or text, and this type passes for either.
  * @param {string} name
- * @param {Table} table
+ * @param {string[]} columns
  */
-export function storeTable(name, table) {
-  if (!name || name.includes("\0")) throw new TypeError("that is no name for a table.");
-  const isEmpty = table.columns.length === 0;
-  const { names, columns } = isEmpty ? { names: [PLACEHOLDER], columns: [newColumn()] } : table;
-  run(`DROP TABLE IF EXISTS ${quote(name)}`);
-  emptyTables.delete(name);
+function removeTypes(name, columns) {
+  for (const column of columns) run(`ALTER TABLE ${quote(name)} ALTER ${quote(column)} TYPE "NULL" USING NULL`);
+}
 
-  let create = true;
-  /** @type {unknown[][]} */
-  let rows = [];
-  const flush = () => {
-    const arrays = columns.map((column, at) =>
-      toArray(
-        column,
-        rows.map((row) => row[at] ?? null),
-      ),
-    );
-    const data = makeData({ ...structParts(names, arrays), length: rows.length });
-    insert(name, tableToIPC(new ArrowTable(new RecordBatch(new Schema(data.type.children), data)), "stream"), {
-      create,
-    });
-    create = false;
-    rows = [];
-  };
-  table.forEachRow((row) => rows.push(row) === BATCH_ROWS && flush());
-  if (create || rows.length > 0) flush();
-
-  // Nothing says whether these hold numbers or text, and this type passes for either.
-  for (const untyped of names.filter((_, at) => columns[at].kind === "null" && !isEmpty)) {
-    run(`ALTER TABLE ${quote(name)} ALTER ${quote(untyped)} TYPE "NULL" USING NULL`);
+/**
+ * @param {string} name
+ * @param {unknown[]} rows
+ * @param {string} sql that is about to read it
+ * @returns {string[]} notes
+ */
+function storeRows(name, rows, sql) {
+  const { shapes, columns } = toColumns(rows);
+  if (shapes.length === 0) {
+    native.storeColumns(quote(name), ["struct", "", ["null", PLACEHOLDER]], [Array.from(rows, () => null)]);
+    emptyTables.add(name);
+    return [];
   }
-  if (isEmpty) emptyTables.add(name);
+  native.storeColumns(quote(name), ["struct", "", ...shapes], columns);
+  removeTypes(
+    name,
+    shapes.filter(([kind]) => kind === "null").map(([, column]) => column),
+  );
+
+  // Rows come back as they went in, so these stay text, which sorts wrong.
+  return shapes.flatMap(([kind, column], at) => {
+    const example = kind === "text" && columns[at].find(Boolean);
+    if (!example || !columns[at].every((value) => !value || WRITTEN_DATE.test(String(value)))) return [];
+    if (/strptime/i.test(sql)) return [];
+    return `${JSON.stringify(example)} in column ${JSON.stringify(column)} is text, and sorts as text; read it with strptime(), or pass the CSV itself`;
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {Input} input
+ * @param {string} sql that is about to read it
+ * @returns {string[]} notes
+ */
+export function storeTable(name, input, sql) {
+  if (!name || name.includes("\0")) throw new TypeError("that is no name for a table.");
+  emptyTables.delete(name);
+  if ("rows" in input) return storeRows(name, input.rows, sql);
+  if ("parquet" in input) {
+    // A new name each time, since DuckDB may cache what it knows of a file.
+    const file = `'/lent/${++filesLent}.parquet'`;
+    native.run(`CREATE OR REPLACE TABLE ${quote(name)} AS FROM read_parquet(${file})`, [], input.parquet);
+    return [];
+  }
+  const [emptyColumns, notes] = native.storeCsv(quote(name), input.csv, input.flags);
+  removeTypes(name, emptyColumns);
+  return notes;
 }
 
 /**

@@ -56,6 +56,10 @@ export function isoTime(nanoseconds) {
   return `${clock}.${fraction}`.replace(/\.0{9}$|(?<=\.\d{3})0{6}$|(?<=\.\d{6})000$/, "");
 }
 
+/** @param {number} seconds east of UTC */
+export const isoOffset = (seconds) =>
+  (seconds < 0 ? "-" : "+") + isoTime(BigInt(Math.abs(seconds)) * 1_000_000_000n).replace(/:00$/, "");
+
 /**
  * As Date's `toISOString`, with more digits where the value has them.
  * @param {bigint} ticks since 1970
@@ -73,21 +77,30 @@ export function isoTimestamp(ticks, tickNanoseconds) {
  * Whether it is YYYY-MM-DD, and such a day exists.
  * @param {string} text
  */
-export const isDate = (text) =>
+const isDate = (text) =>
   /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])$/.test(text) &&
   (text.slice(8) <= "28" || new Date(text).getUTCDate() === Number(text.slice(8)));
 
 const TIMESTAMP =
   /^(.{10})[T ]((?:[01]\d|2[0-3]):[0-5]\d)(?:(:[0-5]\d)(?:\.(\d{1,6}))?)?(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?$/;
 
-/** @param {string} text */
-export const isTimestamp = (text) => TIMESTAMP.test(text) && isDate(text.slice(0, 10));
+/**
+ * @param {string} text
+ * @returns {"date" | "timestamp" | "instant" | undefined} an instant is a timestamp with an offset
+ */
+export function timeKind(text) {
+  if (text[4] !== "-" || !isDate(text.slice(0, 10))) return undefined;
+  if (text.length === 10) return "date";
+  const parts = TIMESTAMP.exec(text);
+  return !parts ? undefined : parts[5] ? "instant" : "timestamp";
+}
 
 /**
- * @param {string} text a date or a timestamp, in UTC unless it says otherwise
+ * @param {string} text a date or a timestamp
+ * @param {"Z" | ""} usualZone for one without an offset: UTC, or the job's time zone
  * @returns {bigint} since 1970
  */
-export function microseconds(text) {
-  const [, day = text, time = "00:00", seconds = ":00", fraction = "", zone = "Z"] = TIMESTAMP.exec(text) ?? [];
+export function microseconds(text, usualZone) {
+  const [, day = text, time = "00:00", seconds = ":00", fraction = "", zone = usualZone] = TIMESTAMP.exec(text) ?? [];
   return BigInt(Date.parse(`${day}T${time}${seconds}${zone}`)) * 1000n + BigInt(fraction.padEnd(6, "0"));
 }

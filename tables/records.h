@@ -1,12 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "clients/sandboxctl/input/file.h"
+#include "tables/source.h"
 
-namespace sandboxd::cli {
+namespace sandboxd {
 
 // Without the spaces around it, no-break spaces too.
 std::string_view trim_cell(std::string_view cell);
@@ -15,7 +16,9 @@ struct Record {
   // Where it starts. A quoted cell may go on over more lines.
   std::size_t line = 0;
   bool follows_blank_row = false;
-  std::vector<std::string> cells;
+  // Views of the source, or of `unescaped` for those that had a doubled quotation mark.
+  std::vector<std::string_view> cells;
+  std::vector<std::shared_ptr<const std::string>> unescaped;
 
   // How many cells are not blank, and how many there are up to the last of those.
   std::size_t filled() const;
@@ -23,11 +26,12 @@ struct Record {
 };
 
 // Splits a table as RFC 4180 does, with any delimiter and any line ends. A copy reads on by itself.
-// The file must outlive it.
+// The source must outlive it.
 class RecordReader {
  public:
-  RecordReader(const InputFile& file, char delimiter)
-      : name_(file.name), rest_(file.content), delimiter_(delimiter) {}
+  // With `counts_rows`, a line break within a cell starts no new line, as in a spreadsheet.
+  RecordReader(const Source& source, char delimiter, bool counts_rows = false)
+      : source_(&source), rest_(source.content), delimiter_(delimiter), counts_rows_(counts_rows) {}
 
   // Passes over whole lines, whatever they hold, until `line` is next.
   void skip_to_line(std::size_t line);
@@ -41,17 +45,17 @@ class RecordReader {
   char delimiter() const { return delimiter_; }
 
  private:
-  Result<> read_cell(std::string& cell);
-  Result<> read_quoted_cell(std::string_view inside, std::string& cell);
-  bool ends_cell(char byte) const { return byte == delimiter_ || byte == '\n' || byte == '\r'; }
-  std::string_view after_spaces(std::string_view text) const;
+  Result<> read_line(Record& record);
+  // For a cell that may be quoted. `at` moves to its end.
+  Result<> read_unusual_cell(const char*& at, Record& record);
   void take_line_end();
 
-  std::string_view name_;
+  const Source* source_;
   std::string_view rest_;
   char delimiter_;
+  bool counts_rows_;
   std::size_t line_ = 1;
   std::size_t last_line_ = std::string_view::npos;
 };
 
-}  // namespace sandboxd::cli
+}  // namespace sandboxd

@@ -1,13 +1,13 @@
-#include "clients/sandboxctl/input/table/layout.h"
+#include "tables/layout.h"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "base/strings.h"
-#include "clients/sandboxctl/input/table/numbers.h"
+#include "tables/numbers.h"
 
-namespace sandboxd::cli {
+namespace sandboxd {
 namespace {
 
 constexpr std::string_view kDelimiters = "\t,;|";
@@ -79,9 +79,8 @@ void find_header(Reading& reading) {
   }
 }
 
-Reading read_with(const InputFile& file, char delimiter, std::size_t first_line,
-                  const TableChoices& choices) {
-  Reading reading{RecordReader(file, delimiter)};
+Reading read_with(const Source& source, char delimiter, std::size_t first_line, const TableChoices& choices) {
+  Reading reading{RecordReader(source, delimiter, choices.counts_rows)};
   reading.reader.skip_to_line(first_line);
   if (choices.last_line) reading.reader.stop_after_line(*choices.last_line);
   // A fault only ends the sample. If this delimiter is chosen, it is met again and reported.
@@ -113,17 +112,17 @@ std::optional<char> declared_delimiter(std::string_view content) {
   return only_padding ? std::optional(line[4]) : std::nullopt;
 }
 
-Result<Reading> choose_delimiter(const InputFile& file, char usual_delimiter, const TableChoices& choices,
+Result<Reading> choose_delimiter(const Source& source, char usual_delimiter, const TableChoices& choices,
                                  const Notify& notify) {
-  const auto declared = declared_delimiter(file.content);
+  const auto declared = declared_delimiter(source.content);
   const std::size_t first_line = choices.header_line.value_or(declared ? 2 : 1);
   const auto known = choices.delimiter ? choices.delimiter : declared;
-  Reading usual = read_with(file, known.value_or(usual_delimiter), first_line, choices);
+  Reading usual = read_with(source, known.value_or(usual_delimiter), first_line, choices);
   if (known || (usual_delimiter == '\t' && usual.is_table())) return usual;
 
   std::vector<Reading> readings;
   for (const char delimiter : kDelimiters)
-    readings.push_back(read_with(file, delimiter, first_line, choices));
+    readings.push_back(read_with(source, delimiter, first_line, choices));
   std::ranges::stable_sort(readings, std::ranges::greater(), &Reading::merit);
   const Reading& best = readings[0];
   const Reading& second = readings[1];
@@ -135,51 +134,52 @@ Result<Reading> choose_delimiter(const InputFile& file, char usual_delimiter, co
   }
   if (second.is_table() && second.fit == best.fit && best.reader.delimiter() != '\t') {
     const std::string doubt =
-        text("{}:{}: both '{}' and '{}' could separate the cells", file.name, best.records[best.header].line,
+        text("{}: both '{}' and '{}' could separate the cells", source.place(best.records[best.header].line),
              best.reader.delimiter(), second.reader.delimiter());
-    if (second.width() == best.width()) return failure("{}; give --delimiter", doubt);
-    notify(text("{}; took '{}', which --delimiter changes", doubt, best.reader.delimiter()));
+    if (second.width() == best.width()) return failure("{}; give {}", doubt, source.option("delimiter"));
+    notify(
+        text("{}; took '{}', which {} changes", doubt, best.reader.delimiter(), source.option("delimiter")));
   }
   return best;
 }
 
 // A number among the names means that they are a row of data. A year may head a column of other things.
-Result<> check_header(const InputFile& file, const Reading& reading) {
+Result<> check_header(const Source& source, const Reading& reading) {
   const Record& header = reading.records[reading.header];
   if (reading.rival) {
-    return failure("{}:{}: this line or line {} could be the header; give --header-line with the right one",
-                   file.name, header.line, reading.records[*reading.rival].line);
+    return failure("{}: this line or line {} could be the header; give {} with the right one",
+                   source.place(header.line), reading.records[*reading.rival].line,
+                   source.option("header-line"));
   }
   const Record beneath =
       reading.header + 1 < reading.records.size() ? reading.records[reading.header + 1] : Record();
   for (std::size_t at = 0; at < header.cells.size(); ++at) {
-    const std::string& name = header.cells[at];
+    const std::string_view name = header.cells[at];
     if (!is_numeric(name) || (is_year(name) && at < beneath.cells.size() && !is_year(beneath.cells[at])))
       continue;
-    return failure(
-        "{}:{}: {} looks like data, not a column's name; give {}--no-header, or --header-line with the "
-        "header's line",
-        file.name, header.line, in_quotes(name), reading.header > 0 ? "--delimiter, " : "");
+    return failure("{}: {} looks like data, not a column's name; give {}{}, or {} with the header's line",
+                   source.place(header.line), in_quotes(name),
+                   reading.header > 0 ? source.option("delimiter") + ", " : "", source.option("no-header"),
+                   source.option("header-line"));
   }
   return {};
 }
 
 }  // namespace
 
-Result<RecordReader> find_table(const InputFile& file, char usual_delimiter, const TableChoices& choices,
+Result<RecordReader> find_table(const Source& source, char usual_delimiter, const TableChoices& choices,
                                 const Notify& notify) {
-  auto reading = choose_delimiter(file, usual_delimiter, choices, notify);
+  auto reading = choose_delimiter(source, usual_delimiter, choices, notify);
   RETURN_IF_FAILED(reading);
   if (reading->records.empty() || !choices.has_header || choices.header_line) return reading->reader;
-  RETURN_IF_FAILED(check_header(file, *reading));
+  RETURN_IF_FAILED(check_header(source, *reading));
   if (reading->header > 0) {
     const std::size_t line = reading->records[reading->header].line;
-    notify(
-        text("{}:{}: took this line as the header, and what is above as a title; --header-line changes that",
-             file.name, line));
+    notify(text("{}: took this line as the header, and what is above as a title; {} changes that",
+                source.place(line), source.option("header-line")));
     reading->reader.skip_to_line(line);
   }
   return reading->reader;
 }
 
-}  // namespace sandboxd::cli
+}  // namespace sandboxd

@@ -1,13 +1,12 @@
-#include "clients/sandboxctl/input/table/numbers.h"
+#include "tables/numbers.h"
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <charconv>
 
 #include "base/strings.h"
-#include "ipc/json/text.h"
 
-namespace sandboxd::cli {
+namespace sandboxd {
 namespace {
 
 // A double holds every integer of this many digits.
@@ -91,9 +90,10 @@ std::optional<std::string> read_number(std::string_view cell, DecimalMark mark) 
   if (!take(rest, "e") && !take(rest, "E")) return std::nullopt;
   const bool has_sign = take(rest, "+") || take(rest, "-");
   // Programs write 1e+05 or 1.0E5, whereas 12E3 is more likely a code.
-  if (!is_digits(rest) || !(has_sign || has_fraction) || !std::isfinite(*json_number(json)))
-    return std::nullopt;
-  return json;
+  if (!is_digits(rest) || !(has_sign || has_fraction)) return std::nullopt;
+  double value = 0;
+  const bool is_in_range = std::from_chars(json.data(), json.data() + json.size(), value).ec == std::errc();
+  return is_in_range ? std::optional(json) : std::nullopt;
 }
 
 bool is_number(std::string_view cell) {
@@ -112,4 +112,4 @@ bool is_amount(std::string_view cell) {
          is_number(cell.substr(first, cell.find_last_not_of(kDressing) - first + 1));
 }
 
-}  // namespace sandboxd::cli
+}  // namespace sandboxd

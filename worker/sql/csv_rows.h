@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tables/table.h"
+#include "worker/sql/database.h"
+
+namespace sandboxd {
+
+// Replaces the table `quoted_name` with the rows of `reader`, which go straight into DuckDB's vectors.
+Result<> store_csv(Database& database, std::string_view quoted_name, TableReader& reader);
+
+}  // namespace sandboxd
