@@ -69,7 +69,7 @@ test("a daemon with too many connections is UNAVAILABLE, and even a job with too
   await daemon.client().status();
   for (let round = 0; round < 20; round++) {
     const refused = daemon.client({ retries: 0 }).run("1", "x".repeat(round << 16), { tools: { pay() {} } });
-    await assert.rejects(refused, { code: "UNAVAILABLE", retryable: true, message: /too many connections/ });
+    await assert.rejects(refused, { code: "UNAVAILABLE", retryable: true, message: /too many connections/i });
   }
 });
 

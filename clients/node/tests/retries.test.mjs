@@ -8,6 +8,14 @@ import { failure, fakeDaemon, lineOf, listen, success, throughRelay, vacancy } f
 const BUSY = failure("QUEUE_FULL", true, true);
 const tools = { pay() {} };
 
+/** Its client is connected already, so the only timers are those between retries. */
+async function busyDaemon(t, options) {
+  const daemon = await fakeDaemon(t, ({ method }) => (method === "status" ? { ok: true } : BUSY), options);
+  await daemon.sandbox.status();
+  daemon.received.length = 0;
+  return daemon;
+}
+
 test("a retryable outcome is sent again, twice by default, whatever its code", async (t) => {
   for (const [answer, options, attempts] of [
     [BUSY, {}, 3],
@@ -22,7 +30,7 @@ test("a retryable outcome is sent again, twice by default, whatever its code", a
 });
 
 test("the waits double, with jitter, up to a longest", async (t) => {
-  const { sandbox } = await fakeDaemon(t, () => BUSY, { retries: 4, retryDelayMs: 5000 });
+  const { sandbox } = await busyDaemon(t, { retries: 4, retryDelayMs: 5000 });
   const waits = [];
   const { setTimeout } = globalThis;
   t.mock.method(globalThis, "setTimeout", (callback, wait) => (waits.push(wait), setTimeout(callback)));
@@ -33,7 +41,7 @@ test("the waits double, with jitter, up to a longest", async (t) => {
 });
 
 test("a signal ends the wait between retries", async (t) => {
-  const { sandbox, received } = await fakeDaemon(t, () => BUSY, { retryDelayMs: 1e6 });
+  const { sandbox, received } = await busyDaemon(t, { retryDelayMs: 1e6 });
   const controller = new AbortController();
   const { setTimeout } = globalThis;
   t.mock.method(globalThis, "setTimeout", (...args) => (setImmediate(() => controller.abort()), setTimeout(...args)));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { daemonFor, latch, PATIENT, startDaemon } from "./support/daemon.mjs";
+import { daemonFor, latch, overWebSocket, PATIENT, startDaemon } from "./support/daemon.mjs";
 import { throughRelay, vacancy } from "./support/stand_ins.mjs";
 
 const daemon = await startDaemon();
@@ -41,6 +41,8 @@ test("a session outlives its connection", async (t) => {
   await relayed.session(async (session) => {
     await session.run("const kept = 7");
     cut();
+    // On TCP a write succeeds until the loss is known, and a job that was written is not sent again.
+    if (overWebSocket) await relayed.status();
     assert.deepEqual([await session.run("kept"), peers.length], [7, 2]);
   });
 });
