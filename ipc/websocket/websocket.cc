@@ -100,7 +100,7 @@ struct WebSocket::Engine::State {
   asio::steady_timer first_timer{context};
 };
 
-WebSocket::Engine::Engine() : state_(std::make_unique<State>()) {}
+WebSocket::Engine::Engine() : state_(std::make_shared<State>()) {}
 
 WebSocket::Engine::~Engine() = default;
 
@@ -153,7 +153,7 @@ class WebSocket::State {
 };
 
 WebSocket::WebSocket(Engine& engine, Sink sink)
-    : state_(std::make_unique<State>(engine.state_->context, std::move(sink))) {}
+    : engine_(engine.state_), state_(std::make_unique<State>(engine.state_->context, std::move(sink))) {}
 
 WebSocket::~WebSocket() = default;
 

@@ -17,7 +17,7 @@ constexpr std::string_view kRpcSubprotocol = "sandboxd";
 // One end of a WebSocket, which does no I/O: its owner carries the bytes. Boost.Beast speaks the protocol.
 class WebSocket {
  public:
-  // What the WebSockets of one thread share. It outlives them.
+  // What the WebSockets of one thread share. Each keeps that alive.
   class Engine {
    public:
     Engine();
@@ -26,7 +26,7 @@ class WebSocket {
    private:
     friend WebSocket;
     struct State;
-    std::unique_ptr<State> state_;
+    std::shared_ptr<State> state_;
   };
 
   // From RFC 6455, section 7.4.
@@ -71,6 +71,7 @@ class WebSocket {
 
  private:
   class State;
+  std::shared_ptr<Engine::State> engine_;
   std::unique_ptr<State> state_;
 };
 

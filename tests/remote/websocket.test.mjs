@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { afterEach, test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { until } from "../support/processes.mjs";
 import { frame, OPCODES, request } from "./support/peer.mjs";
 import { bearer, FOREVER, startRemoteDaemon } from "./support/scene.mjs";
@@ -213,4 +215,19 @@ test("a daemon that stops answers the jobs that it took, and then closes with 10
   assert.equal((await outcome).value, "late");
   assert.deepEqual(await busy.closed, { code: 1001, reason: "The daemon is stopping." });
   await stopped;
+});
+
+test("a daemon exits cleanly when a WebSocket closes in its last turn", async () => {
+  const own = await startRemoteDaemon();
+  const peer = await own.connect();
+  const { pid } = await peer.call("status");
+  // So that it sees both ends at once.
+  process.kill(pid, "SIGSTOP");
+  await until(() => readFileSync(`/proc/${pid}/stat`, "utf8").includes(") T "));
+  await once(peer.socket.ref().destroy(), "close");
+  const stopped = own.stop();
+  await nextTurn();
+  process.kill(pid, "SIGCONT");
+  await stopped;
+  assert.match(own.log, /stopped\n$/);
 });

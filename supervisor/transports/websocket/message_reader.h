@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "ipc/websocket/websocket.h"
 #include "supervisor/api/document.h"
