@@ -150,6 +150,12 @@ test("git clones, pushes, fetches and pulls, with a secret that it never sees", 
   );
   match(bash("cd a.git; git fsck --strict; git log -1 --format=%s main"), /^Merge branch 'main' of http/);
   equal(await run("cd ../one; git pull -q; ls"), "b\nc\nd\ne\nf\nrun\n");
+
+  bash("cd work; git pull -q ../a.git main; git commit -q --allow-empty -m sixth; git push -q ../a.git main");
+  equal(
+    await run("cd ../a; echo 7 > f; git commit -qam seventh; git pull -q --rebase; git log -2 --format=%s"),
+    "seventh\nsixth\n",
+  );
 });
 
 test("the example clones, counts and draws in one session", async () => {

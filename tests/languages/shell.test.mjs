@@ -1,5 +1,5 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { startDaemon } from "../support/daemon.mjs";
@@ -24,9 +24,24 @@ function checkRepository(files) {
 // Later versions of git reword their advice.
 const withoutAdvice = (text) => text.replace(/^ {2}\(use "git .*\n/gm, "");
 
-for (const [name, code] of scriptsIn("shell.txt")) {
-  const skip = /\bjq\b/.test(code) && runNative("jq", ["--version"]).error && "jq is not installed";
-  test(`prints what bash does: ${name}`, { skip }, async () => {
+const missing = ["bc", "envsubst", "column", "jq", "patch", "strings", "xxd"].filter(
+  (name) => runNative(name, ["--version"]).error,
+);
+
+function whyNotJudged(code) {
+  const name = missing.find((each) => new RegExp(`\\b${each}\\b`).test(code));
+  return name && `${name} is not installed`;
+}
+
+const [, fixture, ...oneLiners] = readFileSync(join(import.meta.dirname, "scripts/one_liners.txt"), "utf8")
+  .trim()
+  .split("\n");
+
+for (const [name, code] of [
+  ...scriptsIn("shell.txt"),
+  ...oneLiners.map((line) => [line.slice(0, 60), `${fixture}\n${line}`]),
+]) {
+  test(`prints what bash does: ${name}`, { skip: whyNotJudged(code) }, async () => {
     const native = runNative("bash", ["-c", code]);
     const usesGit = name.startsWith("git:");
     const { value, files } = await execute(code, { env: GIT_ENV, collect: usesGit ? [".git"] : undefined });
@@ -94,6 +109,19 @@ test("a session keeps its directory, variables and functions, but not its option
   equal(await outputOf("false; pwd; bash -c 'echo $A'; f; echo \"[$JOB]\"", { session }), "/d\n1\nf\n[]\n");
 });
 
+test("a command refuses an option that it lacks, and lists those that it has", async () => {
+  for (const command of ["ls -i", "sed -z p", "sort -R", "grep -b a", "cp -l a b", "date -s 0"]) {
+    const { exitCode, stderr } = await valueOf(command);
+    equal(exitCode, 2, command);
+    match(stderr, /is not supported\nhint: \w+ takes -/);
+  }
+});
+
+test("a patch that does not apply changes no file", async () => {
+  const patch = "--- a\n+++ a\n@@ -1 +1 @@\n-1\n+2\n--- b\n+++ b\n@@ -1 +1 @@\n-other\n+2\n";
+  equal(await outputOf("patch; echo $?; cat a b", { data: patch, files: { a: "1\n", b: "1\n" } }), "1\n1\n1\n");
+});
+
 test("git needs no identity, and refuses what it does not support", async () => {
   const start = "git init -q && echo hi > a && git add . && git commit -qm first && ";
   equal(await outputOf(`${start}git log -3 --format='%s %an'`), "first sandbox\n");
@@ -101,7 +129,10 @@ test("git needs no identity, and refuses what it does not support", async () => 
     ["git log --follow a", 129, /--follow is not supported/],
     ["git commit -S -m x", 129, /-S is not supported/],
     ["git log --format=%G?", 128, /%G is not supported/],
-    ["git rebase main", 1, /'rebase' is not supported/],
+    ["git bisect start", 1, /'bisect' is not supported/],
+    ["git rebase -i HEAD", 129, /-i is not supported/],
+    ["git stash branch b", 1, /'stash branch' is not supported/],
+    ["printf -- '--- /dev/null\\n+++ b/.git/x\\n@@ -0,0 +1 @@\\n+a\\n' | git apply", 1, /invalid path/],
     ["git branch ../../x", 128, /not a valid branch name/],
     ["git clone git@example.test:a.git b", 128, /only http and https/],
   ]) {

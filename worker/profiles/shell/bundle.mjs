@@ -5,6 +5,9 @@ import { CORRECTIONS } from "./corrections.mjs";
 const LEFT_OUT =
   /^(?:guarded-fetch|run|node-liblzma|@mongodb-js\/zstd|sql\.js|\.\/chunks\/(?:python3|sqlite3|js-exec)-.*)$/;
 
+const BYTE_BY_BYTE =
+  /(,|let )\w="";for\(let \w=0;\w<(\w)\.length;\w\+\+\)\w\+=String\.fromCharCode\(\2\[\w\]\);return \w(?=\})/g;
+
 /** @type {import("esbuild").Plugin} */
 const justBash = {
   name: "just-bash",
@@ -18,6 +21,11 @@ const justBash = {
         contents = contents.replace(correction[0], () => correction[1]);
         unused.delete(correction);
       }
+      // Bytes become a string one at a time, which takes about thirty bytes of memory for each.
+      contents = contents.replace(
+        BYTE_BY_BYTE,
+        (_, keyword, bytes) => `${keyword === "," ? ";" : ""}return Buffer.from(${bytes}).toString("latin1")`,
+      );
       if (path.endsWith("bundle/index.js")) {
         // For interpreter.js.
         const name = /new ([\w$]+)\([\w$]+,[\w$]+\)\.executeScript\(/.exec(contents)?.[1];

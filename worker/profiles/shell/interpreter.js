@@ -11,6 +11,7 @@ const { executeCommand, executePipeline, executeScript, executeStatement, runCom
 
 /** Commands that run a script and pass its output on as it is. */
 const RUNS_SCRIPT = /^(?:bash|sh|eval|source|\.)$|\//;
+const SCRATCH = "__elements";
 const SHARES_SHELL = /^(?:eval|source|\.)$/;
 
 /** One job's run. */
@@ -19,12 +20,16 @@ export class Run {
   state;
   /** How many pipes, substitutions and redirections lie between the running command and the job's output. */
   captures = 0;
+  /** Whether the running command's standard error goes where its standard output does, as within `{ ...; } 2>&1`. */
+  mergesStreams = false;
   /** The job's output so far. */
   output = { stdout: "", stderr: "" };
   /** @type {string | undefined} the command that is about to run a script */
   scriptRunner = "bash";
   /** @type {Map<string, string>} the handlers of the running shell, by condition */
   traps = new Map();
+  /** @type {Map<string, unknown>} by `export -f` */
+  exportedFunctions = new Map();
 
   /**
    * @param {(fd: 1 | 2, text: string) => void} write
@@ -46,15 +51,22 @@ export const beginRun = (next) => (run = next);
  * @template T
  * @param {boolean} isCaptured
  * @param {() => Promise<T>} action
+ * @param {boolean} [mergesStreams] for one that is captured
  */
-async function capturing(isCaptured, action) {
+async function capturing(isCaptured, action, mergesStreams = false) {
+  const merged = run.mergesStreams;
   run.captures += Number(isCaptured);
+  if (isCaptured) run.mergesStreams = mergesStreams;
   try {
     return await action();
   } finally {
     run.captures -= Number(isCaptured);
+    run.mergesStreams = merged;
   }
 }
+
+/** @type {(code: string) => any} */
+const firstCommandOf = (code) => library.parse(code).statements[0].pipelines[0].commands[0];
 
 /** @type {(result: Result) => Result} */
 const asText = (result) =>
@@ -72,7 +84,13 @@ const forPipe = (result) =>
 prototype.executePipeline = async function (pipeline) {
   for (const command of pipeline.commands.slice(0, -1)) command.isPiped = true;
   const before = { stdout: run.output.stdout.length, stderr: run.output.stderr.length };
-  const result = asText(await executePipeline.call(this, pipeline));
+  // `set -e` does not hold within a command whose status is tested, such as `check || usage`.
+  const { state } = this.ctx;
+  const { inCondition } = state;
+  state.inCondition ||= pipeline.isTested || pipeline.negated;
+  const result = asText(await executePipeline.call(this, pipeline).finally(() => (state.inCondition = inCondition)));
+  if (run.mergesStreams && result.stderr)
+    return { ...result, stdout: result.stdout + result.stderr, stderr: "", internalOutputAccounting: undefined };
   if (run.captures > 0) return result;
   for (const [fd, name] of /** @type {const} */ ([
     [1, "stdout"],
@@ -86,12 +104,44 @@ prototype.executePipeline = async function (pipeline) {
   return result;
 };
 
+/**
+ * In `local list=(*.txt "$@" $(ls))` just-bash expands nothing into elements, as it does in an ordinary assignment.
+ * So such an assignment makes each array, the command declares it empty, and then it is filled.
+ * @type {(interpreter: any, command: any, rest: unknown[]) => Promise<Result>}
+ */
+async function declareArrays(interpreter, command, rest) {
+  const { state } = interpreter.ctx;
+  const isAssociative = command.args.some((/** @type {any} */ { parts }) => /^-\w*A/.test(parts[0]?.value));
+  const arrays = new Map();
+  const args = [];
+  for (const word of command.args) {
+    args.push(word.array ? firstCommandOf(`local ${word.array.name}=()`).args[0] : word);
+    if (!word.array) continue;
+    const assignment = firstCommandOf(`${SCRATCH}=()`);
+    assignment.assignments[0].array = word.array.elements;
+    if (isAssociative) (state.associativeArrays ??= new Set()).add(SCRATCH);
+    await executeCommand.call(interpreter, assignment, "");
+    arrays.set(word.array.name, state.arrays?.get(SCRATCH));
+    for (const table of [state.arrays, state.associativeArrays]) table?.delete(SCRATCH);
+  }
+  const result = await executeCommand.call(interpreter, { ...command, args }, ...rest);
+  for (const [name, array] of result.exitCode === 0 ? arrays : []) if (array) state.arrays.set(name, array);
+  return result;
+}
+
 /** @type {(this: any, command: any, ...rest: unknown[]) => Promise<Result>} */
 prototype.executeCommand = async function (command, ...rest) {
-  const isRedirected = command.redirections?.some((/** @type {any} */ { operator }) => operator.includes(">"));
+  const last = command.redirections?.findLast((/** @type {any} */ { operator }) => operator.includes(">"));
+  const merges =
+    last?.operator.startsWith("&>") || (last?.operator === ">&" && last.fd === 2 && last.target.parts[0].value === "1");
   try {
-    const result = await capturing(Boolean(command.isPiped || isRedirected), () =>
-      executeCommand.call(this, command, ...rest),
+    const result = await capturing(
+      Boolean(command.isPiped || last),
+      () =>
+        command.args?.some((/** @type {any} */ { array }) => array)
+          ? declareArrays(this, command, rest)
+          : executeCommand.call(this, command, ...rest),
+      merges,
     );
     return command.isPiped ? forPipe(result) : result;
   } catch (/** @type {any} */ error) {
@@ -130,6 +180,7 @@ async function runTrap(interpreter, condition, outcome) {
 /** @param {any} statement */
 prototype.executeStatement = async function (statement) {
   const { state } = this.ctx;
+  for (const pipeline of statement.pipelines.slice(0, -1)) pipeline.isTested = true;
   const mayTrap =
     run.traps.has("ERR") &&
     !state.inCondition &&
@@ -160,6 +211,10 @@ prototype.executeScript = async function (script) {
   if (!scriptRunner || SHARES_SHELL.test(scriptRunner))
     return capturing(!scriptRunner, () => executeScript.call(this, script));
 
+  const { state } = this.ctx;
+  state.sourceStack = [state.env.get("0") ?? "bash"];
+  state.startTime = Date.now();
+  for (const [name, definition] of run.exportedFunctions) state.functions.set(name, definition);
   run.traps = new Map();
   try {
     const result = await executeScript.call(this, script).catch(async (/** @type {any} */ thrown) => {
@@ -193,6 +248,14 @@ function trap(words) {
     if (handler === "-" || conditions.length === 0) run.traps.delete(name);
     else run.traps.set(name, handler);
   }
+  return { stdout: "", stderr: "", exitCode: 0 };
+}
+
+/** @type {(state: any, names: string[]) => Result} */
+function exportFunctions({ functions }, names) {
+  const missing = names.find((name) => !functions.has(name));
+  if (missing) return { stdout: "", stderr: `bash: export: ${missing}: not a function\n`, exitCode: 1 };
+  for (const name of names) run.exportedFunctions.set(name, functions.get(name));
   return { stdout: "", stderr: "", exitCode: 0 };
 }
 
@@ -235,12 +298,19 @@ function withStreams(result) {
 
 /** @type {(this: any, name: string, words: string[], ...rest: unknown[]) => Promise<Result>} */
 prototype.runCommand = async function (name, words, ...rest) {
+  const { state } = this.ctx;
   if (name === "trap") return trap(words);
+  if (name === "export" && words[0] === "-f") return exportFunctions(state, words.slice(1));
+  const { sourceStack = [] } = state;
+  if (name === "source" || name === ".") state.sourceStack = [words[0], ...sourceStack];
   run.scriptRunner = RUNS_SCRIPT.test(name) ? name : undefined;
   if (words.includes("/dev/stdin"))
     run.streams.set("/dev/stdin", Buffer.from(`${rest[1] || this.ctx.state.groupStdin || ""}`, "latin1"));
   const result = withStreams(
-    await runCommand.call(this, name, words, ...rest).finally(() => (run.scriptRunner = undefined)),
+    await runCommand.call(this, name, words, ...rest).finally(() => {
+      run.scriptRunner = undefined;
+      state.sourceStack = sourceStack;
+    }),
   );
   if (/^(?:read|mapfile|readarray)$/.test(name)) decodeVariables(this.ctx.state, [...words, "REPLY", "MAPFILE"]);
   if (result.exitCode !== 127 || !result.stderr.startsWith(`bash: ${name}: command not`)) return result;

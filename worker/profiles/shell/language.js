@@ -1,7 +1,7 @@
 // The shell, as a language of the worker.
 
 import { Bash, getCommandNames, parse } from "just-bash";
-import { commands } from "./commands.js";
+import { commands } from "./commands/index.js";
 import { Files } from "./files.js";
 import { gitCommand } from "./git/index.js";
 import { beginRun, Run } from "./interpreter.js";

@@ -49,3 +49,10 @@ export function readOptions(words, known) {
   }
   return options;
 }
+
+/** @param {string} known as readOptions takes them */
+export const listOptions = (known) =>
+  known
+    .match(/[\w-]+/g)
+    ?.map((name) => (name.length > 1 ? `--${name}` : `-${name}`))
+    .join(", ") ?? "no options";

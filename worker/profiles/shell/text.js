@@ -8,7 +8,11 @@ const ESCAPED_BYTES = /([\udc80-\udcff]+)/u;
 /** @param {string} latin1 one character for each byte */
 export function bytesToText(latin1) {
   const bytes = Buffer.from(latin1, "latin1");
-  if (isUtf8(bytes)) return bytes.toString();
+  return isUtf8(bytes) ? bytes.toString() : asEscapedBytes(bytes);
+}
+
+/** @param {Uint8Array} bytes */
+export function asEscapedBytes(bytes) {
   const units = Uint16Array.from(bytes, (byte) => (byte < 0x80 ? byte : 0xdc00 + byte));
   return Buffer.from(units.buffer).toString("utf16le");
 }

@@ -5,7 +5,7 @@ import { UsageError } from "../options.js";
 import { compare } from "./changes.js";
 import { messageIn } from "./commit.js";
 import { identify } from "./people.js";
-import { Failure, plural, short, subjectOf } from "./repository.js";
+import { byBytes, Failure, plural, short, subjectOf } from "./repository.js";
 import { moveWorkingTree, readIndex, readTree, readWorkingTree, writeIndex } from "./snapshots.js";
 import { forgetMerge, restorePaths, sideIn } from "./staging.js";
 import { describeTracking } from "./status.js";
@@ -78,7 +78,9 @@ async function renameBranch(repository, from, to, force) {
 }
 
 /** @type {Command["run"]} */
-async function listBranches(repository, { flags, operands }) {
+async function listBranches(repository, { flags, values, operands }) {
+  if (flags.format && values.format !== "%(refname:short)") throw new UsageError("the only format is %(refname:short)");
+  const contained = values.contains && (await repository.resolveCommit(values.contains)).oid;
   const [current, head] = [repository.branch(), await repository.head()];
   const rows = current || flags.remotes ? [] : [{ name: `(HEAD detached at ${short(head ?? "")})`, ref: "HEAD" }];
   for (const kind of flags.all ? ["heads", "remotes"] : [flags.remotes ? "remotes" : "heads"]) {
@@ -91,6 +93,11 @@ async function listBranches(repository, { flags, operands }) {
   for (const { name, ref } of rows) {
     const { oid, message } = await repository.resolveCommit(ref);
     if (merged && merged.has(oid) !== Boolean(flags.merged)) continue;
+    if (contained && !(await repository.ancestors(oid)).has(contained)) continue;
+    if (flags.format) {
+      repository.print(name.replace(/^remotes\//, ""));
+      continue;
+    }
     const target = /^ref: refs\/remotes\/(.*)/.exec(repository.readState(ref) ?? "")?.[1];
     const text = target
       ? `${name} -> ${target}`
@@ -104,7 +111,7 @@ async function listBranches(repository, { flags, operands }) {
 /** @type {Command} */
 export const branch = {
   options:
-    "a,all r,remotes v,verbose l,list d,delete D m,move M f,force q,quiet show-current merged no-merged u,set-upstream-to=",
+    "a,all r,remotes v,verbose l,list d,delete D m,move M f,force q,quiet show-current merged no-merged contains= format= u,set-upstream-to=",
   async run(repository, options) {
     const { flags, values, operands } = options;
     const [current, upstream] = [repository.branch(), values["set-upstream-to"]];
@@ -137,9 +144,18 @@ export const branch = {
   },
 };
 
+/** @type {(names: string[], order?: string) => string[]} as --sort asks */
+function sorted(names, order = "refname") {
+  const [whole, isReversed, isByVersion] = /^(-?)(v:|version:)?refname$/.exec(order) ?? [];
+  if (!whole) throw new UsageError("--sort takes only refname or version:refname");
+  const rankOf = (/** @type {string} */ name) =>
+    isByVersion ? name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) : name;
+  return names.sort((a, b) => byBytes(rankOf(a), rankOf(b)) * (isReversed ? -1 : 1));
+}
+
 /** @type {Command} */
 export const tag = {
-  options: "a,annotate m,message= F,file= d,delete l,list f,force n",
+  options: "a,annotate m,message= F,file= d,delete l,list f,force n sort=",
   async run(repository, options) {
     const { flags, operands } = options;
     if (flags.delete) {
@@ -150,7 +166,7 @@ export const tag = {
         repository.print(`Deleted tag '${name}' (was ${short(oid)})`);
       }
     } else if (operands.length === 0 || flags.list || flags.n) {
-      for (const name of (await repository.listRefs("tags")).filter(globs(operands))) {
+      for (const name of sorted((await repository.listRefs("tags")).filter(globs(operands)), options.values.sort)) {
         const read =
           flags.n && (await git.readObject({ ...repository.at, oid: await repository.resolve(`refs/tags/${name}`) }));
         repository.print(read ? `${name.padEnd(15)} ${subjectOf(/** @type {any} */ (read.object).message)}` : name);

@@ -1,6 +1,6 @@
-// What differs between two snapshots, and between two texts.
+// What differs between two snapshots.
 
-import { diffArrays } from "diff";
+import { linesOf } from "../line_diff.js";
 import { byBytes } from "./repository.js";
 import { contentOf, isSame, pathsIn } from "./snapshots.js";
 
@@ -8,15 +8,10 @@ import { contentOf, isSame, pathsIn } from "./snapshots.js";
  * @import { Repository } from "./repository.js"
  * @import { Entry, Snapshot } from "./snapshots.js"
  * @typedef {{ kind: "A" | "D" | "M" | "R", path: string, oldPath: string, before?: Entry, after?: Entry, similarity?: number }} Change
- * @typedef {{ oldStart: number, oldEnd: number, newStart: number, newEnd: number }} Edit lines that give way to others
  */
 
 /** More pairs than this are renames only if they are identical. */
 const MOST_COMPARED = 2500;
-
-/** Each character is a byte, so that text in any encoding passes through. */
-export const linesOf = (/** @type {Buffer} */ content) => content.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
-export const isBinary = (/** @type {Buffer} */ content) => content.subarray(0, 8000).includes(0);
 
 /** @type {(before: Buffer, after: Buffer) => number} the percentage of bytes in lines that both have */
 function similarityOf(before, after) {
@@ -69,20 +64,4 @@ export async function compare(repository, from, to, matches = () => true, findsR
       after: to.get(path),
     }));
   return findsRenames ? pairRenames(repository, changes) : changes;
-}
-
-/** @type {(before: string[], after: string[]) => Edit[]} */
-export function editsBetween(before, after) {
-  /** @type {Edit[]} */
-  const edits = [];
-  let [oldAt, newAt] = [0, 0];
-  for (const { added, removed, count } of diffArrays(before, after)) {
-    const last = edits.at(-1);
-    if ((added || removed) && !(last?.oldEnd === oldAt && last.newEnd === newAt))
-      edits.push({ oldStart: oldAt, oldEnd: oldAt, newStart: newAt, newEnd: newAt });
-    if (!added) oldAt += count;
-    if (!removed) newAt += count;
-    if (added || removed) Object.assign(edits[edits.length - 1], { oldEnd: oldAt, newEnd: newAt });
-  }
-  return edits;
 }

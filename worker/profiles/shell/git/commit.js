@@ -35,11 +35,10 @@ export function messageIn(repository, { values: { file }, lists }) {
 }
 
 /**
- * Stores a commit, and moves HEAD to it.
  * @param {Repository} repository
  * @param {{ tree: string, parent: string[], message: string, author?: import("./people.js").Person }} parts
  */
-export async function record(repository, { tree, parent, message, author }) {
+export async function storeCommit(repository, { tree, parent, message, author }) {
   const committer = await identify(repository, "COMMITTER");
   const commit = {
     tree,
@@ -48,7 +47,12 @@ export async function record(repository, { tree, parent, message, author }) {
     committer,
     author: author ?? (await identify(repository, "AUTHOR")),
   };
-  const oid = await git.writeCommit({ ...repository.at, commit });
+  return git.writeCommit({ ...repository.at, commit });
+}
+
+/** Stores a commit, and moves HEAD to it. @type {typeof storeCommit} */
+export async function record(repository, parts) {
+  const oid = await storeCommit(repository, parts);
   await repository.advance(oid);
   forgetMerge(repository);
   return oid;
@@ -64,6 +68,18 @@ async function authorIn(repository, { values }, kept) {
     ...(name && { name, email }),
     ...(values.date && parseDate(values.date)),
   };
+}
+
+/** @type {(repository: Repository, oid: string, changes: import("./changes.js").Change[], showsDate: boolean, isRoot?: boolean) => Promise<void>} */
+export async function printSummary(repository, oid, changes, showsDate, isRoot = false) {
+  const { author, committer, message, parent } = await repository.commit(oid);
+  repository.print(
+    `[${repository.branch() ?? "detached HEAD"}${isRoot ? " (root-commit)" : ""} ${short(oid)}] ${subjectOf(message)}`,
+  );
+  if (author.name !== committer.name || author.email !== committer.email)
+    repository.print(` Author: ${author.name} <${author.email}>`);
+  if (showsDate) repository.print(` Date: ${formatDate(author)}`);
+  if (parent.length < 2) await printChanges(repository, changes, { flags: { shortstat: true, summary: true } });
 }
 
 /** @type {Command} */
@@ -102,7 +118,10 @@ export const commit = {
     if (!message)
       throw new Failure("Aborting commit due to empty commit message.\nhint: There is no editor. Use -m or -F.", 1);
 
-    const author = await authorIn(repository, options, amended?.author);
+    const stopped = repository.sequence();
+    const picked =
+      stopped?.command === "cherry-pick" && !stopped.isBetween ? await repository.commit(stopped.todo[0]) : undefined;
+    const author = await authorIn(repository, options, (amended ?? picked)?.author);
     const oid = await record(repository, {
       tree: await writeTree(repository, committed.files),
       parent,
@@ -110,15 +129,9 @@ export const commit = {
       author,
     });
     writeIndex(repository, index);
-    if (flags.quiet) return 0;
-    repository.print(
-      `[${repository.branch() ?? "detached HEAD"}${head ? "" : " (root-commit)"} ${short(oid)}] ${subjectOf(message)}`,
-    );
-    const { committer } = await repository.commit(oid);
-    if (author.name !== committer.name || author.email !== committer.email)
-      repository.print(` Author: ${author.name} <${author.email}>`);
-    if (amended || flags.date) repository.print(` Date: ${formatDate(author)}`);
-    if (parent.length < 2) await printChanges(repository, changes, { flags: { shortstat: true, summary: true } });
+    // A commit ends a cherry-pick or a revert that has nothing more to do.
+    if (stopped?.command !== "rebase" && stopped?.todo.length === 1) repository.writeState("SEQUENCE");
+    if (!flags.quiet) await printSummary(repository, oid, changes, Boolean(amended || picked || flags.date), !head);
     return 0;
   },
 };

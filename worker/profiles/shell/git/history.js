@@ -16,8 +16,8 @@ import { contentOf, matcherFor, readIndex, readTree, readWorkingTree } from "./s
  * @import { Command, Commit, Repository } from "./repository.js"
  */
 
-const WALK_OPTIONS =
-  "n,max-count= skip= all reverse author= grep= i,regexp-ignore-case after,since= before,until= merges no-merges first-parent";
+export const WALK_OPTIONS =
+  "n,max-count= skip= all reverse author= grep= i,regexp-ignore-case after,since= before,until= merges no-merges first-parent S=";
 
 /** @type {(repository: Repository, options: Options) => Promise<{ revisions: string[], paths: string[] }>} */
 async function revisionsAndPaths(repository, options) {
@@ -47,8 +47,17 @@ const changesIn = async (repository, commit, paths, { flags }, parent = commit.p
     !flags["no-renames"],
   );
 
+/** For -S. @type {(repository: Repository, commit: Commit, paths: string[], options: Options) => Promise<boolean>} */
+async function changesCountOf(repository, commit, paths, options) {
+  const countIn = async (/** @type {import("./snapshots.js").Entry | undefined} */ entry) =>
+    (await contentOf(repository, entry)).toString().split(options.values.S ?? "").length;
+  for (const { before, after } of commit.parent.length > 1 ? [] : await changesIn(repository, commit, paths, options))
+    if ((await countIn(before)) !== (await countIn(after))) return true;
+  return false;
+}
+
 /** @type {(repository: Repository, options: Options) => Promise<{ commits: Commit[], paths: string[] }>} */
-async function selectCommits(repository, options) {
+export async function selectCommits(repository, options) {
   const { flags, values, lists } = options;
   const { revisions, paths } = await revisionsAndPaths(repository, options);
   if (flags.all) revisions.push(...(await repository.listRefs("")).map((name) => `refs/${name}`));
@@ -96,6 +105,7 @@ async function selectCommits(repository, options) {
     if (flags[parent.length > 1 ? "no-merges" : "merges"] || committer.timestamp < since || committer.timestamp > until)
       continue;
     if (!matches(lists.author, `${author.name} <${author.email}>`) || !matches(lists.grep, message)) continue;
+    if (values.S && !(await changesCountOf(repository, commit, paths, options))) continue;
     if (paths.length === 0 || (await touchesPaths(commit))) commits.push(commit);
   }
   commits.splice(0, skip);
@@ -120,13 +130,14 @@ export const log = {
       const isLine = commits.every(
         ({ parent }, at) => parent.length < 2 && (at + 1 === commits.length || parent[0] === commits[at + 1].oid),
       );
-      if (!isLine || !options.flags.oneline || choosesFormat(options.flags))
-        throw new UsageError("--graph is supported only with --oneline, for a history without forks");
+      const format = options.values.format ?? options.values.pretty;
+      const isOneLine = format ? /^oneline$|%/.test(format) && !/%[nbB]|\n/.test(format) : options.flags.oneline;
+      if (!isLine || !isOneLine || choosesFormat(options.flags))
+        throw new UsageError("--graph is supported only with one line to a commit, for a history without forks");
     }
     const printer = await commitPrinter(repository, options);
     for (const commit of commits) {
-      if (options.flags.graph) repository.write("* ");
-      printer.print(commit);
+      printer.print(commit, options.flags.graph ? "* " : "");
       if (choosesFormat(options.flags) && commit.parent.length < 2)
         await printChangesIn(repository, commit, paths, options, printer.beforeChanges);
     }

@@ -1,4 +1,5 @@
-import { compare, editsBetween, isBinary, linesOf } from "./changes.js";
+import { editsBetween, isBinary, linesOf } from "../line_diff.js";
+import { compare } from "./changes.js";
 import { messageIn, record } from "./commit.js";
 import { printChanges } from "./patch.js";
 import { Failure, short } from "./repository.js";
@@ -20,6 +21,7 @@ import { UsageError } from "../options.js";
  * @import { Options } from "../options.js"
  * @import { Command, Repository } from "./repository.js"
  * @import { Entry, Index, Snapshot } from "./snapshots.js"
+ * @typedef {Index & { notes: string[] }} Merged `files` is for the working tree
  */
 
 export const MERGE_OPTIONS =
@@ -28,10 +30,10 @@ export const MERGE_OPTIONS =
 /**
  * @param {string[]} base
  * @param {string[][]} sides ours and theirs
- * @param {string} label of theirs
+ * @param {string[]} labels of the sides
  * @param {string} [favoured] "ours" or "theirs"
  */
-function mergeLines(base, sides, label, favoured) {
+function mergeLines(base, sides, labels, favoured) {
   const edits = sides
     .flatMap((lines, side) => editsBetween(base, lines).map((edit) => ({ ...edit, side })))
     .sort((a, b) => a.oldStart - b.oldStart);
@@ -60,7 +62,8 @@ function mergeLines(base, sides, label, favoured) {
     for (; ours.length > 0 && ours[0] === theirs[0]; theirs.shift()) text += ours.shift();
     for (; ours.length > 0 && ours.at(-1) === theirs.at(-1); theirs.pop()) after = ours.pop() + after;
     const whole = (/** @type {string[]} */ lines) => lines.join("").replace(/[^\n]$/, "$&\n");
-    text += `<<<<<<< HEAD\n${whole(ours)}=======\n${whole(theirs)}>>>>>>> ${Buffer.from(label).toString("latin1")}\n${after}`;
+    const [own, other] = labels.map((label) => Buffer.from(label).toString("latin1"));
+    text += `<<<<<<< ${own}\n${whole(ours)}=======\n${whole(theirs)}>>>>>>> ${other}\n${after}`;
     isClean = false;
   }
   return { content: Buffer.from(text + base.slice(at).join(""), "latin1"), isClean };
@@ -80,8 +83,15 @@ async function followRenames(repository, base, renamer, other) {
   }
 }
 
-/** @type {(repository: Repository, trees: Snapshot[], label: string, favoured?: string) => Promise<Index & { notes: string[] }>} `files` is for the working tree */
-async function mergeTrees(repository, trees, label, favoured) {
+/**
+ * @param {Repository} repository
+ * @param {Snapshot[]} snapshots the base, ours and theirs
+ * @param {string[]} labels of ours and theirs
+ * @param {string} [favoured] "ours" or "theirs"
+ * @returns {Promise<Merged>}
+ */
+export async function mergeTrees(repository, snapshots, labels, favoured) {
+  const trees = snapshots.map((snapshot) => new Map(snapshot));
   await followRenames(repository, trees[0], trees[1], trees[2]);
   await followRenames(repository, trees[0], trees[2], trees[1]);
   const merged = { files: new Map(), conflicts: new Map(), notes: /** @type {string[]} */ ([]) };
@@ -94,14 +104,14 @@ async function mergeTrees(repository, trees, label, favoured) {
       // One side settles it.
     } else if (!ours || !theirs) {
       entry = ours ?? theirs;
-      const [deleter, keeper] = ours ? [label, "HEAD"] : ["HEAD", label];
+      const [deleter, keeper] = ours ? labels.toReversed() : labels;
       conflict = `(modify/delete): ${path} deleted in ${deleter} and modified in ${keeper}.  Version ${keeper} of ${path} left in tree.`;
     } else {
       const contents = await Promise.all(stages.map((each) => contentOf(repository, each)));
       const [old, ...sides] = contents.map(linesOf);
       const { content, isClean } = contents.some(isBinary)
         ? { content: contents[favoured === "theirs" ? 2 : 1], isClean: Boolean(favoured) }
-        : mergeLines(old, sides, label, favoured);
+        : mergeLines(old, sides, labels, favoured);
       entry = entryFor(content, ours.mode === base?.mode ? theirs.mode : ours.mode);
       merged.notes.push(`Auto-merging ${path}`);
       if (!isClean) conflict = `(${base ? "content" : "add/add"}): Merge conflict in ${path}`;
@@ -118,6 +128,23 @@ async function mergeTrees(repository, trees, label, favoured) {
       `fatal: one side has a file where the other has the folder of ${clash}. Rename one of them first.`,
     );
   return merged;
+}
+
+/** Writes a merge to the working tree and the index. @type {(repository: Repository, index: Index, ours: Snapshot, merged: Merged) => Promise<void>} */
+export async function mergeIntoIndex(repository, index, ours, merged) {
+  await moveWorkingTree(repository, index, ours, merged.files, "merge");
+  for (const [path, stages] of merged.conflicts) {
+    index.files.delete(path);
+    index.conflicts.set(path, stages);
+  }
+  writeIndex(repository, index);
+  merged.notes.forEach(merged.conflicts.size > 0 ? repository.print : repository.report);
+}
+
+/** @param {Options} options */
+export function favouredIn({ values: { "strategy-option": side } }) {
+  if (side && side !== "ours" && side !== "theirs") throw new UsageError("-X takes only ours or theirs");
+  return side;
 }
 
 /** @type {(repository: Repository, label: string) => Promise<string>} */
@@ -140,8 +167,7 @@ async function describeSource(repository, label) {
  */
 export async function mergeRevision(repository, label, options, source) {
   const { flags } = options;
-  const favoured = options.values["strategy-option"];
-  if (favoured && favoured !== "ours" && favoured !== "theirs") throw new UsageError("-X takes only ours or theirs");
+  const favoured = favouredIn(options);
   if (repository.readState("MERGE_HEAD"))
     throw new Failure(
       "fatal: You have not concluded your merge (MERGE_HEAD exists).\nPlease, commit your changes before you merge.",
@@ -166,15 +192,9 @@ export async function mergeRevision(repository, label, options, source) {
     );
   const merged = isForward
     ? { files: theirs, conflicts: new Map(), notes: [] }
-    : await mergeTrees(repository, [await readTree(repository, base), new Map(ours), theirs], label, favoured);
-  await moveWorkingTree(repository, index, ours, merged.files, "merge");
-  for (const [path, stages] of merged.conflicts) {
-    index.files.delete(path);
-    index.conflicts.set(path, stages);
-  }
-  writeIndex(repository, index);
+    : await mergeTrees(repository, [await readTree(repository, base), ours, theirs], ["HEAD", label], favoured);
+  await mergeIntoIndex(repository, index, ours, merged);
   if (head) repository.writeState("ORIG_HEAD", `${head}\n`);
-  merged.notes.forEach(repository.print);
 
   const branch = repository.branch() ?? "HEAD";
   const message =
@@ -203,8 +223,7 @@ export async function mergeRevision(repository, label, options, source) {
 }
 
 /** Takes back what the merge staged, and keeps changes to other files. @param {Repository} repository */
-async function abort(repository) {
-  if (!repository.readState("MERGE_HEAD")) throw new Failure("fatal: There is no merge to abort (MERGE_HEAD missing).");
+export async function abandonMerge(repository) {
   const [index, tree] = [readIndex(repository), await readTree(repository, await repository.head())];
   const untouched = [...index.files].filter(([path, entry]) => isSame(entry, tree.get(path)));
   for (const [path] of untouched) for (const snapshot of [index.files, tree]) snapshot.delete(path);
@@ -217,7 +236,9 @@ async function abort(repository) {
 export const merge = {
   options: `${MERGE_OPTIONS} m,message= abort`,
   async run(repository, options) {
-    if (options.flags.abort) return abort(repository);
+    if (options.flags.abort && !repository.readState("MERGE_HEAD"))
+      throw new Failure("fatal: There is no merge to abort (MERGE_HEAD missing).");
+    if (options.flags.abort) return abandonMerge(repository);
     if (options.operands.length > 1) throw new UsageError("only one branch can be merged at a time");
     const label = options.operands[0] ?? (await repository.upstreamOf(repository.branch()))?.name;
     if (!label) throw new Failure("fatal: No remote for the current branch.");

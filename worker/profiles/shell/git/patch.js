@@ -1,16 +1,18 @@
 // The ways in which git prints changes.
 
-import { editsBetween, isBinary, linesOf } from "./changes.js";
+import { editsBetween, hunks, isBinary, linesOf } from "../line_diff.js";
+import { UsageError } from "../options.js";
 import { plural, short } from "./repository.js";
 import { contentOf } from "./snapshots.js";
 
 /**
- * @import { Change, Edit } from "./changes.js"
+ * @import { Edit } from "../line_diff.js"
+ * @import { Change } from "./changes.js"
  * @import { Repository } from "./repository.js"
  */
 
 export const DIFF_OPTIONS =
-  "p,u,patch s,no-patch U,unified= stat shortstat numstat summary name-only name-status diff-filter= no-color no-ext-diff no-renames";
+  "p,u,patch s,no-patch U,unified= stat shortstat numstat summary name-only name-status diff-filter= no-color color? no-ext-diff no-renames M,find-renames";
 const WIDTH = 80;
 
 /** @type {(repository: Repository, change: Change) => Promise<{ sizes?: number[], before: string[], after: string[], edits: Edit[], added: number, removed: number }>} `sizes` is for a binary file */
@@ -21,39 +23,6 @@ async function analyse(repository, change) {
   const edits = editsBetween(before, after);
   const added = edits.reduce((sum, edit) => sum + edit.newEnd - edit.newStart, 0);
   return { sizes, before, after, edits, added, removed: added + before.length - after.length };
-}
-
-/** @type {(start: number, end: number) => string} */
-const range = (start, end) => (end - start === 1 ? `${end}` : `${end > start ? start + 1 : start},${end - start}`);
-
-/** @type {(mark: string, lines: string[]) => string} */
-const marked = (mark, lines) =>
-  lines.map((line) => mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`)).join("");
-
-/** @type {(before: string[], after: string[], edits: Edit[], context: number) => string} */
-function hunks(before, after, edits, context) {
-  let text = "";
-  for (let first = 0, last = 0; first < edits.length; first = ++last) {
-    while (last + 1 < edits.length && edits[last + 1].oldStart - edits[last].oldEnd <= 2 * context) last++;
-    const lead = Math.min(context, edits[first].oldStart);
-    const trail = Math.min(context, before.length - edits[last].oldEnd);
-    let at = edits[first].oldStart - lead;
-    const heading = before
-      .slice(0, at)
-      .findLast((line) => /^[A-Za-z_$]/.test(line))
-      ?.slice(0, 80)
-      .replace(/[ \t\r\n]+$/, "");
-    text += `@@ -${range(at, edits[last].oldEnd + trail)} +${range(edits[first].newStart - lead, edits[last].newEnd + trail)} @@${heading ? ` ${heading}` : ""}\n`;
-    for (const { oldStart, oldEnd, newStart, newEnd } of edits.slice(first, last + 1)) {
-      text +=
-        marked(" ", before.slice(at, oldStart)) +
-        marked("-", before.slice(oldStart, oldEnd)) +
-        marked("+", after.slice(newStart, newEnd));
-      at = oldEnd;
-    }
-    text += marked(" ", before.slice(at, at + trail));
-  }
-  return text;
 }
 
 const modeOf = (/** @type {Change["before"]} */ entry) => entry?.mode.toString(8);
@@ -80,7 +49,7 @@ async function printPatch(repository, change, context) {
   if (text.sizes) return print(`Binary files ${from} and ${to} differ`);
   if (text.edits.length === 0) return;
   print(`--- ${from}${from.includes(" ") ? "\t" : ""}\n+++ ${to}${to.includes(" ") ? "\t" : ""}`);
-  repository.write(Buffer.from(hunks(text.before, text.after, text.edits, context), "latin1"));
+  repository.write(Buffer.from(hunks(text.before, text.after, text.edits, context, true), "latin1"));
 }
 
 /** @type {(repository: Repository, change: Change) => string} as in `src/{old => new}/a.txt` */
@@ -154,6 +123,7 @@ export const choosesFormat = (flags) =>
  * @param {{ flags: Record<string, boolean | undefined>, values?: Record<string, string | undefined> }} options
  */
 export async function printChanges(repository, all, { flags, values = {} }) {
+  if (values.color !== undefined && !/^(?:never|auto)$/.test(values.color)) throw new UsageError("there is no colour");
   const filter = values["diff-filter"] ?? "";
   const changes = all.filter(({ kind }) =>
     /[A-Z]/.test(filter) ? filter.includes(kind) : !filter.includes(kind.toLowerCase()),

@@ -75,7 +75,7 @@ function expand(format, commit, names, dateStyle) {
 /**
  * @param {Repository} repository
  * @param {import("../options.js").Options} options with PRETTY_OPTIONS
- * @returns {Promise<{ print(commit: Commit): void, beforeChanges: string }>}
+ * @returns {Promise<{ print(commit: Commit, mark?: string): void, beforeChanges: string }>}
  */
 export async function commitPrinter(repository, { flags, values }) {
   const style = values.format ?? (values.pretty || (flags.oneline ? "oneline" : "medium"));
@@ -91,7 +91,7 @@ export async function commitPrinter(repository, { flags, values }) {
   let isFirst = true;
   return {
     beforeChanges: style === "oneline" || !format ? "" : "\n",
-    print(commit) {
+    print(commit, mark = "") {
       const fill = (/** @type {string} */ text) =>
         expand(
           text,
@@ -104,7 +104,7 @@ export async function commitPrinter(repository, { flags, values }) {
         );
       if (separates && !isFirst && format) repository.write("\n");
       isFirst = false;
-      if (!header) return repository.write(fill(format) + (separates || !format ? "" : "\n"));
+      if (!header) return repository.write(mark + fill(format) + (separates || !format ? "" : "\n"));
       const message = style === "short" ? subjectOf(commit.message) : commit.message.trimEnd();
       repository.print(
         `${fill(`commit ${title}%n${commit.parent.length > 1 ? "Merge: %p%n" : ""}${header}`)}\n\n${message.replace(/^/gm, "    ")}`,

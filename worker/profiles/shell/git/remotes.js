@@ -8,6 +8,7 @@ import { UsageError } from "../options.js";
 import { checkName } from "./branches.js";
 import { createRepository } from "./config.js";
 import { MERGE_OPTIONS, mergeRevision } from "./merge.js";
+import { rebaseOn } from "./replay.js";
 import { Failure, short } from "./repository.js";
 import { moveWorkingTree, readIndex, readTree, writeIndex } from "./snapshots.js";
 
@@ -137,7 +138,7 @@ export const fetch = {
 
 /** @type {Command} */
 export const pull = {
-  options: `${MERGE_OPTIONS} no-rebase`,
+  options: `${MERGE_OPTIONS} no-rebase r,rebase`,
   async run(repository, options) {
     const [name = await defaultRemote(repository), ref = (await repository.upstreamOf(repository.branch()))?.branch] =
       options.operands;
@@ -147,6 +148,10 @@ export const pull = {
         1,
       );
     await fetchAndReport(repository, name, { ref });
+    const rebases =
+      options.flags.rebase || (!options.flags["no-rebase"] && (await repository.setting("pull.rebase")) === "true");
+    if (rebases && !options.flags["ff-only"] && (await repository.head()))
+      return rebaseOn(repository, `${name}/${ref}`, options);
     return mergeRevision(
       repository,
       `${name}/${ref}`,

@@ -12,6 +12,20 @@ import * as git from "isomorphic-git";
  * @typedef {git.CommitObject & { oid: string }} Commit
  */
 
+/**
+ * A cherry-pick, revert or rebase that has not ended. Only this git reads it.
+ * @typedef {object} Sequence
+ * @property {"cherry-pick" | "revert" | "rebase"} command
+ * @property {string[]} todo the commits that are left
+ * @property {boolean} [isBetween] the first of them has not reached the index
+ * @property {string} origin HEAD before it began
+ * @property {string} [onto] of a rebase
+ * @property {string} [branch] the one that is rebased
+ * @property {string} [favoured] from -X
+ * @property {boolean} [keepsStaged] from --no-commit
+ * @property {boolean} [notesSource] from -x
+ */
+
 /** Its message is printed as it is. */
 export class Failure extends Error {
   /**
@@ -63,11 +77,14 @@ export class Repository {
    * @param {string} cwd
    * @param {Record<string, string | undefined>} env
    * @param {() => Buffer} readInput
+   * @param {(name: string, words: string[], cwd: string) => Promise<import("just-bash").ExecResult>} runProgram
    */
-  constructor(cwd, env, readInput) {
+  constructor(cwd, env, readInput, runProgram) {
     this.cwd = cwd;
     this.env = env;
     this.readInput = readInput;
+    /** @type {(name: string, words: string[]) => ReturnType<typeof runProgram>} another command of the shell */
+    this.runProgram = (name, words) => runProgram(name, words, this.cwd);
   }
 
   /** @param {string | Uint8Array} content */
@@ -124,6 +141,16 @@ export class Repository {
 
   /** @type {(key: string, value: string | undefined) => Promise<void>} */
   set = (key, value) => git.setConfig({ ...this.at, path: key, value });
+
+  /** @returns {Sequence | undefined} */
+  sequence = () => JSON.parse(this.readState("SEQUENCE") ?? "null") ?? undefined;
+
+  /** The newest first. `stamp` says who made one, and when. */
+  stashes = () =>
+    Array.from(
+      (this.readState("logs/refs/stash") ?? "").matchAll(/^\w+ (\w+) (.*?)\t(.*)/gm),
+      ([, oid, stamp, message]) => ({ oid, stamp, message }),
+    ).reverse();
 
   /** Nothing if HEAD is detached. */
   branch = () => /^ref: refs\/heads\/(.*)/.exec(this.readState("HEAD") ?? "")?.[1];
@@ -186,6 +213,8 @@ export class Repository {
       for (let done = 0; oid && done < times; done++) oid = (await this.commit(oid)).parent[0];
       return oid;
     }
+    const stashed = /^stash@\{(\d+)\}$/.exec(revision);
+    if (stashed) return this.stashes()[Number(stashed[1])]?.oid;
     const tracking = /^(.*)@\{u(?:pstream)?\}$/.exec(revision);
     if (tracking) return this.lookUp(`refs/remotes/${(await this.upstreamOf(tracking[1] || this.branch()))?.name}`);
     if (/\.\.|^[./]|[:*]/.test(revision)) return undefined;

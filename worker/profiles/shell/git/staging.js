@@ -209,6 +209,7 @@ export const reset = {
       repository.writeState("ORIG_HEAD", `${head ?? target.oid}\n`);
       await repository.advance(target.oid);
       forgetMerge(repository);
+      if (repository.sequence()?.command !== "rebase") repository.writeState("SEQUENCE");
     }
     if (flags.hard && target) repository.report(`HEAD is now at ${short(target.oid)} ${subjectOf(target.message)}`);
     if (flags.hard || flags.soft) return;

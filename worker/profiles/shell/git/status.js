@@ -12,13 +12,14 @@ const LABELS = { A: "new file:", D: "deleted:", M: "modified:", R: "renamed:" };
 /** @type {Record<string, string>} */
 const CONFLICT_LABELS = { UU: "both modified:", AA: "both added:", UD: "deleted by them:", DU: "deleted by us:" };
 
+/** @param {string} path */
+export const foldersOf = (path) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index + 1));
+
 /** @type {(repository: Repository, paths?: string[], untrackedMode?: string) => Promise<{ staged: Change[], unstaged: Change[], conflicts: string[][], untracked: string[] }>} */
 export async function readStatus(repository, paths = [], untrackedMode = "normal") {
   const index = readIndex(repository);
   const matches = matcherFor(repository, paths);
   const isPlain = (/** @type {string} */ path) => matches(path) && !index.conflicts.has(path);
-  const foldersOf = (/** @type {string} */ path) =>
-    [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index + 1));
   const tracked = new Set(pathsIn(index.files, index.conflicts).flatMap(foldersOf));
   const untracked = (untrackedMode === "no" ? [] : listUntracked(repository, index).filter(matches)).map(
     (path) =>
@@ -61,6 +62,17 @@ export async function describeTracking(repository) {
   return `Your branch is up to date with '${name}'.`;
 }
 
+/** @type {(sequence: import("./repository.js").Sequence, hasConflicts: boolean) => string} */
+function describeSequence({ command, todo, branch, onto }, hasConflicts) {
+  const work = onto
+    ? `rebasing${branch ? ` branch '${branch}' on '${short(onto)}'` : ""}`
+    : `${command}ing commit ${short(todo[0] ?? "")}`;
+  return `You are currently ${work}.
+  (${hasConflicts ? "fix conflicts and" : "all conflicts fixed:"} run "git ${command} --continue")
+  (use "git ${command} --skip" to skip this patch)
+  (use "git ${command} --abort" to cancel the ${command} operation)\n`;
+}
+
 /** @type {(repository: Repository, status: Awaited<ReturnType<typeof readStatus>>, noCommits?: string) => Promise<void>} */
 export async function printLongStatus(
   repository,
@@ -83,10 +95,13 @@ export async function printLongStatus(
       );
   };
 
-  print(branch ? `On branch ${branch}` : `HEAD detached at ${short(head ?? "")}`);
+  const sequence = repository.sequence();
+  if (sequence?.onto) print(`rebase in progress; onto ${short(sequence.onto)}`);
+  else print(branch ? `On branch ${branch}` : `HEAD detached at ${short(head ?? "")}`);
   if (tracking) print(`${tracking}\n`);
   if (!head) print(`\n${noCommits}\n`);
-  if (conflicts.length > 0)
+  if (sequence) print(describeSequence(sequence, conflicts.length > 0));
+  else if (isMerging && conflicts.length > 0)
     print(
       'You have unmerged paths.\n  (fix conflicts and run "git commit")\n  (use "git merge --abort" to abort the merge)\n',
     );
@@ -101,7 +116,10 @@ export async function printLongStatus(
     : 'add <file>..."';
   section(
     "Unmerged paths",
-    [`${resolving} to mark resolution`],
+    [
+      ...(isMerging || sequence?.command === "cherry-pick" ? [] : ['restore --staged <file>..." to unstage']),
+      `${resolving} to mark resolution`,
+    ],
     conflicts.map(([path, code]) => CONFLICT_LABELS[code].padEnd(17) + name(path)),
   );
   section(
