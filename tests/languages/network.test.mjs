@@ -46,6 +46,7 @@ function serveGit({ method, url, headers }, body, response) {
   response.writeHead(parseInt(head.Status ?? "200"), head).end(stdout.subarray(end + 4));
 }
 
+let busyRequests = 0;
 const server = createServer(async (request, response) => {
   const body = await buffer(request);
   const { method, url, headers } = request;
@@ -54,6 +55,8 @@ const server = createServer(async (request, response) => {
   if (url === "/moved") return response.writeHead(302, { location: "/here" }).end();
   if (url === "/missing") return response.writeHead(404).end("no");
   if (url === "/never") return;
+  if (url === "/mirror") return response.end(body);
+  if (url === "/busy") return response.writeHead(++busyRequests < 3 ? 503 : 200).end(`${busyRequests}`);
   response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(JSON.stringify([method, url, `${body}`])));
 });
 await once(server.listen(0, "127.0.0.1").unref(), "listening");
@@ -111,6 +114,12 @@ test("curl goes through the broker", async () => {
   const script = `curl -s -d é=1 $URL/a; curl -sL $URL/moved | jq -r '.[1]'; curl -s -o f -w '%{http_code}\\n' $URL/moved; curl -sf $URL/missing`;
   const { stdout, exitCode } = await shell.valueOf(script, online);
   deepEqual([stdout, exitCode], ['["POST","/a","é=1"]/here\n302\n', 22]);
+});
+
+test("curl sends bytes whole, retries, and takes its usual options", async () => {
+  const script = `head -c 999 /dev/urandom > r; curl -sSo a --data-binary @r $URL/mirror; curl -sT r $URL/mirror > b; cmp r a; cmp r b
+    curl -sk --compressed --json '[1]' --url $URL/mirror; curl -s --retry 5 --retry-delay 0.01 $URL/busy $URL/busy; curl -s --fail-with-body $URL/missing`;
+  deepEqual(await shell.valueOf(script, online), { stdout: "[1]34no", stderr: "", exitCode: 22 });
 });
 
 test("git clones, pushes, fetches and pulls, with a secret that it never sees", async () => {

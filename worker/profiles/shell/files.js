@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { textToBytes } from "./text.js";
+import { textOf, textToBytes } from "./text.js";
 
 /** Pipes do not stream, so an endless device gives this much. */
 const DEVICE_BYTES = 1024 * 1024;
@@ -92,7 +92,8 @@ export class Files {
   }
 
   /** @type {(path: string, options?: unknown) => Promise<string>} */
-  readFile = async (path, options) => this.#read(path).toString(encodingIn(options));
+  readFile = async (path, options) =>
+    /^utf-?8$/.test(encodingIn(options)) ? textOf(this.#read(path)) : this.#read(path).toString(encodingIn(options));
   /** @type {(path: string) => Promise<any>} */
   readFileBytes = async (path) => this.#read(path).toString("latin1");
   /** @type {(path: string) => Promise<Uint8Array>} */

@@ -2,7 +2,7 @@
 // bundle.mjs exposes the class.
 
 import * as library from "just-bash";
-import { bytesToText, readable, textToBytes } from "./text.js";
+import { asText, bytesToText, readable, textToBytes } from "./text.js";
 
 /** @typedef {import("just-bash").ExecResult} Result */
 
@@ -69,16 +69,15 @@ async function capturing(isCaptured, action, mergesStreams = false) {
 const firstCommandOf = (code) => library.parse(code).statements[0].pipelines[0].commands[0];
 
 /** @type {(result: Result) => Result} */
-const asText = (result) =>
-  library.stdoutKind(result) === "bytes"
-    ? { ...result, stdout: bytesToText(result.stdout), stdoutKind: "text", stdoutEncoding: undefined }
-    : result;
-
-/** @type {(result: Result) => Result} */
 const forPipe = (result) =>
   result.stdout.isWellFormed()
     ? result
-    : { ...result, stdout: textToBytes(result.stdout).toString("latin1"), stdoutKind: "bytes" };
+    : {
+        ...result,
+        stdout: textToBytes(result.stdout).toString("latin1"),
+        stdoutKind: "bytes",
+        internalOutputAccounting: undefined,
+      };
 
 /** @param {any} pipeline */
 prototype.executePipeline = async function (pipeline) {

@@ -2,14 +2,27 @@
 // So all output is made text at once. Bytes that are not UTF-8 travel as lone surrogates, as in Python.
 
 import { isUtf8 } from "node:buffer";
+import { stdoutKind } from "just-bash";
 
 const ESCAPED_BYTES = /([\udc80-\udcff]+)/u;
 
+/** @param {Buffer} bytes */
+export const textOf = (bytes) => (isUtf8(bytes) ? bytes.toString() : asEscapedBytes(bytes));
+
 /** @param {string} latin1 one character for each byte */
-export function bytesToText(latin1) {
-  const bytes = Buffer.from(latin1, "latin1");
-  return isUtf8(bytes) ? bytes.toString() : asEscapedBytes(bytes);
-}
+export const bytesToText = (latin1) => textOf(Buffer.from(latin1, "latin1"));
+
+/** @type {(result: import("just-bash").ExecResult) => import("just-bash").ExecResult} */
+export const asText = (result) =>
+  stdoutKind(result) === "bytes"
+    ? {
+        ...result,
+        stdout: bytesToText(result.stdout),
+        stdoutKind: "text",
+        stdoutEncoding: undefined,
+        internalOutputAccounting: undefined,
+      }
+    : result;
 
 /** @param {Uint8Array} bytes */
 export function asEscapedBytes(bytes) {

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { parse } from "just-bash";
 import { UsageError } from "../options.js";
+import { textOf } from "../text.js";
 import {
   command,
   contentOf,
@@ -13,7 +14,6 @@ import {
   runProgram,
   splitLines,
   statOf,
-  textOf,
 } from "./define.js";
 
 /** @import { Options } from "../options.js" */

@@ -3,7 +3,8 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { UsageError } from "../options.js";
-import { command, contentOf, joinLines, readAll, sizeIn, textOf } from "./define.js";
+import { textOf } from "../text.js";
+import { command, contentOf, joinLines, readAll, sizeIn } from "./define.js";
 
 /** @type {(content: Buffer, size: number) => Buffer[]} */
 const piecesOf = (content, size) =>

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { defineCommand } from "just-bash";
 import { listOptions, readOptions, UsageError } from "../options.js";
-import { bytesToText } from "../text.js";
+import { asText, textOf } from "../text.js";
 
 /**
  * @import { Command, ExecResult } from "just-bash"
@@ -48,15 +48,17 @@ export const command = (name, known, action, { rewrite = (words) => words, troub
   });
 
 /** @type {(context: import("just-bash").ResolvedCommandContext, words: string[]) => Promise<ExecResult>} just-bash's own command of that name */
-export const runOriginal = (context, words) => /** @type {any} */ (context).origCommand(words);
+export const runOriginal = (context, words) => /** @type {any} */ (context).origCommand(words).then(asText);
 
 /** @type {(context: import("just-bash").ResolvedCommandContext, words: string[], cwd?: string) => Promise<ExecResult>} any command of the shell */
 export const runProgram = (context, [name, ...args], cwd = context.cwd) =>
-  /** @type {any} */ (context).exec(`'${name.replaceAll("'", "'\\''")}'`, {
-    args,
-    cwd,
-    env: { ...context.exportedEnv },
-  });
+  /** @type {any} */ (context)
+    .exec(`'${name.replaceAll("'", "'\\''")}'`, {
+      args,
+      cwd,
+      env: { ...context.exportedEnv },
+    })
+    .then(asText);
 
 /** @type {(name: string, rewrite: (words: string[]) => string[]) => Command} just-bash's own command, given other words */
 export const rewriting = (name, rewrite) =>
@@ -71,9 +73,6 @@ export async function contentOf(context, path = "-") {
     throw new Error(`${path}: ${reasonFor(error)}`, { cause: error });
   }
 }
-
-/** @param {Buffer} bytes */
-export const textOf = (bytes) => bytesToText(bytes.toString("latin1"));
 
 /** @type {(context: Context, paths: string[]) => Promise<{ path: string, content: Buffer }[]>} standard input if there is no path */
 export async function readAll(context, paths) {

@@ -3,7 +3,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { applyPatches, editsBetween, hunks, isBinary, linesOf, markedLines } from "../line_diff.js";
 import { UsageError } from "../options.js";
-import { command, contentOf, joinLines, statOf, textOf } from "./define.js";
+import { textOf } from "../text.js";
+import { command, contentOf, joinLines, statOf } from "./define.js";
 
 /** @import { Edit } from "../line_diff.js" */
 

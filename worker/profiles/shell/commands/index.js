@@ -1,11 +1,13 @@
 // Commands that scripts expect, and that just-bash lacks or has only in part.
 
+import { textOf } from "../text.js";
 import { adaptedCommands } from "./adapters.js";
 import { bc } from "./bc.js";
 import { byteCommands } from "./bytes.js";
 import { fileCommands } from "./copying.js";
+import { curl } from "./curl.js";
 import { date } from "./date.js";
-import { command, contentOf, textOf } from "./define.js";
+import { command, contentOf } from "./define.js";
 import { diff, patch } from "./diff.js";
 import { lineCommands } from "./lines.js";
 import { ls, stat } from "./listing.js";
@@ -19,6 +21,7 @@ export const commands = [
   ...fileCommands,
   ...lineCommands,
   bc,
+  curl,
   date,
   diff,
   ls,

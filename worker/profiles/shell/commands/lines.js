@@ -1,8 +1,8 @@
 // Commands that count, cut and change text.
 
 import { UsageError } from "../options.js";
-import { asEscapedBytes } from "../text.js";
-import { command, contentOf, joinLines, readAll, readLines, sizeIn, textOf } from "./define.js";
+import { asEscapedBytes, textOf } from "../text.js";
+import { command, contentOf, joinLines, readAll, readLines, sizeIn } from "./define.js";
 
 /** @type {(list: string) => (number: number) => boolean} for such as 1,3-5,7- */
 function rangesIn(list) {
