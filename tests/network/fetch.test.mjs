@@ -125,6 +125,30 @@ sameAsNode("failures", async ({ a, closed }) => {
   ];
 });
 
+sameAsNode("a URL is read the same whether or not it needs the parser", () => {
+  const hosts = "a.test A.test a.1 a.0x1 1.2.3.4 1.2.3.04 1.2.3.256 1.2.3 xn--a.test a..test -a.test u@a.test".split(
+    " ",
+  );
+  const ports = ["", ":", ":80", ":443", ":080", ":8080", ":59999", ":65536"];
+  const paths = [
+    "",
+    "/",
+    "/a/../b",
+    "/%2E/b",
+    "/a?b=c&d=%20",
+    "/a b",
+    "/?'",
+    "/a\\b",
+    "/é",
+    "/^",
+    "/a#b",
+    "/~(*)+,-.:;=@",
+  ];
+  const hrefOf = (url) => Promise.try(() => new Request(url).url).catch(() => null);
+  const urls = hosts.flatMap((host) => ports.flatMap((port) => paths.map((path) => host + port + path)));
+  return Promise.all(urls.map((url, at) => hrefOf(`http${at % 5 ? "" : "s"}://${url}`)));
+});
+
 sameAsNode("AbortSignal", async ({ a }) => {
   const controller = new AbortController();
   const reader = (await fetch(`${a}/drip`, { signal: controller.signal })).body.getReader();

@@ -176,9 +176,14 @@ test("no header turns a request with a secret into a TRACE", async () => {
 
 test("a secret without TLS goes to no proxy outside allow_private", async () => {
   const secrets = { token: { origin: open.origin, header: "Authorization", file: secretFile } };
-  const scene = await startScene({ plain: { allow: [open.origin], proxy: inner.origin, secrets } });
+  const outside = await startServer({ address: "127.0.0.2" });
+  const scene = await startScene({ plain: { allow: [open.origin, "http://a.test"], proxy: outside.origin, secrets } });
   equal(await scene.attempt(open.origin), "NETWORK_DENIED");
-  equal(inner.connections, 0);
+  equal(outside.connections, 0);
+  // Nor on a connection that a request without a secret has left open.
+  equal(await scene.attempt("http://a.test"), "hello");
+  equal(await scene.attempt(open.origin), "NETWORK_DENIED");
+  deepEqual([outside.connections, outside.requests.length], [1, 1]);
 });
 
 test("a proxy is used only where it is configured, and sees no secret", async () => {

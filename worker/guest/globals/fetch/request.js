@@ -78,9 +78,10 @@ const INIT_MEMBERS = {
 
 /** @param {unknown} init */
 function toRequestInit(init) {
-  const source = toDictionary("init", init);
   /** @type {Record<string, any>} */
   const given = Object.create(null);
+  if (init === undefined) return given;
+  const source = toDictionary("init", init);
   for (const [name, convert] of Object.entries(INIT_MEMBERS)) {
     const value = source[name];
     if (value !== undefined) given[name] = convert(value, name);

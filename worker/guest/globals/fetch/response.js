@@ -10,6 +10,8 @@ import { parseUrl } from "./urls.js";
 /** @import { Message } from "./body_methods.js" */
 
 const DEFAULTS = { type: "default", url: "", redirected: false, status: 200, statusText: "" };
+/** As a body, it leaves the state to `responseWith`. */
+const UNSET = {};
 export const WITHOUT_BODY = [204, 205, 304];
 export const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -36,16 +38,16 @@ function stateFrom(init, content) {
   return { ...DEFAULTS, status, statusText, headers, body: content?.[0] ?? null };
 }
 
-/** @type {(state: Partial<ResponseState>) => Response} unlike the constructor, it checks nothing */
+/** @type {(state: Partial<ResponseState> & { headers: Headers }) => Response} unlike the constructor, it checks nothing */
 export let responseWith;
 
 export class Response {
-  #state;
+  #state = /** @type {ResponseState} */ (/** @type {unknown} */ (undefined));
 
   static {
     responseWith = (state) => {
-      const response = new Response();
-      Object.assign(response.#state, state);
+      const response = new Response(UNSET);
+      response.#state = { ...DEFAULTS, body: null, ...state };
       return response;
     };
     defineAttributes(this, [...Object.keys(DEFAULTS), "headers"], (response) => response.#state);
@@ -57,7 +59,7 @@ export class Response {
    * @param {unknown} [init]
    */
   constructor(body = null, init = undefined) {
-    this.#state = stateFrom(init, body === null ? undefined : extractBody(body));
+    if (body !== UNSET) this.#state = stateFrom(init, body === null ? undefined : extractBody(body));
   }
 
   static error() {
