@@ -160,9 +160,37 @@ test("an error has the script's place, its own frames and a hint", async () => {
     doesNotMatch(found.stack ?? "", /pyodide|_sandbox/);
   }
   match((await errorOf("import asyncio; await asyncio.Event().wait()")).message, /no timer or tool call/);
-  for (const code of ["import json\nprint(json.dumps(1))", "def f(x):\n  return x", "```python\n1\n```"]) {
-    match((await daemon.call("execute", { code })).error.hint, /language: "python"/, code);
+});
+
+test("Python or a shell script that is sent as JavaScript gets a hint", async () => {
+  const hintFor = async (code) => (await daemon.call("execute", { code })).error.hint ?? "";
+  for (const code of [
+    "import json\nprint(json.dumps(1))",
+    "def f(x):\n  return x",
+    "```python\n1\n```",
+    "# Add them up\ntotal = 0\nfor row in data:\n  total += row",
+    "# A comment\n1",
+    '"""Docs."""\n1',
+    "[row['n'] for row in data]",
+    "sorted(data, key=lambda row: row[0])",
+    "x = 1\nlabel = f'{x} rows'",
+    "data[1:]",
+    "1 if data else 0",
+    "print('hi')",
+    "len(data)",
+    "done = True",
+  ]) {
+    match(await hintFor(code), /language: "python"/, code);
   }
+  for (const code of ["ls -la | wc -l", "#!/bin/bash\nx=1; echo $x", "set -e\nmkdir out"])
+    match(await hintFor(code), /language: "shell"/, code);
+  for (const code of [
+    "const a = ;",
+    "const text = `\ndef f():\n`;\nlet let;",
+    "for (const a of b) {",
+    "x = a ? b[c ? 1 : 2] : ;",
+  ])
+    doesNotMatch(await hintFor(code), /Python|shell/, code);
 });
 
 test("deep recursion is a RecursionError", async () => {
@@ -179,9 +207,9 @@ test("deep recursion is a RecursionError", async () => {
       deep,
     );
   }
-  // These fill V8's stack first.
-  for (const deep of ["json.loads('[' * 10**5)", "repr(functools.reduce(lambda x, _: [x], range(10**5), []))"]) {
-    equal((await errorOf(`import functools, json\n${deep}`)).name, "RecursionError");
+  for (const use of ["json.loads('[' * 10**5)", "repr(x)", "json.dumps(x)", "pickle.dumps(x)", "x == [x]"]) {
+    const code = `import functools, json, pickle\nx = functools.reduce(lambda x, _: [x], range(10**5), [])`;
+    equal(await valueOf(`${code}\ntry: ${use}\nexcept RecursionError: return 'caught'`), "caught", use);
   }
 });
 

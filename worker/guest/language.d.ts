@@ -8,6 +8,8 @@ interface Language {
   fenceLabels: string[];
   /** Called once, in the template, where there are no files and no tools. It also warms up. */
   start(runtime: LanguageRuntime): Promise<void>;
+  /** Called in a worker that has time before its job, to take the page faults that the job would. */
+  warmUpWorker?(): void;
   /** The names that a script will find, for `describe`. */
   describe(): { globals: string[]; libraries: string[] };
   /** Called once in a worker, or for each job of a session. The job ends when this settles. */

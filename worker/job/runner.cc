@@ -74,6 +74,8 @@ void Runner::serve(int socket, ForkRequest request, std::int64_t inherited_data_
   if (request == ForkRequest::Ahead) {
     if (const Result<> warmed = warm_up(last_warm_ups_.of_worker); !warmed)
       abandon_setup(socket, warmed.error());
+    if (const auto warmed = has_libraries_ ? without_value(guest_.call("warmUpWorker")) : Result<>(); !warmed)
+      abandon_setup(socket, warmed.error());
     // Sets nothing that lasts: it takes the page faults of the call that comes with the job.
     engine_.limit_growth(kLargestMemoryMb * kMiB);
   }

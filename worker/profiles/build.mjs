@@ -38,7 +38,6 @@ const copies = {
   ...commonCopies,
   "documents/warmup.js": "documents/warmup.js",
   "data/warmup.js": "data/warmup.js",
-  "python/pyodide.wasm": "node_modules/pyodide/pyodide.asm.wasm",
 };
 
 const folder = resolve(process.argv[2]);

@@ -60,12 +60,20 @@ const UNAVAILABLE = [
 const MEANT_FOR_NODE_CRYPTO =
   /^crypto\.(?:create|generate|random[BIF]|pbkdf2|scrypt|hkdf|hash|sign|verify|timing)\w* is not a function/;
 
+const PYTHON_HINT = 'Send it with `language: "python"`.';
+const SHELL_HINT = 'This looks like a shell script. Send it with `language: "shell"`.';
 const TYPESCRIPT_HINT = 'If the code is TypeScript, send language: "typescript": it also parses as JavaScript.';
 
 /** @type {[names: RegExp, hint: (job: Surroundings) => string][]} */
 const MISSING_GLOBALS = [
   [/^(?:XMLHttpRequest|WebSocket|EventSource|axios)$/, networkHint],
-  [/^(?:Deno|Bun|prompt|print|alert)$/, systemHint],
+  [/^(?:Deno|Bun|prompt|alert)$/, systemHint],
+  [/^(?:ls|pwd|cat|grep|git|wc)$/, () => SHELL_HINT],
+  [/^print$/, (job) => `${systemHint(job)} Is this Python? ${PYTHON_HINT}`],
+  [
+    /^(?:True|False|None|len|range|sum|sorted|str|int|float|dict|list|enumerate|zip|round|abs|min|max)$/,
+    () => `Is this Python? ${PYTHON_HINT}`,
+  ],
   [/^(?:window|document|location|localStorage|DOMParser)$/, (job) => `This is no browser. ${inputHint(job)}`],
   [/^(?:Worker|BroadcastChannel)$/, () => "There is one thread. Call the function directly, or use a MessageChannel."],
   [/^FileReader$/, () => "Await a Blob's text(), bytes() or arrayBuffer()."],
@@ -129,18 +137,26 @@ export function runtimeHint(message, line, job) {
   return isUnknownGroup ? toolsHint(job) : undefined;
 }
 
+/** How a line starts in Python, and never in JavaScript. */
+const PYTHON_LINE =
+  /^\s*(?:(?:async )?def \w+\(|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, *[\w.]+)*)\s*(?:$|;|#)|class \w+(?:\(.*\))?:|with .* as \w+:|(?:for|if|elif|while) [^(\s].*:|(?:try|except\b.*):\s*$|#!.*python)/m;
+/** What only Python has within a line. It counts only on the line at fault, where it is hardly part of a string. */
+const PYTHON_PHRASE =
+  /(?<![\w"'`])f["']|"""|\blambda[\w ,]*:|[\w)\]] for [\w, ()]+ in |[\w)\]"'] if .+ else |\bis (?:not )?None\b|\bnot in\b|\w\[-?\w*:-?\w*(?::-?\w+)?\]/;
+const SHELL_LINE =
+  /^(?:#!.*\b(?:ba|z)?sh\b|\s*(?:set -[a-z]|(?:echo|cat|ls|cd|grep|git|mkdir|curl|find|printf) +[\w"'$.<~/-]))/m;
+
 /**
  * @param {string} message
- * @param {string} lines the code's first, and the one at fault
+ * @param {string} code
+ * @param {string} line the one at fault
  */
-export function syntaxHint(message, lines) {
-  if (
-    /^\s*(?:def \w+\(.*:|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, *[\w.]+)*)\s*$|class \w+.*:\s*$|with .* as \w+:|print\(f["']|(?:for|if|while) [^(].*:\s*$)/m.test(
-      lines,
-    )
-  ) {
-    return 'This looks like Python. Send it with `language: "python"`.';
-  }
+export function syntaxHint(message, code, line) {
+  // Other lines may be text in a template literal.
+  const lines = code.includes("`") ? `${/\S.*/.exec(code)}\n${line}` : code;
+  if (PYTHON_LINE.test(lines) || PYTHON_PHRASE.test(line)) return `This looks like Python. ${PYTHON_HINT}`;
+  if (SHELL_LINE.test(lines)) return SHELL_HINT;
+  if (/^\s*# /.test(line)) return `JavaScript's comments start with //. Is this Python? ${PYTHON_HINT}`;
   if (message.startsWith("await is only valid")) return "Mark the function around it as async.";
   return message === "Unexpected end of input" ? "A bracket is still open. The code may have been cut off." : undefined;
 }

@@ -77,7 +77,7 @@ export function asScript(name, code, options) {
     const details = {
       name: "SyntaxError",
       message,
-      hint: hint ?? syntaxHint(message, `${/\S.*/.exec(code)}\n${place?.sourceLine}`),
+      hint: hint ?? syntaxHint(message, code, place?.sourceLine ?? ""),
     };
     return { failure: failureJson(details, place), warnings };
   }

@@ -26,6 +26,7 @@ export { startLibrariesInWorker } from "../modules/libraries.js";
 export { endAtLimit, mayEndAtLimit } from "./ending.js";
 export { forgetRejection, formatStack, noteRejection } from "./failures.js";
 export { importDynamically } from "./imports.js";
+export { warmUpWorker } from "./language.js";
 export { addLibrary, beginLibrary, beginWarmup, continueLoading } from "./loading.js";
 export { settleNetworkCall } from "./network.js";
 export { reseed } from "./random.js";

@@ -42,6 +42,8 @@ export async function warmUpLanguage(own, code) {
   if ("fault" in ending) throw new Error(`${ending.line ? `line ${ending.line}: ` : ""}${ending.message}`);
 }
 
+export const warmUpWorker = () => language?.warmUpWorker?.();
+
 /** @param {LanguageFailure} failure */
 function failWith({ fault, retires = false, ...details }) {
   lifecycle.flush();

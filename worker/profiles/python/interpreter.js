@@ -11,7 +11,7 @@ import { addArchive, HOME } from "./library.js";
 
 const { instantiate, promising, Suspending } = /** @type {any} */ (WebAssembly);
 // Python raises RecursionError by the size of C's stack, which lies in Wasm's memory. Each call also takes room on
-// V8's stack, whose overflow Python cannot survive, so C's should run out first.
+// V8's stack, whose overflow Python cannot survive, so C's must run out first. See stack_frames.mjs.
 const C_STACK_BYTES = 900 * 1024;
 const EAFNOSUPPORT = 5;
 
@@ -65,6 +65,12 @@ export async function startInterpreter(runtime, requireLibrary) {
   }
   pyodide.setStdin({ read: () => 0 });
   replaceRandomDevices(pyodide.FS);
+
+  // This one keeps the index of a write-ahead log in memory. The default would map a file, which cannot be done.
+  native.sqlite3_vfs_register(
+    native.sqlite3_vfs_find(/** @type {any} */ (pyodide)._module.stringToNewUTF8("unix-excl")),
+    1,
+  );
 
   const top = native.emscripten_stack_get_current();
   native.PyUnstable_ThreadState_SetStackProtection(native.PyThreadState_Get(), top - C_STACK_BYTES, C_STACK_BYTES);

@@ -7,6 +7,14 @@ import { addFile, HOME } from "./library.js";
 import { sources } from "./sources.js";
 import { mountWorkspace } from "./workspace.js";
 
+const NO_INPUT = { dataJson: "[1]", globalsJson: "", env: {}, tools: [], inSession: false };
+/** Writes to the pages that most jobs do. It leaves no variable, since a session would find it. */
+const TOUCH = `def f(rows):
+  import collections, csv, datetime, io, json, math, re
+  print(json.dumps({"n": [math.isqrt(row) for row in rows]}), file=io.StringIO())
+  return {"text": f"{rows}", "sum": sum(rows) / 2}
+globals().pop("f")(data)`;
+
 /** @type {Awaited<ReturnType<typeof startInterpreter>>} */
 let interpreter;
 /** @type {ReturnType<typeof mountWorkspace>} */
@@ -127,15 +135,19 @@ export const python = (requireLibrary) => ({
     workspace = mountWorkspace(pyodide.FS, pyodide.ERRNO_CODES);
     facts = JSON.parse(pyodide.runPython('__import__("_sandbox.setup").setup.set_up()'));
 
-    const nothing = { dataJson: "[1]", globalsJson: "", env: {}, tools: [], inSession: false };
-    const warmed = await run({ ...nothing, code: sources.warm_up, name: "warm-up", isWarmUp: true });
+    const warmed = await run({ ...NO_INPUT, code: sources.warm_up, name: "warm-up", isWarmUp: true });
     if ("fault" in warmed) throw new Error(warmed.stack ?? warmed.message);
     for (let round = 0; round < 150; round++) {
       const code = `import json\ndef f(x):\n  return [x, "${round}"]\n{"a": f(data)}`;
-      await run({ ...nothing, code, name: "script", isWarmUp: false });
+      await run({ ...NO_INPUT, code, name: "script", isWarmUp: false });
       reseed();
     }
-    await run({ ...nothing, code: "", name: "warm-up", isWarmUp: true });
+    await run({ ...NO_INPUT, code: "", name: "warm-up", isWarmUp: true });
+  },
+  warmUpWorker() {
+    job = { ...NO_INPUT, code: TOUCH, name: "script", isWarmUp: false };
+    // It never waits, so it needs no stack that can be suspended.
+    interpreter.native.PyObject_CallNoArgs(facts.run);
   },
   describe: () => ({ globals: ["ToolError", "data", "report_status", "tools"], libraries: facts.packages }),
   run,

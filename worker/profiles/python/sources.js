@@ -9,6 +9,7 @@ import job from "./_sandbox/job.py";
 import network from "./_sandbox/network.py";
 import programs from "./_sandbox/programs.py";
 import setup from "./_sandbox/setup.py";
+import system from "./_sandbox/system.py";
 import tools from "./_sandbox/tools.py";
 import values from "./_sandbox/values.py";
 import warm_up from "./_sandbox/warm_up.py";
@@ -24,6 +25,7 @@ export const sources = {
   network,
   programs,
   setup,
+  system,
   tools,
   values,
   warm_up,

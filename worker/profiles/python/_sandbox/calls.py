@@ -79,12 +79,20 @@ class EventLoop(asyncio.BaseEventLoop):
 
 class Policy(asyncio.events._BaseDefaultEventLoopPolicy):
     _loop_factory = EventLoop
+    _local: Any
 
     def get_event_loop(self) -> asyncio.AbstractEventLoop:
         """Makes one on demand, as Python did before 3.14 and as most scripts expect."""
-        if self._local._loop is None or self._local._loop.is_closed():
-            self.set_event_loop(self.new_event_loop())
-        return self._local._loop
+        loop = self.open_loop() or self.new_event_loop()
+        self.set_event_loop(loop)
+        return loop
+
+    def open_loop(self) -> asyncio.AbstractEventLoop | None:
+        loop: asyncio.AbstractEventLoop | None = self._local._loop
+        return None if loop is None or loop.is_closed() else loop
+
+
+policy = Policy()
 
 
 def run(main: Coroutine[Any, Any, Any], **options: Any) -> Any:
@@ -92,7 +100,7 @@ def run(main: Coroutine[Any, Any, Any], **options: Any) -> Any:
     outer = asyncio._get_running_loop()
     if outer is None:
         return asyncio.runners.run(main, **options)
-    task = asyncio.current_task()
+    task: Any = asyncio.current_task()
     asyncio._leave_task(outer, task)
     asyncio._set_running_loop(None)
     try:
@@ -105,11 +113,11 @@ def run(main: Coroutine[Any, Any, Any], **options: Any) -> Any:
 
 def drop_pending_tasks() -> int:
     """Cancels the tasks that a job leaves, and counts them."""
-    loop = asyncio.events._get_event_loop_policy()._local._loop
-    tasks = asyncio.all_tasks(loop) if loop and not loop.is_closed() else set()
+    loop = policy.open_loop()
+    tasks = asyncio.all_tasks(loop) if loop else set()
     for task in tasks:
         task.cancel()
-    if tasks:
+    if loop and tasks:
         loop.run_until_complete(asyncio.gather(*tasks, return_exceptions=True))
     _awaited.clear()
     return len(tasks)

@@ -20,6 +20,10 @@ def _set_variables(variables: dict[str, str]) -> None:
         os.environ.update(variables)
 
 
+def _seconds_east(day: datetime.datetime) -> int:
+    return int((day.utcoffset() or datetime.timedelta()).total_seconds())
+
+
 def _set_zone(name: str | None) -> None:
     """The C library takes local time from JavaScript's Date, but reads these four only once."""
     global _zone
@@ -31,12 +35,10 @@ def _set_zone(name: str | None) -> None:
     except zoneinfo.ZoneInfoNotFoundError:
         zone = datetime.datetime.now().astimezone().tzinfo or datetime.UTC
     year = datetime.date.today().year
-    winter, summer = sorted(
-        (datetime.datetime(year, m, 1, tzinfo=zone) for m in (1, 7)), key=datetime.datetime.utcoffset
-    )
-    time.timezone, time.altzone = (-int(day.utcoffset().total_seconds()) for day in (winter, summer))
+    winter, summer = sorted((datetime.datetime(year, m, 1, tzinfo=zone) for m in (1, 7)), key=_seconds_east)
+    time.timezone, time.altzone = -_seconds_east(winter), -_seconds_east(summer)
     time.daylight = int(time.timezone != time.altzone)
-    time.tzname = (winter.tzname(), summer.tzname())
+    time.tzname = (winter.tzname() or "", summer.tzname() or "")
 
 
 class _Input(io.RawIOBase):
@@ -56,7 +58,9 @@ class _Input(io.RawIOBase):
         return self._content.readinto(target)
 
 
-def _output(fd: int) -> io.TextIOWrapper:
+def _output(fd: int, last: io.TextIOWrapper | None) -> io.TextIOWrapper:
+    if last and not last.closed:
+        return last
     return open(fd, "w", 1, encoding="utf-8", errors="backslashreplace", closefd=False)
 
 
@@ -64,12 +68,10 @@ def enter(options: dict[str, Any], file: str, data: Any) -> None:
     _set_variables(options["env"])
     _set_zone(options.get("timeZone"))
     sys.argv = [file]
-    sys.stdin = sys.__stdin__ = io.TextIOWrapper(io.BufferedReader(_Input(data), 1024), encoding="utf-8")
-    if sys.__stdout__.closed:
-        sys.__stdout__ = _output(1)
-    if sys.__stderr__.closed:
-        sys.__stderr__ = _output(2)
-    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    stdin = io.TextIOWrapper(io.BufferedReader(_Input(data), 1024), encoding="utf-8")
+    stdout, stderr = _output(1, sys.__stdout__), _output(2, sys.__stderr__)
+    vars(sys).update(stdin=stdin, stdout=stdout, stderr=stderr)
+    vars(sys).update(__stdin__=stdin, __stdout__=stdout, __stderr__=stderr)
     # Since the last job, modules may have been written to the workspace.
     for path in [path for path in sys.path_importer_cache if not path.startswith("/.python/")]:
         del sys.path_importer_cache[path]
@@ -77,7 +79,7 @@ def enter(options: dict[str, Any], file: str, data: Any) -> None:
 
 def flush() -> None:
     """Python would do this on exit."""
-    files = [sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__]
+    files: list[Any] = [sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__]
     if _host.has_open_files():
         files += [
             each

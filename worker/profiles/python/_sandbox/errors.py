@@ -24,6 +24,8 @@ def _hide_frames(report: traceback.TracebackException) -> None:
 
 
 def _missing_module_hint(name: str) -> str:
+    if name == "_multiprocessing":
+        return "There is one process. Call the function directly, or use multiprocessing.Pool."
     if name in sys.stdlib_module_names:
         return f"This part of the standard library, {name}, cannot work in the sandbox."
     instead = " Use csv, statistics, math or sqlite3 for tables and numbers." if name in _COMPILED else ""
@@ -83,7 +85,7 @@ def describe_exception(error: BaseException, file: str, inputs: list[str]) -> di
     failure = {
         "fault": "runtime",
         "name": type(error).__name__,
-        "message": traceback._safe_string(error, "exception") or type(error).__name__,
+        "message": str(report) or type(error).__name__,
         "stack": "".join(report.format()).rstrip(),
         "hint": _hint(error, "".join(report.format_exception_only()), inputs),
     }

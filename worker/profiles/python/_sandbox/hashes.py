@@ -14,7 +14,7 @@ _builtin_new = hashlib.new
 
 def _openssl(function: Any, *arguments: Any) -> bytes:
     try:
-        return function(*(to_js(each) for each in arguments)).to_bytes()
+        return bytes(function(*(to_js(each) for each in arguments)).to_bytes())
     except JsException as error:
         raise ValueError(error.message) from None
 
@@ -73,5 +73,5 @@ def scrypt(password: Any, *, salt: Any, n: int, r: int, p: int, maxmem: int = 0,
 
 def install() -> None:
     hashlib.new, hashlib.pbkdf2_hmac, hashlib.scrypt = new, pbkdf2_hmac, scrypt
-    hashlib.__all__ += ("pbkdf2_hmac", "scrypt")
+    vars(hashlib)["__all__"] += ("pbkdf2_hmac", "scrypt")
     hashlib.algorithms_available |= set(_MORE)

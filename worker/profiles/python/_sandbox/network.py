@@ -69,7 +69,8 @@ class _Socket:
             raise TimeoutError("timed out")
         if error is not None:
             raise (PermissionError if error == "NETWORK_DENIED" else ConnectionError)(answer.text)
-        return _response(method, *json.loads(answer.text), answer.bytes.to_bytes())
+        status, reason, fields = json.loads(answer.text)
+        return _response(method, status, reason, fields, answer.bytes.to_bytes())
 
 
 def _response(method: str, status: int, reason: str, headers: list[list[str]], body: bytes) -> io.BytesIO:
@@ -101,4 +102,4 @@ def install() -> None:
     http.client.HTTPConnection.connect = http.client.HTTPSConnection.connect = _connect
     # On Emscripten, urllib3 calls this once it is imported. Its own is for browsers.
     adapter = sys.modules["urllib3.contrib.emscripten"] = types.ModuleType("urllib3.contrib.emscripten")
-    adapter.inject_into_urllib3 = _adapt_urllib3
+    vars(adapter).update(inject_into_urllib3=_adapt_urllib3)

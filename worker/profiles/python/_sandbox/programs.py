@@ -51,7 +51,8 @@ def _keep_last_expression(body: list[ast.stmt]) -> None:
 
 
 def _compile(tree: ast.Module, file: str) -> types.CodeType:
-    return compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    code: types.CodeType = compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return code
 
 
 def _wrap_in_function(tree: ast.Module, file: str) -> None:

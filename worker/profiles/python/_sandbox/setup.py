@@ -2,23 +2,19 @@
 
 import asyncio
 import builtins
-import concurrent.futures
-import errno
 import json
 import logging
-import os
 import pkgutil
 import random
 import sys
 import tempfile
 import time
 import zoneinfo
-from collections.abc import Callable
 from typing import Any
 
 import _host
 
-from . import calls, errors, hashes, job, network, tools
+from . import calls, errors, hashes, job, network, system, tools
 
 _LEVELS = ((logging.ERROR, "error"), (logging.WARNING, "warn"), (logging.INFO, "info"))
 _emit_to_stream = logging.StreamHandler.emit
@@ -38,23 +34,9 @@ def _emit(self: Any, record: logging.LogRecord) -> None:
         self.handleError(record)
 
 
-def _submit(self: Any, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
-    """There are no threads, so a pool does each piece of work when it is given."""
-    future: concurrent.futures.Future[Any] = concurrent.futures.Future()
-    try:
-        future.set_result(function(*arguments, **named))
-    except Exception as error:
-        future.set_exception(error)
-    return future
-
-
-def _system(command: str) -> int:
-    raise OSError(errno.ENOTSUP, "emscripten does not support processes.")
-
-
 def _reseed() -> None:
     random.seed()
-    tempfile._name_sequence = None
+    vars(tempfile).update(_name_sequence=None)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
 
@@ -62,18 +44,16 @@ def _reseed() -> None:
 def set_up() -> str:
     """Gives `facts` of ../language.js, as JSON."""
     asyncio._set_running_loop(None)
-    asyncio.events._set_event_loop_policy(calls.Policy())
+    asyncio.events._set_event_loop_policy(calls.policy)
     asyncio.run = calls.run
-    time.sleep = calls.sleep
-    time.process_time = lambda: _host.cpu_seconds()
-    concurrent.futures.ThreadPoolExecutor.submit = _submit
+    vars(time).update(sleep=calls.sleep, process_time=lambda: _host.cpu_seconds())
     logging.StreamHandler.emit = _emit
-    os._exit, os.system = sys.exit, _system
     tempfile.tempdir = "/tmp"
     zoneinfo.reset_tzpath(["/.python/packages/tzdata/zoneinfo"])
     sys.excepthook = sys.__excepthook__
     hashes.install()
     network.install()
+    system.install()
     vars(builtins).update(tools=tools.Tools(), ToolError=tools.ToolError, report_status=tools.report_status)
 
     errors.packages[:] = sorted({module.name for module in pkgutil.iter_modules(sys.path[1:])})

@@ -47,7 +47,9 @@ def _untag(value: Any, path: str, is_literal: bool = False) -> Any:
         try:
             if tag == "$bytes":
                 return base64.b64decode(content + "=" * (-len(content) % 4), validate=True)
-            return _integer(_INTEGER.fullmatch(content)[0])
+            if not _INTEGER.fullmatch(content):
+                raise ValueError
+            return _integer(content)
         except (TypeError, ValueError):
             expected = "base64" if tag == "$bytes" else "decimal digits"
             raise MalformedTag(
@@ -108,7 +110,7 @@ class _Copier:
         return copy
 
     def copy_container(self, value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if isinstance(value, Mapping):
             return self.copy_members(value.items())
         if isinstance(value, set | frozenset):
@@ -116,7 +118,7 @@ class _Copier:
                 value = sorted(value)
             except TypeError:
                 value = list(value)
-        elif dataclasses.is_dataclass(kind):
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
             return self.copy_members((f.name, getattr(value, f.name)) for f in dataclasses.fields(value))
         elif isinstance(value, BaseException):
             return {"name": kind.__name__, "message": str(value)}

@@ -69,6 +69,6 @@ for _ in range(3):
     analyse()
 asyncio.run(wait())
 try:
-    compute("")
-except TypeError:
+    compute(int(""))
+except ValueError:
     traceback.format_exc()
