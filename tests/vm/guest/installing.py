@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 from guest import INSTALL, MEMBER, OUTSIDER, check, run, service, write_config
@@ -28,6 +29,9 @@ def _():
     return exposure
 
 
-@check("the AppArmor profile is left out where AppArmor could not parse it")
+@check("the AppArmor profile does not fail the service of AppArmor 3, which cannot parse it")
 def _():
-    assert not Path("/etc/apparmor.d/sandboxd-worker").exists()
+    shutil.copy("/etc/apparmor.d/sandboxd-worker", "/tmp/enabled")
+    assert run("apparmor_parser", "--skip-kernel-load", "/tmp/enabled", check=False).returncode != 0
+    run("systemctl", "restart", "apparmor")
+    assert run("systemctl", "is-active", "apparmor").stdout == "active\n"

@@ -6,6 +6,7 @@ import traceback
 
 import installing  # noqa: F401
 import serving  # noqa: F401
+import containers  # noqa: F401
 import failing  # noqa: F401
 import operating  # noqa: F401
 import removing  # noqa: F401

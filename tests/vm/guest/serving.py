@@ -67,13 +67,31 @@ def _():
     eventually(lambda: not note.parent.parent.exists())
 
 
+@check("Python works from the installed package")
+def _():
+    code = "import yaml\nyaml.safe_load('[6, 7]')"
+    expect(Client().execute(code, language="python"), value=[6, 7])
+
+
+@check("the shell works from the installed package")
+def _():
+    outcome = Client().execute("seq 6 7 > a; paste -s -d x a", language="shell")
+    assert outcome["ok"] and "6x7" in json.dumps(outcome), outcome
+
+
+@check("a DuckDB query works from the installed package")
+def _():
+    code = 'require("duckdb").query("select sum(n)::int as total from range(10) t(n)")'
+    expect(Client().execute(code, profile="data"), value=[{"total": 45}])
+
+
 class Greeter(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(204)
         self.end_headers()
 
 
-@check("the broker reaches the network under the unit's restrictions, and a job without a network does not")
+@check("the broker reaches the network under the unit's restrictions, and a worker does not")
 def _():
     with HTTPServer(("127.0.0.1", 0), Greeter) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -86,6 +104,12 @@ def _():
             expect(Client().execute(code), value="NETWORK_DENIED")
             broker = Path(f"/proc/{status()['broker']['pid']}/status").read_text()
             assert "Seccomp:\t2" in broker and "NoNewPrivs:\t1" in broker, broker
+
+            # Even the worker of a job with a network is in a namespace of its own, with no address.
+            job = HeldJob(code, network="local")
+            assert "127.0.0.1" in Path(f"/proc/{status()['broker']['pid']}/net/fib_trie").read_text()
+            assert Path(f"/proc/{job.worker}/net/fib_trie").read_text().strip() == ""
+            expect(job.release(), value=204)
         server.shutdown()
 
 
