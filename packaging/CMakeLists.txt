@@ -44,7 +44,7 @@ set(documents share/doc/sandboxd)
 # Laid out as in the repository, so that the pages' links work.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/ containers haproxy prometheus DESTINATION ${documents}/examples OPTIONAL
-        PATTERN node_modules EXCLUDE)
+        PATTERN node_modules EXCLUDE PATTERN secrets EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} OPTIONAL)
 install(FILES ${PROJECT_BINARY_DIR}/worker/bundles/THIRD_PARTY_LICENSES.txt
               ${PROJECT_BINARY_DIR}/worker/bundles/components.json

@@ -34,4 +34,6 @@ add_test_of_packages("the SBOM and the licences cover what is shipped" inventory
 add_test_of_packages("the programs, packages and clients have one version" one-version)
 add_test_of_packages("the .deb keeps an edited AppArmor profile, and disables it for AppArmor 3" deb-apparmor)
 add_test_of_packages("the .deb passes lintian" deb-lintian)
-add_test_of_packages("the image runs jobs under crun, as each manifest sets it up" image.py)
+add_test_of_packages("the image runs jobs in a container, as each manifest sets it up" image.py)
+
+add_node_suites(package)

@@ -24,6 +24,6 @@ unpack_small_deb() {
   command -v dpkg-deb >/dev/null || skip "dpkg is not installed"
   need_packages
   dpkg-deb --raw-extract "$packages"/*.deb "$1"
-  rm -r "$1"/usr/{lib/sandboxd,share/sandboxd/profiles}
-  sed -i -E '\%usr/(lib/sandboxd|share/sandboxd/profiles)/%d' "$1/DEBIAN/md5sums"
+  rm -r "$1"/usr/{lib/sandboxd,libexec,share/sandboxd/profiles}
+  sed -i -E '\%usr/(lib/sandboxd|libexec|share/sandboxd/profiles)/%d' "$1/DEBIAN/md5sums"
 }

@@ -1,12 +1,13 @@
 #!/usr/bin/env python
-"""Runs the image under crun, with the arguments, user and mounts of each shipped manifest.
+"""Runs the image under an OCI runtime, with the arguments, user and mounts of each shipped manifest.
 
-umoci unpacks it, and so checks its digests. crun makes no cgroup, and each container has its own network.
+umoci unpacks it, and so checks its digests. Each container has its own network.
 """
 
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,7 +52,7 @@ class Container:
         self.name = name
 
     def exec(self, *command, user=None, check=True):
-        return run(*crun, "exec", *([f"--user={user}"] if user else []), self.name, *command, check=check)
+        return run(*runtime, "exec", *([f"--user={user}"] if user else []), self.name, *command, check=check)
 
     def value(self, code, *options, user=None):
         return self.exec("sandboxctl", "run", "--timeout=2m", *options, "-e", code, user=user).stdout
@@ -60,7 +61,7 @@ class Container:
         return json.loads(self.exec("sandboxctl", "status", "--json").stdout)["confinement"]
 
     def get(self, port, path):
-        pid = json.loads(run(*crun, "state", self.name).stdout)["pid"]
+        pid = json.loads(run(*runtime, "state", self.name).stdout)["pid"]
         code = (
             f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {port}); c.request('GET', '{path}')"
         )
@@ -72,27 +73,27 @@ class Container:
 def started(name, args, mounts, probe, seccomp, groups=()):
     config = json.loads(unpacked_config)
     config["process"].update(terminal=False, capabilities={}, noNewPrivileges=True, rlimits=[])
-    config["process"]["args"] += args
+    config["process"]["args"] += [*args, "--set=pool.start_timeout=2m", "--set=pool.queue_timeout=2m"]
     config["process"]["user"]["additionalGids"] = list(groups)
     config["root"]["readonly"] = True
     config["mounts"] = [m for m in config["mounts"] if m["destination"] not in image["Volumes"]] + mounts
-    config["linux"].update(seccomp=seccomp, resources={})
+    config["linux"].update(seccomp=seccomp, resources={}, cgroupsPath=f"image-test-{os.getpid()}")
     (bundle / "config.json").write_text(json.dumps(config))
 
     container, log = Container(name), scratch / f"{name}.log"
-    command = *crun, "run", "--bundle", bundle, name
+    command = *runtime, "run", "--bundle", bundle, name
     with log.open("w") as output:
-        runtime = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
         while container.exec(*probe, check=False).returncode != 0:
-            assert runtime.poll() is None, "the container ended"
+            assert process.poll() is None, "the container ended"
             time.sleep(0.1)
         yield container
-        run(*crun, "kill", name, image["StopSignal"])
-        assert runtime.wait() == 0
+        run(*runtime, "kill", name, image["StopSignal"])
+        assert process.wait() == 0
     finally:
-        run(*crun, "delete", "--force", name, check=False)
-        runtime.wait()
+        run(*runtime, "delete", "--force", name, check=False)
+        process.wait()
         print(log.read_text())
 
 
@@ -135,11 +136,13 @@ def check_compose_with_the_seccomp_profile():
         assert "42" in container.value("echo $((6 * 7)) > a; cat a", "--language=shell")
         assert "42" in container.value('require("duckdb").query("select 6 * 7")', "--profile=data")
         layers = container.layers()
-        assert (layers["seccomp"], layers["namespaces"], layers["cgroup"]) == (True, True, None), layers
+        assert (layers["seccomp"], layers["namespaces"], layers["cgroup"]) == (True, True, False), layers
         doctor = container.exec("sandboxctl", "doctor", check=False)
         print(doctor.stdout)
         assert doctor.returncode == 1
-        assert "writable-cgroups" in doctor.stdout
+        findings = set(re.findall(r"^  (\w+) +(\w+)  ", doctor.stdout, re.MULTILINE))
+        assert {("proved", "namespaces"), ("proved", "seccomp"), ("missing", "cgroup")} <= findings
+        assert ("proved", "job") in findings
 
 
 def check_deployment():
@@ -173,7 +176,12 @@ def check_sidecar():
 
 packages = Path(sys.argv[1])
 skip_unless(packages.exists(), "packages are made from the conda-forge toolchain")
-skip_unless(shutil.which("crun") and shutil.which("umoci"), "install Debian's packages crun and umoci")
+# No cgroup may be made outside the test's own. On v2 only crun can make none. It refuses hosts that mix v1
+# and v2, but on those runc puts a relative path beneath its own cgroup.
+has_cgroup_v2 = Path("/sys/fs/cgroup/cgroup.controllers").exists()
+runtime = ["crun", "--cgroup-manager=disabled"] if has_cgroup_v2 else ["runc"]
+os.environ["PATH"] += ":/usr/sbin"
+skip_unless(shutil.which(runtime[0]) and shutil.which("umoci"), f"{runtime[0]} and umoci are not installed")
 may_mount = (
     os.geteuid() == 0 and run("unshare", "--mount", "--pid", "--fork", "true", check=False).returncode == 0
 )
@@ -182,7 +190,7 @@ skip_unless(may_mount, "only root, with CAP_SYS_ADMIN, can run the container")
 with tempfile.TemporaryDirectory() as temporary:
     scratch = Path(temporary)
     bundle, layout = scratch / "bundle", scratch / "layout"
-    crun = "crun", f"--root={scratch}/crun", "--cgroup-manager=disabled"
+    runtime.append(f"--root={scratch}/runtime")
     layout.mkdir()
     run("tar", "-xf", next(packages.glob("*-oci.tar")), "-C", layout)
     run("umoci", "unpack", f"--image={layout}:latest", bundle)
