@@ -162,6 +162,10 @@ export interface Status {
   networks: string[];
   /** The address that HTTP is bound to. */
   http: string | null;
+  /** The same, as a URL. */
+  url: string | null;
+  /** Who the daemon takes this client for: a uid, or `@NAME`. */
+  caller: string;
   pool: Record<"warm" | "maxActive" | "maxBusy" | "queueLimit" | "memoryBudgetMb" | "memoryPromisedMb", number>;
   reuse: Record<"workers" | "idle" | "maxWorkers" | "reusedJobs", number> & {
     enabled: boolean;

@@ -148,7 +148,10 @@ test("TLS trusts the named CA alone, and checks the host's name", async (t) => {
     1,
   );
 
+  const damaged = join(newFolder(), "damaged.pem");
+  writeFileSync(damaged, readFileSync(cert).subarray(0, 200));
   for (const [options, words] of [
+    [{ url, caFile: damaged }, /damaged\.pem holds no certificate/],
     [{ url }, /self.signed.*caFile/],
     [{ url, caFile: other.cert }, /self.signed/],
     [{ url: url.replace("127.0.0.1", "localhost"), caFile: cert }, /host name that the certificate lists/],

@@ -53,8 +53,13 @@ function cleanToken(token) {
 /** @param {string} path */
 function readCa(path) {
   const certificates = fs().readFileSync(path, "utf8").trim();
-  if (certificates.includes("-----BEGIN CERTIFICATE-----")) return certificates;
-  throw new Error(`${path} holds no certificate in PEM format.`);
+  try {
+    // TLS would ignore what it cannot read, and then blame the daemon's certificate.
+    new (crypto().X509Certificate)(certificates);
+  } catch {
+    throw new Error(`${path} holds no certificate in PEM format.`);
+  }
+  return certificates;
 }
 
 /**
