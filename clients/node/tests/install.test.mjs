@@ -43,7 +43,8 @@ async function assertInstalls(source, sourceFolder) {
     [],
   );
   const { version } = JSON.parse(readFileSync(join(installed, "package.json")));
-  assert.equal((await exec(program, ["--version"])).stdout.trim(), `sandboxd ${version}`);
+  // Between releases, the program's version goes on with its commit.
+  assert.equal((await exec(program, ["--version"])).stdout.trim().split(/[-+]/)[0], `sandboxd ${version}`);
 }
 
 test("the package installs from npm pack, for import and for require", async () => {
