@@ -219,6 +219,7 @@ test("schemas that are huge, deep or explosive give short declarations", async (
   const { prompt } = await daemon.call("describe", { tools: wordy });
   ok(prompt.length < 600_000);
   match(prompt, /was cut here[^]*\d+ more tools were left out/);
+  match((await daemon.call("describe", { tools: many })).prompt, /6000 more tools were left out/);
 });
 
 test("other requests are answered while lists are read, and too many lists are refused", async () => {
@@ -248,6 +249,7 @@ test("a malformed entry is refused by its place and field", async () => {
     [[{ name: "a", needs_approval: true }], /"needs_approval"; the nearest is "needsApproval"/],
     [[{ name: "a", description: "x".repeat(300_000) }], /tools\[0\] is larger than 256KB/],
     [Array(70_000).fill("a"), /more than 65536 entries/],
+    [Array(10_001).fill({ name: "a" }), /more than 10000 objects/],
     [["x".repeat(9_000_000)], /tools is larger than [18]MB/],
   ];
   for (const [tools, message] of faults) {

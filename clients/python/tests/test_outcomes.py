@@ -86,7 +86,7 @@ def test_options_that_make_no_sense_are_refused(options):
 
 def test_describe_and_status_answer(sandbox, daemon):
     assert "console" in sandbox.describe()["prompt"]
-    with Sandbox(**daemon.address, timeout_ms=1234, tenant="a") as limited:
+    with Sandbox(**daemon.address, timeout_ms=1234, tenant="a", isolation="tenant") as limited:
         assert limited.describe()["limits"]["timeoutMs"] == 1234
     assert sandbox.status()["pid"] == daemon.process.pid
     with pytest.raises(SandboxError, match="NOT_FOUND"):
@@ -103,7 +103,7 @@ def test_an_async_sandbox_serves_one_event_loop_after_another(async_sandbox, dae
 def test_what_a_later_daemon_adds_is_tolerated(folder):
     def script(peer):
         job = peer.receive()["id"]
-        peer.stream.sendall(b"\r\n\n")
+        peer.wire.write("\r\n")
         peer.send(method="weather", params=[1])
         peer.send(id="c9", method="ping")
         peer.receive()

@@ -20,6 +20,7 @@ from sandboxd._encode import encode
 from sandboxd._schema_check import Checker
 
 UserId = NewType("UserId", int)
+POSITIVE = pydantic.Field(gt=0)
 
 
 @dataclasses.dataclass
@@ -130,6 +131,7 @@ def test_a_docstring_describes_the_parameters(docstring):
         (lambda: taking(dict[int, str]), "cannot come from a script"),
         (lambda: taking("Absent"), "'Absent' is not defined"),
         (lambda: tool(lambda *values: None), "passed by name"),
+        (lambda: tool(lambda size=POSITIVE: None), "in the hint"),
         (lambda: tool(lambda self: None), "bound method"),
         (lambda: tool(len, needsApproval=True), "unknown option 'needsApproval'"),
     ],

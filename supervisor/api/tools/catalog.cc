@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kLongDeclarations = 16 * kKiB;
 constexpr std::size_t kLargestDeclarations = 512 * kKiB;
+constexpr std::size_t kMostDeclarations = 2000;
 constexpr std::size_t kLongestNameList = 8 * kKiB;
 
 }  // namespace
@@ -18,7 +19,8 @@ ToolCatalog::ToolCatalog(std::string_view language)
                                      : typescript_notation()) {}
 
 void ToolCatalog::add(const ToolEntry& entry) {
-  if (!names_.insert(entry.name).second || bytes_ > kLargestDeclarations) return;
+  if (!names_.insert(entry.name).second || bytes_ > kLargestDeclarations || declared_ == kMostDeclarations)
+    return;
   bytes_ += notation_->add(TypedTool(entry));
   ++declared_;
 }

@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t kLongestToolName = 256;
 constexpr std::size_t kLargestEntry = 256 * kKiB;
 constexpr std::size_t kMostEntries = 65'536;
+// An object takes several times as long to read as a name.
+constexpr std::size_t kMostObjects = 10'000;
 constexpr auto kEntryKeys =
     std::to_array<std::string_view>({"name", "description", "inputSchema", "outputSchema", "needsApproval"});
 
@@ -75,6 +77,8 @@ Result<ToolEntry> ToolEntries::next() {
     return failure("tools[{}] is larger than {}", index, format_size(kLargestEntry));
   const std::string_view json = trim(rest_.substr(0, scanner.offset()));
   rest_.remove_prefix(std::min(scanner.offset() + 1, rest_.size()));
+  if (json.starts_with('{') && ++object_count_ > kMostObjects)
+    return failure("tools has more than {} objects", kMostObjects);
   auto entry = read_entry(json);
   if (!entry) return failure("tools[{}]{}", index, entry.error());
   return entry;

@@ -36,6 +36,7 @@ class ToolEntries {
  private:
   std::string_view rest_;
   std::size_t count_ = 0;
+  std::size_t object_count_ = 0;
 };
 
 }  // namespace sandboxd

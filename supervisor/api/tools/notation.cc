@@ -53,10 +53,11 @@ std::string pascal_case(std::string_view name) {
 
 std::string prefix_lines(std::string_view lines, std::string_view prefix) {
   std::string prefixed;
-  for (bool starts_line = true; const char character : lines) {
-    if (starts_line && character != '\n') prefixed += prefix;
-    prefixed += character;
-    starts_line = character == '\n';
+  while (!lines.empty()) {
+    const std::size_t length = std::min(lines.find('\n'), lines.size() - 1) + 1;
+    if (lines.front() != '\n') prefixed += prefix;
+    prefixed += lines.substr(0, length);
+    lines.remove_prefix(length);
   }
   return prefixed;
 }

@@ -19,6 +19,7 @@ using Kind = Shape::Kind;
 // in bytes of the declaration.
 constexpr std::int64_t kSchemaBudget = 48 * 1024;
 constexpr std::int64_t kNodeCost = 24;
+constexpr std::int64_t kIndentCost = 4;
 constexpr int kDeepestSchema = 32;
 constexpr std::size_t kLongestNote = 1000;
 constexpr std::size_t kLongestValue = 200;
@@ -111,7 +112,8 @@ class SchemaReader {
 
   Shape read(const JsonValue& schema, Place place) {
     if (schema.is_false()) return {Kind::Never};
-    if (!spend(kNodeCost) || place.depth > kDeepestSchema) return {};
+    // What lies deeper is indented further.
+    if (!spend(kNodeCost + (kIndentCost * place.depth)) || place.depth > kDeepestSchema) return {};
     const auto all_of = elements_of(schema["allOf"]);
     Shape shape = read_own(schema, place);
     // Only what is spelled out can be merged.

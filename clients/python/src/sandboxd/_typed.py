@@ -94,6 +94,8 @@ def _read_parameters(
         if parameter.kind is parameter.VAR_KEYWORD:
             others = reader.read(hints.get(name, Any))
             continue
+        if type(parameter.default).__name__ == "FieldInfo":
+            raise TypeError(f"{name}: put pydantic's Field in the hint, as in Annotated[int, Field(gt=0)]")
         is_required = parameter.default is parameter.empty
         default = None if is_required else parameter.default
         members.append(Member(name, hints.get(name, Any), is_required, default, descriptions.get(name, "")))
