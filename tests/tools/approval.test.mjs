@@ -108,7 +108,7 @@ test("a question that is open when the job ends is withdrawn", async () => {
 test("the arguments and the number of the calls that wait are bounded", async () => {
   const lastOf = (count, size) => `const calls = Array.from({ length: ${count} }, () => tools.pay("x".repeat(${size})));
     calls.at(-1).catch((error) => error.code)`;
-  const limits = { maxToolCalls: 2000, maxLogBytes: 0 };
+  const limits = { approvalWaitMs: 5000, maxToolCalls: 2000, maxLogBytes: 0 };
   equal((await run(lastOf(2, 6000), never, { limits })).value, "APPROVAL_BACKLOG");
   equal((await run(lastOf(1001, 0), never, { limits })).value, "APPROVAL_BACKLOG");
   equal((await run("for (const n of [1, 2, 3]) await tools.pay('x'.repeat(6000)); 1", yes)).value, 1);

@@ -90,3 +90,11 @@ def test_another_sandbox_attaches_to_a_session(daemon, sandbox):
     with sandbox.session() as session, Sandbox(**daemon.address, affinity=sandbox.affinity) as other:
         session.run("const kept = 7")
         assert other.attach(session.id).run("kept") == 7
+
+
+def test_a_session_is_attached_only_for_its_own_tenant(daemon):
+    with Sandbox(**daemon.address, tenant="a") as sandbox, sandbox.session(tenant="b") as session:
+        assert sandbox.attach(session.id).execute("1").error.code == "SESSION_NOT_FOUND"
+        with pytest.raises(SandboxError, match="SESSION_NOT_FOUND"):
+            sandbox.attach(session.id).file.list()
+        assert sandbox.attach(session.id, tenant="b").run("1") == 1

@@ -67,9 +67,9 @@ class AsyncSandbox:
         """Opens a session: use it in `async with`, or await it and close it yourself."""
         return _OpeningSession(self._client, options)
 
-    def attach(self, id: str) -> AsyncSession:
-        """The open session with this id. Behind a proxy, it takes the `affinity` of whoever opened it."""
-        return AsyncSession(RemoteSession(self._client, id))
+    def attach(self, id: str, *, tenant: str | None = None) -> AsyncSession:
+        """An open session of `tenant`, or of the sandbox's. Behind a proxy it needs its opener's `affinity`."""
+        return AsyncSession(RemoteSession(self._client, id, self._client.tenant if tenant is None else tenant))
 
     async def describe(
         self, profile: str | None = None, **options: Unpack[DescribeOptions]

@@ -115,11 +115,12 @@ class Client:
         self._new_waiter = waiter
         self._retries = retries
         self._terms = terms
+        self.tenant = terms.get("tenant")
         # Also runs when the program exits.
         weakref.finalize(self, link.close)
 
     async def execute(
-        self, code: str, data: object, options: Mapping[str, Any], session: str | None = None
+        self, code: str, data: object, options: Mapping[str, Any], session: Mapping[str, Any] | None = None
     ) -> Outcome:
         check_options(options, JobOptions if session else ExecuteOptions)
         if not isinstance(code, str):
@@ -128,7 +129,7 @@ class Client:
         # A session got the sandbox's terms when it opened.
         params = {
             "code": code,
-            **to_params(over({"session": session} if session else self._terms, options)),
+            **to_params(over(session or self._terms, options)),
         }
         if data is not NO_DATA:
             params["data"] = data

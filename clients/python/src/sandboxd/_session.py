@@ -22,13 +22,15 @@ class FileEntry:
 
 
 class RemoteSession:
-    def __init__(self, client: Client, id: str) -> None:
+    def __init__(self, client: Client, id: str, tenant: str | None = None) -> None:
         self.id = id
+        # With a tenant, another tenant's session is not found.
+        self._identity = {"session": id, "tenant": tenant}
         self._client = client
         self._opened_by = os.getpid()
 
     async def execute(self, code: str, data: object, options: JobOptions) -> Outcome:
-        return await self._client.execute(code, data, options, self.id)
+        return await self._client.execute(code, data, options, self._identity)
 
     async def close(self) -> None:
         try:
@@ -64,4 +66,4 @@ class RemoteSession:
         return bool(result["deleted"])
 
     async def _call(self, method: str, **params: object) -> dict[str, Any]:
-        return await self._client.call(method, session=self.id, **params)
+        return await self._client.call(method, **self._identity, **params)

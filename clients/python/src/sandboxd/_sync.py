@@ -70,9 +70,9 @@ class Sandbox:
         """Opens a session, which closes at the end of its `with` block."""
         return Session(RemoteSession(self._client, complete(self._client.open_session(options))))
 
-    def attach(self, id: str) -> Session:
-        """The open session with this id. Behind a proxy, it takes the `affinity` of whoever opened it."""
-        return Session(RemoteSession(self._client, id))
+    def attach(self, id: str, *, tenant: str | None = None) -> Session:
+        """An open session of `tenant`, or of the sandbox's. Behind a proxy it needs its opener's `affinity`."""
+        return Session(RemoteSession(self._client, id, self._client.tenant if tenant is None else tenant))
 
     def describe(self, profile: str | None = None, **options: Unpack[DescribeOptions]) -> dict[str, Any]:
         """What scripts can use. Its "prompt" says the same to a model, and declares any `tools`."""
