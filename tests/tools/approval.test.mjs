@@ -53,6 +53,7 @@ test("the wait is neither the script's time nor the host's, wherever the script 
     ["await tools.pay(7)", reused],
     ["setInterval(() => {}, 200); await tools.pay(7)", {}],
     ["await tools.pay(7)", { language: "python" }],
+    ["await tools.pay(7)", { language: "python", ...reused }],
     ["tools pay 7", { language: "shell" }],
   ];
   const slowly = () => sleep(1500).then(yes);

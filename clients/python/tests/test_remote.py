@@ -9,7 +9,9 @@ import threading
 import pytest
 
 from sandboxd import AsyncSandbox, Sandbox, _websocket
-from support import PATIENCE, TOKEN, Daemon, Peer, ScriptedDaemon, python, wait_until
+from sandboxd._channel import ChannelError
+from sandboxd._remote import read_remote
+from support import PATIENCE, TOKEN, Daemon, Peer, ScriptedDaemon, python
 
 pytestmark = pytest.mark.transport("url")
 
@@ -102,6 +104,37 @@ def test_a_silent_daemon_is_given_up_and_one_that_answers_pings_is_not(folder, d
         assert sandbox.run("await new Promise((resolve) => setTimeout(resolve, 1500)); 1") == 1
 
 
+@pytest.mark.parametrize(
+    ("code", "reason", "is_resent"),
+    [
+        (1001, "The daemon is stopping.", True),
+        (1001, "The proxy restarts.", False),
+        (1008, "Withdrawn.", False),
+    ],
+)
+def test_a_job_with_tools_is_sent_again_only_if_the_daemon_says_that_it_never_ran(
+    folder, pauses, code, reason, is_resent
+):
+    def leave(peer):
+        peer.receive()
+        peer.wire.close(code, reason)
+
+    with ScriptedDaemon(folder, leave, Peer.succeed) as daemon, Sandbox(**daemon.address) as sandbox:
+        outcome = sandbox.execute("1", tools={"f": len})
+    assert (outcome.ok, len(daemon.received)) == (is_resent, 1 + is_resent)
+    assert outcome.ok or outcome.error.message.endswith(reason)
+
+
+def test_the_daemons_orderly_exit_is_recognised(folder):
+    with Daemon(folder / "run") as daemon:
+        channel = _websocket.open_websocket(read_remote(daemon.address["url"], TOKEN, None, None))
+        daemon.process.terminate()
+        with pytest.raises(ChannelError) as raised:
+            next(channel.receive(lambda: None))
+        channel.release()
+    assert raised.value.nothing_ran
+
+
 def test_it_answers_pings(folder):
     def script(peer):
         job = peer.receive()["id"]
@@ -123,7 +156,7 @@ def test_after_a_freeze_a_job_gets_a_new_connection(folder, monkeypatch):
         now = _websocket.time.time
         monkeypatch.setattr(_websocket.time, "time", lambda: now() + 3600)
         assert sandbox.run("1", tools={"f": len}) == "done"
-        wait_until(lambda: len(daemon.received) == 2)
+    assert len(daemon.received) == 2
 
 
 def test_it_works_on_a_system_without_unix_sockets_or_fork(daemon):

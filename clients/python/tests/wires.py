@@ -36,6 +36,9 @@ class WebSocketWire:
     def write(self, text):
         self._send(events.TextMessage(text))
 
+    def close(self, code, reason):
+        self._send(events.CloseConnection(code, reason))
+
     def exchange_pings(self):
         self._send(events.Ping(b"there?"))
         assert self._next() == events.Pong(b"there?")

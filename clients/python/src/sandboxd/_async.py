@@ -68,8 +68,10 @@ class AsyncSandbox:
         return _OpeningSession(self._client, options)
 
     def attach(self, id: str, *, tenant: str | None = None) -> AsyncSession:
-        """An open session of `tenant`, or of the sandbox's. Behind a proxy it needs its opener's `affinity`."""
-        return AsyncSession(RemoteSession(self._client, id, self._client.tenant if tenant is None else tenant))
+        """An open session of `tenant`, or the sandbox's. Behind a proxy it needs its opener's `affinity`."""
+        return AsyncSession(
+            RemoteSession(self._client, id, self._client.tenant if tenant is None else tenant)
+        )
 
     async def describe(
         self, profile: str | None = None, **options: Unpack[DescribeOptions]

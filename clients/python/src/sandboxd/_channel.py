@@ -15,6 +15,11 @@ NO_SIGNAL: int = getattr(socket, "MSG_NOSIGNAL", 0)
 class ChannelError(OSError):
     """Its text says why the channel ended, for a person."""
 
+    def __init__(self, reason: str, *, nothing_ran: bool = False) -> None:
+        super().__init__(reason)
+        # No request that is still unanswered has run.
+        self.nothing_ran = nothing_ran
+
 
 class Channel(ABC):
     """One thread sends and another receives, and neither waits for the other."""

@@ -144,6 +144,7 @@ class Connection:
             for text in self._channel.receive(lambda: self._send(b"")):
                 self._dispatch(text)
         except ChannelError as error:
+            self._was_refused |= error.nothing_ran
             # A complaint that came before it says more.
             if self._reason == _CLOSED:
                 self._reason = str(error)

@@ -71,7 +71,7 @@ class Sandbox:
         return Session(RemoteSession(self._client, complete(self._client.open_session(options))))
 
     def attach(self, id: str, *, tenant: str | None = None) -> Session:
-        """An open session of `tenant`, or of the sandbox's. Behind a proxy it needs its opener's `affinity`."""
+        """An open session of `tenant`, or the sandbox's. Behind a proxy it needs its opener's `affinity`."""
         return Session(RemoteSession(self._client, id, self._client.tenant if tenant is None else tenant))
 
     def describe(self, profile: str | None = None, **options: Unpack[DescribeOptions]) -> dict[str, Any]:

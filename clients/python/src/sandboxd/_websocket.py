@@ -26,6 +26,8 @@ _FIX_TOKEN = "Pass the token of one of the daemon's [clients.NAME] as `token`, o
 _FIX_URL = "Check the URL, that the daemon's release has /v1/rpc, and that any proxy passes WebSockets."
 _FIX_LOAD = "The daemon or its proxy is down, draining or full. Try again shortly."
 _PASSING_STATUSES = (408, 429, 502, 503, 504)
+# The daemon has answered all that it read. The code alone would not do, as a proxy may send it too.
+_ORDERLY_EXIT = (1001, "The daemon is stopping.")
 
 
 class WebSocketChannel(Channel):
@@ -82,8 +84,11 @@ class WebSocketChannel(Channel):
                 elif isinstance(event, events.Ping):
                     self._owe(event.response(), wake_sender)
                 elif isinstance(event, events.CloseConnection):
-                    reason = f": {event.reason}" if event.reason else ""
-                    raise ChannelError(f"the daemon closed the connection{reason}")
+                    reason = f": {event.reason.rstrip('.')}" if event.reason else ""
+                    raise ChannelError(
+                        f"the daemon closed the connection{reason}",
+                        nothing_ran=(event.code, event.reason) == _ORDERLY_EXIT,
+                    )
             self._feed(self._receive_or_ping(wake_sender))
 
     def is_stale(self) -> bool:
