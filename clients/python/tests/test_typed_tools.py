@@ -140,7 +140,7 @@ def test_only_true_approves(sandbox, answer):
 def test_nobody_is_asked_about_a_bad_call_or_one_that_the_rule_spares(sandbox):
     paid, asked = [], []
     tools = paying(paid, lambda input: input["sum"] > 100)
-    code = "for (const sum of [1, '500', 500]) await tools.pay({ sum }).catch(() => {})"
+    code = "for (const sum of [1, 500.5, 500]) await tools.pay({ sum }).catch(() => {})"
     outcome = sandbox.execute(code, tools=tools, approve=lambda request: asked.append(request) or True)
     assert (paid, asked) == ([1, 500], [ApprovalRequest("pay", {"sum": 500})])
     assert outcome.stats.approval_wait_ms is not None

@@ -8,6 +8,7 @@
 
 #include "base/result.h"
 #include "base/strings.h"
+#include "base/units.h"
 #include "ipc/json/value.h"
 
 namespace sandboxd {
@@ -17,7 +18,7 @@ using Kind = Shape::Kind;
 
 // References can make a small schema unfold without end, so all that is read or copied is paid for, roughly
 // in bytes of the declaration.
-constexpr std::int64_t kSchemaBudget = 48 * 1024;
+constexpr std::int64_t kSchemaBudget = 48 * kKiB;
 constexpr std::int64_t kNodeCost = 24;
 constexpr std::int64_t kIndentCost = 4;
 constexpr int kDeepestSchema = 32;
