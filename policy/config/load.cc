@@ -12,6 +12,7 @@
 #include "base/os/files.h"
 #include "base/strings.h"
 #include "policy/caller_names.h"
+#include "policy/config/added_profiles.h"
 #include "policy/config/keys.h"
 #include "policy/config/network_keys.h"
 #include "policy/socket_paths.h"
@@ -134,13 +135,14 @@ std::unexpected<std::string> fault_in_table(const Origins& origins, const std::s
 // An operator's own value must fit under the ceiling, and a built-in one gives way.
 Result<> check_profiles(Config& config, const Origins& origins) {
   for (auto& [name, profile] : config.profiles) {
-    if (!is_plain_name(name)) {
+    if (!is_profile_name(name)) {
       return failure("{}: the profile \"{}\" needs a name of letters, digits, - and _",
                      origin_of_table(origins, "profiles." + name), printable(name));
     }
     if (const auto contents = contents_of(config.profiles, name); !contents) {
       const std::string key = text("profiles.{}.extends", name);
-      return failure("{}: {}: {}", origins.at(key), key, contents.error());
+      const std::string origin = origins.contains(key) ? origins.at(key) : profile_store_in(config.state_dir);
+      return failure("{}: {}: {}", origin, key, contents.error());
     }
     for (const LimitKind& kind : limit_kinds()) {
       std::int64_t& limit = profile.limits.values().*kind.field;
@@ -290,6 +292,7 @@ Result<Config> make_config(const std::vector<Setting>& settings, const HostResou
   RETURN_IF_FAILED(complete_workspaces(config, origins));
   RETURN_IF_FAILED(complete_networks(config, origins));
   RETURN_IF_FAILED(derive_the_rest(config, origins, host));
+  RETURN_IF_FAILED(include_added_profiles(config.profiles, config.state_dir));
   RETURN_IF_FAILED(check_profiles(config, origins));
   return config;
 }

@@ -1,5 +1,6 @@
 #include "supervisor/api/admin_methods.h"
 
+#include "policy/config/added_profiles.h"
 #include "policy/config/keys.h"
 #include "supervisor/api/params.h"
 
@@ -15,16 +16,26 @@ JsonObject describe_config(const Config& config, const ConfigSource& source) {
   return JsonObject()
       .add("file", file.empty() ? std::nullopt : std::optional(file))
       .add("values", values)
-      .add("overridden", overridden);
+      .add("overridden", overridden)
+      .add("profileStore", profile_store_in(config.state_dir));
 }
 
 void reload(Control& control, const Call& call) {
-  const auto need_restart = control.reload();
-  if (!need_restart)
-    return call.fail({.code = ErrorCode::InvalidConfig,
-                      .message = need_restart.error(),
-                      .hint = "The old configuration stays in force."});
-  call.succeed(JsonObject().add("needRestart", JsonArray::of(*need_restart)));
+  control.reload([call](const Control::ConfigResult& need_restart) {
+    if (need_restart) return call.succeed(JsonObject().add("needRestart", JsonArray::of(*need_restart)));
+    Error error = need_restart.error();
+    error.hint =
+        error.code == ErrorCode::InvalidConfig
+            ? "The old configuration stays in force."
+            : "The configuration is in force. The profile's old template keeps serving, if it has one.";
+    call.fail(error);
+  });
+}
+
+void check_config(Control& control, const Call& call) {
+  control.check_config([call](const Control::ConfigResult& checked) {
+    checked ? call.succeed({}) : call.fail(checked.error());
+  });
 }
 
 void restart(Pools& pools, const Call& call) {
@@ -57,6 +68,8 @@ void add_admin_methods(Methods& methods, const Config& config, Control& control,
   methods["config.get"] = without_params(Access::Administrators, [&](const Call& call) {
     call.succeed(describe_config(config, control.config_source()));
   });
+  methods["config.check"] =
+      without_params(Access::Administrators, [&](const Call& call) { check_config(control, call); });
   methods["reload"] =
       without_params(Access::Administrators, [&](const Call& call) { reload(control, call); });
   methods["restart"] =

@@ -53,7 +53,7 @@ class Daemon final : private Control {
         scheduler_(
             context_, pools_, sessions_,
             [this](const Job& job, const Outcome& outcome) { on_outcome(job, outcome); }, &egress_),
-        lifecycle_(loop_, config, log, pools_, scheduler_, audience),
+        lifecycle_(context_, config, pools_, scheduler_, audience),
         history_(context_),
         status_(context_, resources, pools_, scheduler_, history_, egress_),
         metrics_(context_, resources.cgroups, pools_, scheduler_, egress_),
@@ -65,12 +65,6 @@ class Daemon final : private Control {
     add_http();
     add_networks();
     add_metrics();
-    config.on_reload([this](const Config&) {
-      return [this] {
-        pools_.follow_config();
-        scheduler_.dispatch();
-      };
-    });
   }
 
   int run() {
@@ -86,7 +80,8 @@ class Daemon final : private Control {
         .add("url", http_.url());
   }
   const ConfigSource& config_source() const override { return config_.source(); }
-  Result<std::vector<std::string>> reload() override { return lifecycle_.reload(); }
+  void reload(ConfigDone done) override { lifecycle_.reload(std::move(done)); }
+  void check_config(ConfigDone done) override { lifecycle_.check_config(std::move(done)); }
   void drain(std::function<void(bool)> done) override { lifecycle_.drain(std::move(done)); }
   bool resume() override { return lifecycle_.resume(); }
 

@@ -26,19 +26,20 @@ void defer_lifecycle_signals() {
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-Lifecycle::Lifecycle(EventLoop& loop, LiveConfig& config, Logger& log, Pools& pools, Scheduler& scheduler,
+Lifecycle::Lifecycle(const PoolContext& context, LiveConfig& config, Pools& pools, Scheduler& scheduler,
                      Audience audience)
-    : loop_(loop),
+    : loop_(context.loop),
       config_(config),
-      log_(log),
+      log_(context.log),
       pools_(pools),
       scheduler_(scheduler),
       audience_(audience),
-      service_manager_(loop),
-      stop_signals_(loop, {SIGTERM, SIGINT}, [this] { on_stop_signal(); }),
-      reload_signal_(loop, {SIGHUP}, [this] { std::ignore = reload(); }),
-      grace_(loop, [this] { on_grace_spent(); }),
-      finish_check_(loop, [this] { exit_when_finished(); }) {}
+      reloader_(context, config, pools, [this] { scheduler_.dispatch(); }),
+      service_manager_(loop_),
+      stop_signals_(loop_, {SIGTERM, SIGINT}, [this] { on_stop_signal(); }),
+      reload_signal_(loop_, {SIGHUP}, [this] { reload([](const Control::ConfigResult&) {}); }),
+      grace_(loop_, [this] { on_grace_spent(); }),
+      finish_check_(loop_, [this] { exit_when_finished(); }) {}
 
 int Lifecycle::run() {
   if (audience_ == Audience::Parent)
@@ -70,22 +71,27 @@ void Lifecycle::serve() {
                           {"v8", pools_.standard().facts()->v8_version}});
   service_manager_.notify("READY=1\nSTATUS=Serving");
   if (audience_ == Audience::Parent) std::ignore = write_all(STDOUT_FILENO, "ready\n");
+  // A private daemon is there for a few jobs, which should not share its cores with other profiles' trials.
+  if (audience_ == Audience::Anyone) reloader_.survey();
 }
 
-Result<std::vector<std::string>> Lifecycle::reload() {
-  const bool is_serving = phase_ == Phase::Serving || phase_ == Phase::Drained;
-  if (is_serving) service_manager_.notify("RELOADING=1");
-  auto need_restart = config_.reload();
-  if (!need_restart) {
-    log_.error("the configuration was not reloaded, and the old one stays",
-               {{"reason", need_restart.error()}});
-  } else if (!need_restart->empty()) {
-    log_.warning("reloaded, but some keys wait for the next start", {{"keys", join(*need_restart, ",")}});
-  } else {
-    log_.info("reloaded");
-  }
-  if (is_serving) service_manager_.notify("READY=1");
-  return need_restart;
+void Lifecycle::reload(Reloader::Done done) {
+  if (is_serving()) service_manager_.notify("RELOADING=1");
+  reloader_.reload([this, done = std::move(done)](const Control::ConfigResult& need_restart) {
+    if (!need_restart) {
+      const Error& error = need_restart.error();
+      log_.error(error.code == ErrorCode::InvalidConfig
+                     ? "the configuration was not reloaded, and the old one stays"
+                     : "reloaded, but a profile is broken",
+                 {{"reason", error.message}});
+    } else if (!need_restart->empty()) {
+      log_.warning("reloaded, but some keys wait for the next start", {{"keys", join(*need_restart, ",")}});
+    } else {
+      log_.info("reloaded");
+    }
+    if (is_serving()) service_manager_.notify("READY=1");
+    done(need_restart);
+  });
 }
 
 void Lifecycle::drain(std::function<void(bool)> done) {
@@ -125,7 +131,7 @@ void Lifecycle::on_outcome() {
 
 // A second signal cuts the grace period short.
 void Lifecycle::on_stop_signal() {
-  if (phase_ != Phase::Serving && phase_ != Phase::Drained) return on_grace_spent();
+  if (!is_serving()) return on_grace_spent();
   phase_ = Phase::Stopping;
   log_.info("draining", {{"jobs", scheduler_.jobs().size()}});
   const std::chrono::milliseconds grace(config_.current().pool.drain_timeout_ms);

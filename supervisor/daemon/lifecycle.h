@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "supervisor/daemon/live_config.h"
+#include "supervisor/daemon/reloader.h"
 #include "supervisor/daemon/systemd.h"
 #include "supervisor/jobs/scheduler.h"
 #include "supervisor/pool/pools.h"
@@ -31,7 +31,7 @@ struct Frontend {
 // Takes the daemon from its start, through serving, reloading and draining, to its end.
 class Lifecycle {
  public:
-  Lifecycle(EventLoop& loop, LiveConfig& config, Logger& log, Pools& pools, Scheduler& scheduler,
+  Lifecycle(const PoolContext& context, LiveConfig& config, Pools& pools, Scheduler& scheduler,
             Audience audience);
 
   void add(Frontend frontend) { frontends_.push_back(std::move(frontend)); }
@@ -42,8 +42,9 @@ class Lifecycle {
   void on_pool_change();
   void on_outcome();
 
-  // As LiveConfig::reload, and tells the log and systemd.
-  Result<std::vector<std::string>> reload();
+  // As Reloader's. A reload is also told to the log and to systemd.
+  void reload(Reloader::Done done);
+  void check_config(Reloader::Done done) { reloader_.check(std::move(done)); }
 
   // Refuses new jobs and keeps running. `done` is told whether the last job ended before resume() was called.
   void drain(std::function<void(bool)> done);
@@ -55,6 +56,7 @@ class Lifecycle {
   enum class Phase : std::uint8_t { Starting, Serving, Drained, Stopping, Finishing };
 
   void serve();
+  bool is_serving() const { return phase_ == Phase::Serving || phase_ == Phase::Drained; }
   void on_stop_signal();
   void on_grace_spent();
   void read_from_parent();
@@ -67,6 +69,7 @@ class Lifecycle {
   Pools& pools_;
   Scheduler& scheduler_;
   Audience audience_;
+  Reloader reloader_;
   ServiceManager service_manager_;
   std::vector<Frontend> frontends_;
   std::vector<std::function<void(bool)>> awaiting_drain_;

@@ -7,7 +7,7 @@ namespace sandboxd {
 LiveConfig::LiveConfig(ConfigSource source, Config config)
     : source_(std::move(source)), as_first_loaded_(config), current_(std::move(config)) {}
 
-Result<std::vector<std::string>> LiveConfig::reload() {
+Result<LiveConfig::Next> LiveConfig::read() {
   auto next = load_config(source_, measure_host());
   RETURN_IF_FAILED(next);
   std::vector<std::string> need_restart;
@@ -16,16 +16,19 @@ Result<std::vector<std::string>> LiveConfig::reload() {
     if (key.codec.show(*next, "") != key.codec.show(as_first_loaded_, "")) need_restart.push_back(key.name);
     RETURN_IF_FAILED(key.codec.parse(*next, "", key.codec.show(current_, "")));
   }
+  return Next{std::move(*next), std::move(need_restart)};
+}
 
+Result<> LiveConfig::apply(Config next) {
   std::vector<Callback> commits;
   for (const Listener& listener : listeners_) {
-    auto commit = listener(*next);
+    auto commit = listener(next);
     RETURN_IF_FAILED(commit);
     commits.push_back(std::move(*commit));
   }
-  current_ = std::move(*next);
+  current_ = std::move(next);
   for (const Callback& commit : commits) commit();
-  return need_restart;
+  return {};
 }
 
 }  // namespace sandboxd

@@ -26,8 +26,14 @@ class LiveConfig {
 
   void on_reload(Listener listener) { listeners_.push_back(std::move(listener)); }
 
-  // Gives the keys that have changed, but keep their old value until the next start.
-  Result<std::vector<std::string>> reload();
+  struct Next {
+    Config config;
+    // The keys that have changed, but keep their old value until the next start.
+    std::vector<std::string> need_restart;
+  };
+  // The two steps of a reload.
+  Result<Next> read();
+  Result<> apply(Config next);
 
  private:
   ConfigSource source_;

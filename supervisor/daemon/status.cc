@@ -23,6 +23,16 @@ JsonObject describe_child(const Keeper& keeper) {
                                           : "starting");
 }
 
+JsonArray describe_faults(const Pools& pools) {
+  JsonArray list;
+  for (const auto& [profile, reason] : pools.faults()) {
+    const Pool* pool = pools.find(profile);
+    const bool is_serving = pool != nullptr && pool->templates().is_any_ready();
+    list.add(JsonObject().add("profile", profile).add("reason", reason).add("serving", is_serving));
+  }
+  return list;
+}
+
 }  // namespace
 
 JsonObject Status::report(const Caller& reader, bool is_draining,
@@ -49,6 +59,7 @@ JsonObject Status::report(const Caller& reader, bool is_draining,
       .add("queuedCount", scheduler_.queued_count())
       .add("sessionCount", scheduler_.sessions().size())
       .add("profiles", JsonArray::of(std::views::keys(context_.config.profiles)))
+      .add("brokenProfiles", describe_faults(pools_))
       .add("networks", networks(reader))
       .add("pool", JsonObject()
                        .add("warm", limits.warm)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "supervisor/pool/stock.h"
+#include "supervisor/pool/trials.h"
 
 namespace sandboxd {
 
@@ -22,8 +23,14 @@ class Pool {
   // Starts a new template. Its workers replace the warm ones once it is ready.
   void renew(Keeper::Done done) { templates_.first().renew(std::move(done)); }
 
-  // Call it first, and whenever the configuration has changed.
-  void follow_config();
+  // Call it first, and whenever the configuration has changed. `trial` is null if the profile needed none.
+  void follow_config(Trial* trial);
+  // Remembers how a trial of the configuration in force went.
+  void note(const Trial& trial);
+  // Whether a template has loaded just this, and none has failed since.
+  bool is_proven(const TemplateSource& source) const { return proven_ == source && !start_trouble(); }
+  // Why a new template would not serve, if that is known. An old one may still.
+  std::optional<std::string> fault() const;
 
   Stock& stock(WorkerKind kind) { return kind == WorkerKind::SingleUse ? single_use_ : rewindable_; }
   // As Stock::set_demand, and it starts the profile.
@@ -45,11 +52,14 @@ class Pool {
 
  private:
   void on_new_template();
+  const std::optional<std::string>& start_trouble() const { return templates_.all().front().trouble(); }
 
   const Config& config_;
   std::string profile_;
   Callback on_change_;
   std::optional<TemplateFacts> facts_;
+  std::optional<TemplateSource> proven_;
+  std::optional<std::string> failed_trial_;
   Clock::time_point renewed_at_;
   Templates templates_;
   Stock single_use_;

@@ -1,6 +1,7 @@
 #include "supervisor/pool/pools.h"
 
 #include "base/strings.h"
+#include "policy/config/added_profiles.h"
 
 namespace sandboxd {
 
@@ -15,14 +16,49 @@ void Pools::add_missing_pools() {
   }
 }
 
-void Pools::follow_config() {
+void Pools::follow_config(Trials trials) {
+  refused_.clear();
   std::erase_if(pools_, [this](const auto& entry) {
     const bool is_removed = !context_.config.profiles.contains(entry.first);
     if (is_removed) entry.second->shut_down();
     return is_removed;
   });
   add_missing_pools();
-  for (Pool& pool : all()) pool.follow_config();
+  for (Pool& pool : all()) {
+    const auto trial = std::ranges::find(trials, pool.profile(), &Trial::profile);
+    pool.follow_config(trial == trials.end() ? nullptr : &*trial);
+  }
+}
+
+Trials Pools::trials_for(const Config& next) const {
+  Trials trials;
+  for (const auto& [name, profile] : next.profiles) {
+    const Pool* pool = find(name);
+    const bool is_to_run = profile.warm > 0 || (pool != nullptr && pool->is_running());
+    if (!is_to_run && is_as_built_in(next.profiles, name)) continue;
+    TemplateSource source = TemplateSource::of(next, context_.account, name);
+    if (pool != nullptr && pool->is_proven(source)) continue;
+    const bool is_reconfigured =
+        pool == nullptr ||
+        source.command != TemplateSource::of(context_.config, context_.account, name).command;
+    trials.push_back({name, std::move(source), is_reconfigured});
+  }
+  return trials;
+}
+
+void Pools::note_refusal(const Trials& trials) {
+  refused_.clear();
+  for (const Trial& trial : trials) {
+    if (trial.fault) refused_[trial.profile] = "the last reload was refused, as " + *trial.fault;
+  }
+}
+
+std::map<std::string, std::string> Pools::faults() const {
+  std::map<std::string, std::string> faults = refused_;
+  for (const Pool& pool : all()) {
+    if (auto fault = pool.fault()) faults.emplace(pool.profile(), std::move(*fault));
+  }
+  return faults;
 }
 
 Pools::Supply Pools::supply(std::string_view profile, WorkerKind kind) const {

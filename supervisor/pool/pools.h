@@ -19,7 +19,15 @@ class Pools final : public WorkerSource {
   Pools(const PoolContext& context, Callback on_change);
 
   // Starts, resizes and renews pools to match the configuration. Call it first, and after each reload.
-  void follow_config();
+  void follow_config(Trials trials = {});
+
+  // The profiles of `next` that are not known to load. A built-in one counts only if it is to run.
+  Trials trials_for(const Config& next) const;
+  // For a reload that was refused. Its broken profiles are among the faults until one succeeds, since the
+  // next start would have them.
+  void note_refusal(const Trials& trials);
+  // By profile: why it would not serve after a restart.
+  std::map<std::string, std::string> faults() const;
 
   // Gives every running pool a new template, while the old ones serve. `done` gets the first failure.
   void renew_all(const std::function<void(const Result<>&)>& done);
@@ -44,6 +52,7 @@ class Pools final : public WorkerSource {
 
   PoolContext context_;
   Callback on_change_;
+  std::map<std::string, std::string> refused_;
   std::map<std::string, std::unique_ptr<Pool>, std::less<>> pools_;
 };
 

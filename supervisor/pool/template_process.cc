@@ -12,8 +12,8 @@
 
 namespace sandboxd {
 
-TemplateProcess::TemplateProcess(EventLoop& loop, Children& children)
-    : Child(loop, children, {kTemplateSocket, kTemplateVariable}) {
+TemplateProcess::TemplateProcess(EventLoop& loop, Children& children, TemplateSource source)
+    : Child(loop, children, {kTemplateSocket, kTemplateVariable}), source_(std::move(source)) {
   static_assert(kLargestTemplatePacket <= kLargestPacket);
 }
 

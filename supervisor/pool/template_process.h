@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ipc/template_messages.h"
+#include "supervisor/pool/template_source.h"
 #include "supervisor/pool/workers.h"
 #include "supervisor/process/child.h"
 
@@ -24,7 +25,7 @@ struct TemplateFacts {
 // The supervisor's handle on one template. Destroying it kills the template; its workers live on.
 class TemplateProcess final : public Child {
  public:
-  TemplateProcess(EventLoop& loop, Children& children);
+  TemplateProcess(EventLoop& loop, Children& children, TemplateSource source);
   ~TemplateProcess() override;
 
   // The worker is adopted later, or dies.
@@ -35,6 +36,8 @@ class TemplateProcess final : public Child {
     return std::ranges::any_of(requested_, [&](const auto& each) { return each.get() == worker; });
   }
 
+  // As it was just before the template read its files.
+  const TemplateSource& source() const { return source_; }
   // Once it is ready.
   const TemplateFacts& facts() const { return facts_; }
   // Why the latest fork failed; empty if it did not.
@@ -46,6 +49,7 @@ class TemplateProcess final : public Child {
   void accept_facts(std::string_view json);
   void fail_requests();
 
+  TemplateSource source_;
   TemplateFacts facts_;
   std::deque<std::shared_ptr<WorkerProcess>> requested_;
   std::string fork_error_;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ipc/build_id.h"
-
 namespace sandboxd {
 namespace {
 
@@ -16,7 +14,6 @@ Templates::Templates(const PoolContext& context, const std::string& profile, Kee
     : context_(context), profile_(profile) {
   handlers.on_ready = [this, on_ready = std::move(handlers.on_ready)] {
     keepers_.erase(std::next(keepers_.begin()), keepers_.end());
-    file_times_ = file_times();
     on_ready();
   };
   keepers_.emplace_back(context_, recipe(), std::move(handlers));
@@ -26,29 +23,10 @@ Keeper::Recipe Templates::recipe() const {
   return {
       .noun = "template",
       .label = {"profile", profile_},
-      .make = [this] { return std::make_unique<TemplateProcess>(context_.loop, context_.children); },
-      .command = [this] { return command(); },
+      .make =
+          [this] { return std::make_unique<TemplateProcess>(context_.loop, context_.children, source()); },
+      .command = [this] { return source().command; },
       .lifetime = [this] { return std::chrono::milliseconds(context_.config.pool.template_lifetime_ms); }};
-}
-
-std::vector<std::string> Templates::command() const {
-  const Config& config = context_.config;
-  // The configuration was checked when it was read.
-  const ProfileContents profile = contents_of(config.profiles, profile_).value();
-  std::vector<std::string> words =
-      TemplateArguments{config.confinement.namespaces, context_.account, profile.warmups, profile.libraries}
-          .format(build_id());
-  words.insert(words.begin(), config.pool.worker_program);
-  return words;
-}
-
-std::vector<std::filesystem::file_time_type> Templates::file_times() const {
-  const Profile& profile = context_.config.profiles.at(profile_);
-  std::error_code missing;
-  std::vector times{std::filesystem::last_write_time(profile.warmup, missing)};
-  for (const Library& library : profile.libraries)
-    times.push_back(std::filesystem::last_write_time(library.path, missing));
-  return times;
 }
 
 TemplateProcess* Templates::least_busy() const {
@@ -57,13 +35,14 @@ TemplateProcess* Templates::least_busy() const {
 }
 
 void Templates::fork(Workers::PendingFork pending, ForkRequest request) {
-  TemplateProcess& source = *least_busy();
-  source.fork(std::move(pending), request);
+  TemplateProcess& chosen = *least_busy();
+  chosen.fork(std::move(pending), request);
   // While the first is being replaced, another would have different settings or would end at once.
   const bool is_settled =
       keepers_.back().ready() != nullptr && first().starting() == nullptr && !first().trouble();
-  if (request != ForkRequest::Ahead && source.backlog() >= kLongBacklog && is_settled &&
-      std::ssize(keepers_) < context_.config.pool.max_templates && file_times() == file_times_)
+  // Were another to load newer files, jobs would get either version by chance.
+  if (request != ForkRequest::Ahead && chosen.backlog() >= kLongBacklog && is_settled &&
+      std::ssize(keepers_) < context_.config.pool.max_templates && source() == chosen.source())
     keepers_.emplace_back(context_, recipe(), Keeper::Handlers{[] {}, [] {}}).renew();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <list>
 #include <optional>
 #include <ranges>
@@ -46,13 +45,10 @@ class Templates {
   }
   TemplateProcess* least_busy() const;
   Keeper::Recipe recipe() const;
-  std::vector<std::string> command() const;
-  std::vector<std::filesystem::file_time_type> file_times() const;
+  TemplateSource source() const { return TemplateSource::of(context_.config, context_.account, profile_); }
 
   PoolContext context_;
   std::string profile_;
-  // As the first found them. Were another to load newer files, jobs would get either version by chance.
-  std::vector<std::filesystem::file_time_type> file_times_;
   std::list<Keeper> keepers_;
 };
 

@@ -34,6 +34,8 @@ class Child {
   // `command` is the program and its arguments.
   Result<> start(const std::vector<std::string>& command, std::chrono::milliseconds patience,
                  Handlers handlers);
+  // For a new owner. Not from within a handler.
+  void set_handlers(Handlers handlers) { handlers_ = std::move(handlers); }
   // Kills it, and has on_lost give this reason.
   void give_up(const std::string& reason);
 

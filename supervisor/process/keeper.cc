@@ -35,19 +35,29 @@ void Keeper::report(const Result<>& result) {
   for (const Done& done : std::exchange(awaiting_, {})) done(result);
 }
 
-void Keeper::renew(Done done) {
-  if (done) awaiting_.push_back(std::move(done));
+Child::Handlers Keeper::begin(std::unique_ptr<Child> successor) {
   command_ = recipe_.command();
   renewal_.cancel();
-  starting_ = recipe_.make();
-  const auto on_lost_child = [this, child = starting_.get()](const std::string& reason) {
-    if (child == serving_.get()) return on_lost(serving_, reason);
-    if (child == starting_.get()) return on_lost(starting_, reason);
-    context_.log.error(text("the replaced {} {}", recipe_.noun, reason), {recipe_.label});
-  };
-  const Result<> started =
-      starting_->start(command_, std::chrono::milliseconds(context_.config.pool.start_timeout_ms),
-                       {[this] { take_over(); }, on_lost_child});
+  starting_ = std::move(successor);
+  return {[this] { take_over(); },
+          [this, child = starting_.get()](const std::string& reason) {
+            if (child == serving_.get()) return on_lost(serving_, reason);
+            if (child == starting_.get()) return on_lost(starting_, reason);
+            context_.log.error(text("the replaced {} {}", recipe_.noun, reason), {recipe_.label});
+          }};
+}
+
+void Keeper::adopt(std::unique_ptr<Child> child) {
+  Child::Handlers handlers = begin(std::move(child));
+  starting_->set_handlers(std::move(handlers));
+  take_over();
+}
+
+void Keeper::renew(Done done) {
+  if (done) awaiting_.push_back(std::move(done));
+  Child::Handlers handlers = begin(recipe_.make());
+  const Result<> started = starting_->start(
+      command_, std::chrono::milliseconds(context_.config.pool.start_timeout_ms), std::move(handlers));
   if (started) return;
   starting_.reset();
   retry(started.error(), true);

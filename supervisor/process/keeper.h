@@ -43,6 +43,9 @@ class Keeper {
   using Done = std::function<void(const Result<>&)>;
   void renew(Done done = nullptr);
 
+  // Takes over a child that is ready, and was started as the configuration now says.
+  void adopt(std::unique_ptr<Child> child);
+
   // Says, at once if it can, whether there is a child.
   void when_started(Done done);
 
@@ -64,6 +67,7 @@ class Keeper {
 
  private:
   void report(const Result<>& result);
+  Child::Handlers begin(std::unique_ptr<Child> successor);
   void take_over();
   void on_lost(std::unique_ptr<Child>& lost, const std::string& reason);
   void retry(const std::string& reason, bool never_served);

@@ -4,6 +4,7 @@
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/config/configuration.h"
 #include "clients/sandboxctl/config/locked_file.h"
+#include "clients/sandboxctl/config/profile_trials.h"
 #include "clients/sandboxctl/config/toml_values.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
@@ -39,6 +40,14 @@ std::string show_value(const std::string& key, const std::string& value) {
   return toml_value(value, found ? found->key->codec.type : ValueType::String);
 }
 
+Attempt<> try_profiles_of(const std::string& file) {
+  const auto configuration = Configuration::of_file(file);
+  RETURN_IF_FAILED(configuration);
+  const auto profiles = profiles_in(*configuration);
+  RETURN_IF_FAILED(profiles);
+  return try_profiles(*profiles, *configuration);
+}
+
 class ConfigCommand : public Command {
  public:
   Usage usage() override {
@@ -65,19 +74,12 @@ class ConfigCommand : public Command {
   }
 
  private:
-  Attempt<Configuration> ask_daemon(const CommonOptions& common) {
-    auto connection = connect_to_daemon(common);
-    if (!connection) return failure("{}; --config FILE works without a daemon", connection.error());
-    daemon_ = std::move(*connection);
-    return Configuration::of_daemon(*daemon_);
-  }
-
   Attempt<> print(const JsonObject& result, const std::string& for_people) const {
     return json_ ? print_json(result.str()) : print_text(for_people);
   }
 
   Attempt<> get(const CommonOptions& common) {
-    auto found = file_ ? Configuration::of_file(*file_) : ask_daemon(common);
+    auto found = file_ ? Configuration::of_file(*file_) : Configuration::find(common, file_, daemon_);
     RETURN_IF_FAILED(found);
     const std::string key = words_.empty() ? "" : words_[0];
     JsonObject values;
@@ -107,10 +109,11 @@ class ConfigCommand : public Command {
   }
 
   Attempt<> check(const CommonOptions& common) {
-    const auto target = file_ ? Configuration{*file_} : ask_daemon(common);
+    const auto target = Configuration::find(common, file_, daemon_);
     RETURN_IF_FAILED(target);
     if (target->file.empty()) return usage_fault(text("{}; name one to check", kNoFile));
-    const auto checked = target->check_file();
+    const auto checked = target->check_file().and_then(
+        [&] { return daemon_ ? try_profiles_in(*daemon_) : try_profiles_of(target->file); });
     if (!checked && json_) {
       const auto error = JsonObject().add("code", "INVALID_CONFIG").add("message", checked.error().message);
       RETURN_IF_FAILED(print_json(JsonObject().add("ok", false).add("error", error).str()));
@@ -120,25 +123,16 @@ class ConfigCommand : public Command {
                  printable(target->file) + " is valid\n");
   }
 
-  // `daemon_` is left set only if it is one that reads the file.
-  Attempt<Configuration> find_target(const CommonOptions& common) {
-    auto in_force = ask_daemon(common);
-    if (!file_) {
-      if (in_force && in_force->file.empty()) return usage_fault(std::string(kNoFile));
-      return in_force;
-    }
-    if (in_force && real_path(in_force->file) == real_path(*file_)) return in_force;
-    daemon_.reset();
-    return Configuration{*file_};
-  }
-
   // The daemon's answer to `reload`.
   Attempt<std::string> reload_or_restore(const LockedFile& file) {
-    auto answer = daemon_->call("reload");
-    if (!answer) return failure("the file is changed, but may not be in force: {}", answer.error().message);
-    if (JsonValue(*answer)["ok"].is_true()) return answer;
-    Fault refusal = refusal_in(JsonValue(*answer));
+    auto answer = reload_after_change(*daemon_);
+    if (answer) return answer;
+    if (answer.error().status == ExitStatus::SystemError)
+      return failure("the file is changed, but may not be in force: {}", answer.error().message);
+    Fault refusal = answer.error();
     const Result<> restored = file.replace(file.content());
+    // Or its status would go on reporting a refused profile.
+    if (restored) std::ignore = daemon_->call("reload");
     refusal.message +=
         restored ? "; the file is as it was" : "; the change could not be undone: " + restored.error();
     return std::unexpected(refusal);
@@ -147,8 +141,9 @@ class ConfigCommand : public Command {
   Attempt<> set(const CommonOptions& common) {
     const auto changes = read_changes(words_);
     if (!changes) return usage_fault(changes.error());
-    const auto target = find_target(common);
+    const auto target = Configuration::find(common, file_, daemon_);
     RETURN_IF_FAILED(target);
+    if (target->file.empty()) return usage_fault(std::string(kNoFile));
     const auto file = LockedFile::open(target->file);
     if (!file) return usage_fault(file.error());
     const auto content = change_settings(file->content(), *target, *changes);

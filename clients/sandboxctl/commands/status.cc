@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/strings.h"
 #include "clients/sandboxctl/commands/commands.h"
 #include "clients/sandboxctl/daemon/requests.h"
@@ -18,12 +20,26 @@ std::string show_layers(const JsonValue& confinement) {
   return join(layers, ", ");
 }
 
+bool is_broken(const JsonValue& status, const std::string& profile) {
+  return std::ranges::any_of(status["brokenProfiles"].elements(),
+                             [&](const JsonValue& entry) { return entry["profile"].string() == profile; });
+}
+
 class StatusCommand : public RequestCommand {
  public:
   StatusCommand() : RequestCommand("status") {}
 
  private:
-  Usage own_usage() override { return {"status", "Show the daemon's state, pool and confinement"}; }
+  Usage own_usage() override {
+    return {"status",
+            "Show the daemon's state, pool and confinement",
+            {},
+            "It exits with 3 if a profile is broken."};
+  }
+
+  bool is_bad_news(const JsonValue& status) const override {
+    return !status["brokenProfiles"].elements().empty();
+  }
 
   std::string render(const JsonValue& status) const override {
     const JsonValue pool = status["pool"];
@@ -52,9 +68,16 @@ class StatusCommand : public RequestCommand {
                                (broker["pid"].number() ? text(", pid {}", broker["pid"].str()) : "")});
     }
     for (const JsonValue& entry : status["templates"].elements()) {
-      table.add({"template", text("{}: {}{}{}", entry["profile"].string(), entry["state"].string(),
+      const bool is_outdated =
+          entry["state"].string() == "ready" && is_broken(status, entry["profile"].string());
+      table.add({"template", text("{}: {}{}{}", entry["profile"].string(),
+                                  is_outdated ? "outdated" : entry["state"].string(),
                                   entry["pid"].number() ? text(", pid {}", entry["pid"].str()) : "",
                                   entry.has("trouble") ? ", " + entry["trouble"].string() : "")});
+    }
+    for (const JsonValue& entry : status["brokenProfiles"].elements()) {
+      table.add({"BROKEN", text("{}: {}{}", entry["profile"].string(), entry["reason"].string(),
+                                entry["serving"].is_true() ? "; its old template serves on" : "")});
     }
     return table.str();
   }

@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "clients/sandboxctl/config/locked_file.h"
 #include "clients/sandboxctl/config/toml_editor.h"
+#include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
+#include "clients/sandboxctl/terminal/messages.h"
+#include "policy/config/added_profiles.h"
 #include "policy/config/load.h"
 #include "policy/config/references.h"
 
@@ -37,11 +41,25 @@ Attempt<> check_for_start(Result<Config> config) {
 
 }  // namespace
 
+Attempt<Configuration> Configuration::find(const CommonOptions& common,
+                                           const std::optional<std::string>& file,
+                                           std::optional<Connection>& daemon) {
+  // A daemon on another host may have a file of the same name.
+  if (file && find_url(common)) return Configuration{*file};
+  auto connection = connect_to_daemon(common);
+  auto in_force = connection ? of_daemon(*connection)
+                             : failure("{}; --config FILE works without a daemon", connection.error());
+  if (file && (!in_force || real_path(in_force->file) != real_path(*file))) return Configuration{*file};
+  if (in_force) daemon = std::move(*connection);
+  return in_force;
+}
+
 Attempt<Configuration> Configuration::of_daemon(Connection& daemon) {
   const auto answer = request(daemon, "config.get");
   RETURN_IF_FAILED(answer);
   const JsonValue result(*answer);
   Configuration configuration{result["file"].string()};
+  configuration.profile_store = result["profileStore"].string();
   const JsonValue values = result["values"];
   for (const auto& [name, value] : values.members()) configuration.values.emplace_back(name, value.string());
   for (const std::string& name : result["overridden"].strings())
@@ -52,7 +70,7 @@ Attempt<Configuration> Configuration::of_daemon(Connection& daemon) {
 Attempt<Configuration> Configuration::of_file(const std::string& file) {
   const auto config = load_config({file}, measure_host());
   if (!config) return invalid(config.error());
-  return Configuration{file, show_config(*config)};
+  return Configuration{file, show_config(*config), {}, profile_store_in(config->state_dir)};
 }
 
 Attempt<> Configuration::check_file() const {
@@ -61,6 +79,16 @@ Attempt<> Configuration::check_file() const {
 
 bool Configuration::is_overridden(std::string_view key) const {
   return std::ranges::contains(overrides, key, &Setting::name);
+}
+
+Attempt<std::string> reload_after_change(Connection& daemon) {
+  auto answer = daemon.call("reload");
+  RETURN_IF_FAILED(answer);
+  const JsonValue result(*answer);
+  if (result["ok"].is_true()) return answer;
+  if (result["error"]["code"].string() != "UNAVAILABLE") return std::unexpected(refusal_in(result));
+  print_warning(result["error"]["message"].string());
+  return R"({"needRestart":[]})";
 }
 
 Attempt<std::string> change_settings(std::string content, const Configuration& target,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clients/sandboxctl/daemon/connection.h"
+#include "clients/sandboxctl/options/command.h"
 #include "policy/config/settings.h"
 
 namespace sandboxd::cli {
@@ -17,6 +18,13 @@ struct Configuration {
   std::vector<std::pair<std::string, std::string>> values;
   // From the daemon's command line. They win over the file.
   std::vector<Setting> overrides;
+  // Where `profile add` keeps its profiles.
+  std::string profile_store;
+
+  // The daemon's, or that of `file`, of which only the name is read. `daemon` is set only to one whose
+  // configuration it is.
+  static Attempt<Configuration> find(const CommonOptions& common, const std::optional<std::string>& file,
+                                     std::optional<Connection>& daemon);
 
   static Attempt<Configuration> of_daemon(Connection& daemon);
 
@@ -28,6 +36,10 @@ struct Configuration {
 
   bool is_overridden(std::string_view key) const;
 };
+
+// The daemon's answer to `reload`. It is a fault only if the old configuration stays: a profile that was
+// broken before is a warning.
+Attempt<std::string> reload_after_change(Connection& daemon);
 
 // `content`, which is that of `target.file`, with `changes` made; an error unless the result is valid.
 Attempt<std::string> change_settings(std::string content, const Configuration& target,

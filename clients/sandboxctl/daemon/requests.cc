@@ -44,7 +44,7 @@ Attempt<ExitStatus> RequestCommand::run(const CommonOptions& common) {
   if (!json_ && !result["ok"].is_true()) return std::unexpected(refusal_in(result));
   RETURN_IF_FAILED(json_ ? print_json(*answer) : print_text(render(result)));
   if (!json_) print_warnings_in(result);
-  return exit_status_of(result);
+  return is_bad_news(result) ? ExitStatus::SystemError : exit_status_of(result);
 }
 
 Option json_option(bool& target) {

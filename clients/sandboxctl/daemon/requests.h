@@ -32,6 +32,8 @@ class RequestCommand : public Command {
   virtual Result<std::string> params() const { return "{}"; }
   // The text for stdout. Remarks go to stderr.
   virtual std::string render(const JsonValue& result) const = 0;
+  // Whether a result that is `ok` tells of something that the command must fail for.
+  virtual bool is_bad_news(const JsonValue& /*result*/) const { return false; }
 
  private:
   std::string method_;

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "base/strings.h"
+#include "clients/sandboxctl/config/profile_trials.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/doctor/worker_facts.h"
 #include "ipc/json/writer.h"
@@ -16,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr auto kStatusPatience = 10s;
 // Longer than a job waits in the queue by default.
 constexpr auto kJobPatience = 60s;
+// Each profile that hangs takes pool.start_timeout.
+constexpr auto kTrialPatience = 600s;
 
 // The defaults may be too short for a trial, on a slow host or by the operator's choice.
 constexpr std::int64_t kAmpleMs = 30'000;
@@ -75,7 +78,22 @@ class Examination {
     for (const std::string& warning : status["warnings"].strings()) {
       if (!warning.contains("not in force")) findings_.push_back({"warning", Verdict::Missing, warning});
     }
+    judge_profiles(status);
     return {};
+  }
+
+  // Only an administrator may have them tried now. Others learn what the daemon already knows.
+  void judge_profiles(const JsonValue& status) {
+    const Fix fix{"mend the file that is named, then: sandboxctl reload"};
+    connection_.set_patience(kTrialPatience);
+    if (const Attempt<> tried = status.has("templates") ? try_profiles_in(connection_) : Attempt<>(); !tried)
+      return findings_.push_back({"config", Verdict::Broken, tried.error().message, fix});
+    for (const JsonValue& entry : status["brokenProfiles"].elements()) {
+      findings_.push_back(
+          {"config", Verdict::Broken,
+           text("the profile \"{}\" is broken: {}", entry["profile"].string(), entry["reason"].string()),
+           fix});
+    }
   }
 
   Attempt<std::string> execute(std::string_view code, WantedLimits wanted,
