@@ -96,6 +96,7 @@ function factsBundle() {
     errors: [...getSystemErrorMap()],
     fs: require("fs").constants,
     http: { METHODS, STATUS_CODES },
+    http2: require("http2").constants,
     os: osConstants,
     versions: { node: process.versions.node, v8: process.versions.v8 },
     // JSON has no Infinity, and reads this as one.

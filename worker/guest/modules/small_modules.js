@@ -2,6 +2,7 @@
 
 import { performance } from "../globals/performance.js";
 import * as timers from "../globals/timers.js";
+import { refuseClones } from "../globals/webidl.js";
 import { lazyGlobals, withLazyMembers } from "./lazy_members.js";
 import { fact } from "./node/facts.js";
 import { requireFromNode } from "./node/library.js";
@@ -56,6 +57,7 @@ const PARTS = {
   cluster: () => ({ isMaster: true, isPrimary: true, isWorker: false }),
   dns: () => withLazyMembers({}, { promises: () => host.require("node:dns/promises") }),
   http: () => host.load("http").clientFor("http:"),
+  http2: () => ({ constants: fact("http2") }),
   https: () => host.load("http").clientFor("https:"),
   module: () => ({ builtinModules: [...host.builtinModules], createRequire: () => host.require, isBuiltin }),
   os,
@@ -69,6 +71,7 @@ const PARTS = {
   worker_threads: () =>
     Object.assign(globalsNamed("MessageChannel MessagePort"), {
       isMainThread: true,
+      markAsUncloneable: (/** @type {any} */ value) => void (Object(value) === value && refuseClones(value)),
       parentPort: null,
       threadId: 0,
       workerData: null,
