@@ -16,6 +16,7 @@ std::unique_ptr<Command> make_sessions_command();
 std::unique_ptr<Command> make_history_command();
 std::unique_ptr<Command> make_metrics_command();
 std::unique_ptr<Command> make_config_command();
+std::unique_ptr<Command> make_profile_command();
 std::unique_ptr<Command> make_network_command();
 std::unique_ptr<Command> make_reload_command();
 std::unique_ptr<Command> make_restart_command();
@@ -36,6 +37,7 @@ inline Commands all_commands() {
   commands.push_back(make_history_command());
   commands.push_back(make_metrics_command());
   commands.push_back(make_config_command());
+  commands.push_back(make_profile_command());
   commands.push_back(make_network_command());
   commands.push_back(make_reload_command());
   commands.push_back(make_restart_command());
