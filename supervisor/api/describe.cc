@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/strings.h"
+#include "supervisor/api/describe_libraries.h"
 #include "supervisor/api/describe_network.h"
 #include "supervisor/api/environment_params.h"
 #include "supervisor/api/params.h"
@@ -117,6 +118,7 @@ JsonObject description(const Pool& pool, const Config& config, const Subject& su
                          : language == kShell ? shell_prompt
                                               : javascript_prompt;
   std::string prompt = introduce(facts, subject.environment, subject.network.prompt);
+  prompt += describe_libraries(config.profiles, pool.profile());
   JsonObject result;
   result.add("profile", pool.profile())
       .add("language", language)
