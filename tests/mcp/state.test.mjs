@@ -4,12 +4,12 @@ import { test } from "node:test";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { connectAgent } from "./support/agent.mjs";
 import { newFolder, until } from "../support/processes.mjs";
-import { ControlledDaemon, FOREVER } from "./support/daemon.mjs";
+import { CALLER, ControlledDaemon, FOREVER } from "./support/daemon.mjs";
 
 const persistent = newFolder();
 const daemon = await new ControlledDaemon().start(
   `workspaces.notes.path=${persistent}`,
-  `workspaces.notes.users=["${process.getuid()}"]`,
+  `workspaces.notes.users=["${CALLER}"]`,
   "workspaces.notes.writable=true",
 );
 const write = (text) => `require("fs").writeFileSync("a.txt", "${text}")`;

@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { makeAuthority } from "../network/support/certificates.mjs";
 import { sandboxctl, start, until } from "../support/processes.mjs";
+import { request } from "./support/peer.mjs";
 import { FOREVER, startRemoteDaemon } from "./support/scene.mjs";
 
 const daemon = await startRemoteDaemon({ tls: true });
@@ -44,7 +46,7 @@ test("flags come before the environment, and a URL may have any of its forms", a
 
 test("run sends large data, and shows the log and the value", async () => {
   const rows = JSON.stringify(Array.from({ length: 300_000 }, (_, index) => index));
-  const flags = ["--data", daemon.write("rows.json", rows), "--max-result-bytes", "4MB"];
+  const flags = ["--data", daemon.write("rows.json", rows), "--max-result", "4MB"];
   const { status, stdout, stderr } = await run(["run", "-e", "console.log('hi'); data", ...flags]);
   assert.deepEqual([status, stderr], [0, "hi\n"]);
   assert.equal(JSON.stringify(JSON.parse(stdout)), rows);
@@ -107,9 +109,9 @@ test("a command keeps one affinity key, and a proxy's page is not shown", async 
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   t.after(() => proxy.close());
   const url = `http://127.0.0.1:${proxy.address().port}/sandbox`;
-  assert.match((await run(["jobs", "--url", `${url}?affinity=mine`])).stderr, /HTTP 502, and not a WebSocket\n$/);
+  assert.match((await run(["ps", "--url", `${url}?affinity=mine`])).stderr, /HTTP 502, and not a WebSocket\n$/);
   assert.deepEqual(targets.splice(0), ["/sandbox/v1/rpc?affinity=mine"]);
-  assert.match((await run(["jobs", "--url", url.replace("http", "https")])).stderr, /use http:\/\//);
+  assert.match((await run(["ps", "--url", url.replace("http", "https")])).stderr, /use http:\/\//);
 
   const mcp = spawn(["mcp", "--url", url]);
   for (const id of [1, 2]) mcp.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/list" })}\n`);
@@ -126,14 +128,30 @@ test("an interrupt aborts the job", async () => {
   await daemon.noJobs();
 });
 
-test("repl reconnects with a rotated token, keeps its session, and does not send the lost job again", async () => {
-  const repl = spawn(["repl", ...tokenOf("other")]);
-  const { output } = repl;
-  repl.stdin.write(`require("fs").appendFileSync("runs", "x"); ${FOREVER}\n`);
+test("doctor tries the jobs and limits, and claims nothing of processes that it cannot see", async () => {
+  const { daemon: findings, host } = JSON.parse((await run(["doctor", "--json"])).stdout);
+  const verdicts = Object.fromEntries(findings.map(({ check, verdict }) => [check, verdict]));
+  assert.partialDeepStrictEqual(verdicts, { job: "proved", timeout: "proved", memory: "proved", seccomp: "untried" });
+  assert.deepEqual(host, []);
+  assert.equal((await run(["doctor"], { SANDBOXD_TOKEN: "wrong" })).status, 3);
+});
+
+test("repl keeps its variables from line to line", async () => {
+  assert.match((await run(["repl"], {}, "var half = 21\nhalf * 2\n")).stdout, /42\n$/);
+  assert.deepEqual((await daemon.call("sessions")).sessions, []);
+});
+
+test("mcp reconnects with a rotated token, keeps its session, and does not send the lost job again", async () => {
+  const mcp = spawn(["mcp", "--session", ...tokenOf("other")]);
+  const answers = createInterface(mcp.stdout)[Symbol.asyncIterator]();
+  async function call(id, code) {
+    mcp.stdin.write(`${request(id, "tools/call", { name: "run_javascript", arguments: { code } })}\n`);
+    return (await answers.next()).value;
+  }
+  const lost = call(1, `require("fs").appendFileSync("runs", "ran;"); ${FOREVER}`);
   await daemon.waitingJob();
   daemon.write("other.token", "rotated-token");
   await daemon.reload();
-  await until(() => output.stderr.includes("closed the connection before it answered: The token was withdrawn."));
-  repl.stdin.end(`require("fs").readFileSync("runs", "utf8")\n`);
-  assert.match((await repl.ended).stdout, /^"?x"?\n$/);
+  assert.match(await lost, /closed the connection before it answered: The token was withdrawn/);
+  assert.match(await call(2, `"<" + require("fs").readFileSync("runs") + ">"`), /<ran;>/);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -8,8 +8,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import { test } from "node:test";
-import { until } from "../support/processes.mjs";
-import { bearer, startRemoteDaemon } from "./support/scene.mjs";
+import { program, start, until } from "../support/processes.mjs";
+import { bearer, RemoteDaemon, startRemoteDaemon } from "./support/scene.mjs";
 
 const daemon = await startRemoteDaemon({ tls: true });
 const { port } = new URL(daemon.url);
@@ -107,4 +107,22 @@ test("a certificate that has expired is a warning", async () => {
   daemon.write("cert.pem", execFileSync("openssl", resign, { cwd: daemon.folder, stdio: "pipe" }));
   await daemon.reload();
   await until(warned);
+});
+
+// In a network namespace of its own, where nothing can reach the port.
+const ISOLATED = ["--net", ...(process.getuid() === 0 ? [] : ["--map-current-user"])];
+const skip = spawnSync("unshare", [...ISOLATED, "true"]).status !== 0 && "this host allows no network namespace";
+
+test("listening beyond loopback without TLS is a warning, until a reload brings a certificate", { skip }, async () => {
+  const open = new RemoteDaemon();
+  const flags = ["--private", "--socket", open.socket, "--config", open.prepare({})];
+  const settings = ["http.listen=0.0.0.0:0", "pool.warm=1", "pool.start_timeout=2m"].flatMap((it) => ["--set", it]);
+  const child = start("unshare", [...ISOLATED, program, ...flags, ...settings]);
+  const isWarned = async (it) => (await it.call("status")).warnings.some((warning) => warning.includes("without TLS"));
+  await once(child.stdout, "data");
+  await until(() => /warning: HTTP is served beyond loopback, on 0.0.0.0:\d+, without TLS/.test(child.output.stderr));
+  assert.equal(await isWarned(open), true);
+  open.prepare({ tls: true });
+  await open.call("reload");
+  assert.equal(await isWarned(open), false);
 });

@@ -44,9 +44,10 @@ test("Node's own WebSocket runs a job with tools and events, its token in a subp
   assert.deepEqual(seen, ["tool", "event", "tool"]);
 
   socket.send(request(2, "status"));
-  const { caller, features } = (await next()).result;
+  const { caller, features, warnings } = (await next()).result;
   assert.equal(caller, "@app");
   assert.ok(features.includes("remote"));
+  assert.doesNotMatch(`${warnings}`, /TLS/);
   socket.close(1000);
   const [{ code: status, wasClean }] = await once(socket, "close");
   assert.deepEqual([status, wasClean], [1000, true]);

@@ -71,11 +71,14 @@ class DoctorCommand : public Command {
 
   Attempt<ExitStatus> run(const CommonOptions& common) override {
     const HostFacts host = HostFacts::gather();
-    const Findings of_daemon =
-        host_only_ ? Findings() : try_daemon(host, find_socket(common).value_or(usual_socket(host)));
+    const auto url = host_only_ ? std::nullopt : find_url(common);
+    const Findings of_daemon = host_only_ ? Findings()
+                               : url ? try_remote_daemon(host, *url, common)
+                                     : try_daemon(host, find_socket(common).value_or(usual_socket(host)));
     Findings on_host = [&] {
       const DeferredInterrupts until_cleaned_up;
-      return try_host(host);
+      // What this host allows says nothing of a remote daemon's.
+      return url ? Findings() : try_host(host);
     }();
     excuse_what_the_daemon_has(on_host, of_daemon);
 

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "clients/sandboxctl/config/profile_trials.h"
+#include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/doctor/worker_facts.h"
 #include "ipc/json/writer.h"
@@ -126,6 +127,7 @@ class Examination {
 
   // A worker with a job of ours has every limit in force, and any user may ask for its pid.
   Result<WorkerFacts> inspect_worker(const JsonValue& status) {
+    if (connection_.is_remote()) return failure("a worker can be looked at only through the daemon's socket");
     Result<WorkerFacts> facts = failure("the job to look at ended too soon");
     std::ignore = execute(kSleeper, {{"timeoutMs", kAmpleMs}}, [&](std::string_view, const JsonValue&) {
       auto second = Connection::open(socket_);
@@ -178,6 +180,12 @@ class Examination {
 };
 
 }  // namespace
+
+Findings try_remote_daemon(const HostFacts& host, const std::string& url, const CommonOptions& common) {
+  auto connection = connect_to_daemon(common);
+  if (!connection) return {{"socket", Verdict::Broken, connection.error()}};
+  return Examination(host, url, std::move(*connection)).run();
+}
 
 Findings try_daemon(const HostFacts& host, const std::string& socket) {
   auto connection = Connection::open(socket);

@@ -10,7 +10,7 @@ export async function connectAgent(t, daemon, ...flags) {
   // A stray line on stdout lands here, and so does a response to a cancelled call.
   const faults = [];
   client.onerror = (error) => faults.push(error);
-  const args = ["mcp", "--socket", daemon.socket, ...flags];
+  const args = ["mcp", ...daemon.flags, ...flags];
   await client.connect(new StdioClientTransport({ command: sandboxctl, args }));
   t.after(async () => {
     await client.close();
