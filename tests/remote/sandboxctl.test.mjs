@@ -32,6 +32,7 @@ const callerOf = async (args, env) => JSON.parse((await run(["status", "--json",
 
 test("flags come before the environment, and a URL may have any of its forms", async () => {
   assert.equal(await callerOf([]), "@app");
+  assert.match((await run(["status"])).stdout, /127.0.0.1:\d+, with TLS/);
   assert.equal(await callerOf(tokenOf("other")), "@other");
   assert.equal(await callerOf(["--socket", daemon.socket]), `${process.getuid()}`);
   for (const url of [`${daemon.url}/`, `${daemon.url}/v1/rpc`, daemon.url.replace("https", "WSS")]) {
@@ -71,6 +72,13 @@ test("a remote daemon's configuration file is never taken for a local one", asyn
     assert.match(stderr, /on the daemon's machine/);
   }
   assert.equal(readFileSync(file, "utf8"), before);
+});
+
+test("config check tries the certificate and the clients' tokens", async () => {
+  const check = (toml) => run(["config", "check", daemon.write("next.toml", `http.listen = "127.0.0.1:0"\n${toml}`)]);
+  const tls = (key) => `clients.a.token_file = "app.token"\nhttp.tls_cert = "cert.pem"\nhttp.tls_key = "${key}"`;
+  assert.match((await check(tls("cert.pem"))).stderr, /no PEM private key/);
+  assert.match((await check(`clients.a.token_file = "none"`)).stderr, /clients.a.token_file/);
 });
 
 test("what stops a connection is named, and no private daemon takes its place", async () => {

@@ -60,7 +60,8 @@ class StatusCommand : public RequestCommand {
     table.add({"memory", text("{} reserved of {}", show_megabytes(pool["memoryPromisedMb"].number()),
                               show_megabytes(pool["memoryBudgetMb"].number()))});
     table.add({"confinement", show_layers(status["confinement"])});
-    if (const std::string address = status["http"].string(); !address.empty()) table.add({"http", address});
+    if (const std::string address = status["http"].string(); !address.empty())
+      table.add({"http", address + (status["url"].string().starts_with("https") ? ", with TLS" : "")});
     if (const auto networks = status["networks"].strings(); !networks.empty())
       table.add({"networks", join(networks, ", ")});
     if (const JsonValue broker = status["broker"]; broker.has("state")) {

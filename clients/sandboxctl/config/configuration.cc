@@ -29,8 +29,10 @@ bool is_closed_to_us(const std::string& path) {
 Attempt<> check_for_start(Result<Config> config) {
   if (!config) return invalid(config.error());
   Config::Http& http = config->http;
-  // The daemon may be able to read what we cannot. With HTTP off, its token files are left alone.
-  if (is_closed_to_us(http.token_file) || is_closed_to_us(http.metrics_token_file)) http.listen.clear();
+  // The daemon may be able to read what we cannot. With HTTP off, its tokens and key are left alone.
+  std::vector<std::string> credentials{http.token_file, http.metrics_token_file, http.tls_cert, http.tls_key};
+  for (const auto& [name, client] : config->clients) credentials.push_back(client.token_file);
+  if (std::ranges::any_of(credentials, is_closed_to_us)) http.listen.clear();
   for (auto& [name, network] : config->networks) {
     if (is_closed_to_us(network.ca_file)) network.ca_file.clear();
     std::erase_if(network.secrets, [](const auto& secret) { return is_closed_to_us(secret.second.file); });
