@@ -121,6 +121,7 @@ test("each hop of a redirect is checked", async () => {
     `http://u:p@a.wild.test:${open.port}`,
   ]) {
     equal(await attempt(via(to)), "NETWORK_DENIED", to);
+    match(open.requests.at(-1).url, /^\/public\/redirect/);
   }
   equal(inner.connections, 0);
   equal(await attempt(via("text")), "hello");
@@ -249,6 +250,11 @@ test("sandboxctl says which rule decides, and checks the files", async () => {
   deepEqual([refused.status, JSON.parse(refused.stdout).allowed], [1, false]);
   match((await control("network", "check", "none", api)).stderr, /no network "none"/);
   deepEqual([secure.requests.length, dns.names.length], [requests, queries]);
+
+  const client = `clients.app.token_file = "${fileWith("a-token-that-is-long-enough-for-a-client")}"\nhttp.listen = "127.0.0.1:0"\n`;
+  const ofClient = fileWith(client + tomlOf({ keyed: { ...keyed, users: ["@app"] } }));
+  const checked = await control("network", "check", "keyed", api, "--config", ofClient);
+  deepEqual([checked.status, checked.stderr], [0, ""]);
 
   const copy = fileWith(tomlOf({ keyed }));
   equal((await control("config", "set", "--config", copy, "networks.keyed.secrets.token.header", "X-Key")).status, 0);

@@ -14,8 +14,10 @@ namespace {
 Attempt<Network> network_in(const Configuration& configuration, const std::string& name) {
   std::vector<Setting> settings;
   for (const auto& [key, value] : configuration.values) {
+    // Its users do not matter here, and may be clients that other tables define.
+    const bool is_users = key == text("networks.{}.users", name);
     if (key.starts_with(text("networks.{}.", name)))
-      settings.push_back({key, value, false, "the configuration"});
+      settings.push_back({key, is_users ? "" : value, false, "the configuration"});
   }
   const auto config = make_config(settings, measure_host());
   RETURN_IF_FAILED(config);
