@@ -37,9 +37,17 @@ const [, fixture, ...oneLiners] = readFileSync(join(import.meta.dirname, "script
   .trim()
   .split("\n");
 
+// Many run in one job, since most of the cost is in starting it. Those that cannot be judged here run alone.
+const groups = Map.groupBy(
+  oneLiners.map(
+    (line, at) => `echo "line ${at + 3}"; mkdir ${at}; (cd ${at}; ${fixture}\n${line}\n); echo "status $?"`,
+  ),
+  (code, at) => (whyNotJudged(code) ? `one-liner ${at + 3}` : `one-liners, part ${Math.floor(at / 40) + 1}`),
+);
+
 for (const [name, code] of [
   ...scriptsIn("shell.txt"),
-  ...oneLiners.map((line) => [line.slice(0, 60), `${fixture}\n${line}`]),
+  ...groups.entries().map(([title, all]) => [title, all.join("\n")]),
 ]) {
   test(`prints what bash does: ${name}`, { skip: whyNotJudged(code) }, async () => {
     const native = runNative("bash", ["-c", code]);

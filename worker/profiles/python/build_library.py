@@ -49,7 +49,7 @@ def component(distribution: importlib.metadata.Distribution) -> dict[str, object
     """Its entry for the packages' SBOM, in the form of CycloneDX."""
     metadata, name = distribution.metadata, distribution.name.lower().replace("_", "-")
     if "License-Expression" in metadata:
-        licence = {"expression": metadata["License-Expression"]}
+        licence: dict[str, object] = {"expression": metadata["License-Expression"]}
     else:
         classified = [line for line in metadata.get_all("Classifier", []) if line.startswith("License ::")]
         names = [line.split(" :: ")[-1] for line in classified] or [metadata["License"]]

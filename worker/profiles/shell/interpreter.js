@@ -1,8 +1,9 @@
-// Additions to just-bash's interpreter: output as it is written, `trap`, hints, and text that is not ASCII.
+// Additions to just-bash's interpreter: output as it is written, `trap`, `set -e`, and hints.
 // bundle.mjs exposes the class.
 
 import * as library from "just-bash";
-import { asText, bytesToText, readable, textToBytes } from "./text.js";
+import { asText, readable, textToBytes } from "./text.js";
+import { declareArrays, decodeVariables } from "./variables.js";
 
 /** @typedef {import("just-bash").ExecResult} Result */
 
@@ -11,7 +12,6 @@ const { executeCommand, executePipeline, executeScript, executeStatement, runCom
 
 /** Commands that run a script and pass its output on as it is. */
 const RUNS_SCRIPT = /^(?:bash|sh|eval|source|\.)$|\//;
-const SCRATCH = "__elements";
 const SHARES_SHELL = /^(?:eval|source|\.)$/;
 
 /** One job's run. */
@@ -30,6 +30,8 @@ export class Run {
   traps = new Map();
   /** @type {Map<string, unknown>} by `export -f` */
   exportedFunctions = new Map();
+  /** @type {string[]} the variables of the shell that is about to start, which it exports in turn */
+  inheritedNames = [];
 
   /**
    * @param {(fd: 1 | 2, text: string) => void} write
@@ -64,9 +66,6 @@ async function capturing(isCaptured, action, mergesStreams = false) {
     run.mergesStreams = merged;
   }
 }
-
-/** @type {(code: string) => any} */
-const firstCommandOf = (code) => library.parse(code).statements[0].pipelines[0].commands[0];
 
 /** @type {(result: Result) => Result} */
 const forPipe = (result) =>
@@ -103,31 +102,6 @@ prototype.executePipeline = async function (pipeline) {
   return result;
 };
 
-/**
- * In `local list=(*.txt "$@" $(ls))` just-bash expands nothing into elements, as it does in an ordinary assignment.
- * So such an assignment makes each array, the command declares it empty, and then it is filled.
- * @type {(interpreter: any, command: any, rest: unknown[]) => Promise<Result>}
- */
-async function declareArrays(interpreter, command, rest) {
-  const { state } = interpreter.ctx;
-  const isAssociative = command.args.some((/** @type {any} */ { parts }) => /^-\w*A/.test(parts[0]?.value));
-  const arrays = new Map();
-  const args = [];
-  for (const word of command.args) {
-    args.push(word.array ? firstCommandOf(`local ${word.array.name}=()`).args[0] : word);
-    if (!word.array) continue;
-    const assignment = firstCommandOf(`${SCRATCH}=()`);
-    assignment.assignments[0].array = word.array.elements;
-    if (isAssociative) (state.associativeArrays ??= new Set()).add(SCRATCH);
-    await executeCommand.call(interpreter, assignment, "");
-    arrays.set(word.array.name, state.arrays?.get(SCRATCH));
-    for (const table of [state.arrays, state.associativeArrays]) table?.delete(SCRATCH);
-  }
-  const result = await executeCommand.call(interpreter, { ...command, args }, ...rest);
-  for (const [name, array] of result.exitCode === 0 ? arrays : []) if (array) state.arrays.set(name, array);
-  return result;
-}
-
 /** @type {(this: any, command: any, ...rest: unknown[]) => Promise<Result>} */
 prototype.executeCommand = async function (command, ...rest) {
   const last = command.redirections?.findLast((/** @type {any} */ { operator }) => operator.includes(">"));
@@ -138,7 +112,7 @@ prototype.executeCommand = async function (command, ...rest) {
       Boolean(command.isPiped || last),
       () =>
         command.args?.some((/** @type {any} */ { array }) => array)
-          ? declareArrays(this, command, rest)
+          ? declareArrays(this.ctx.state, command, (each) => executeCommand.call(this, each, ...rest))
           : executeCommand.call(this, command, ...rest),
       merges,
     );
@@ -200,10 +174,15 @@ prototype.executeStatement = async function (statement) {
 prototype.executeScript = async function (script) {
   run.state ??= this.ctx.state;
   if (!this.startShell) {
-    // For `$(...)` within arithmetic, which alone gives no folder, just-bash would start a shell with no variables.
     this.startShell = this.ctx.execFn;
-    this.ctx.execFn = (/** @type {string} */ code, /** @type {any} */ options, /** @type {unknown} */ more) =>
-      options?.cwd ? this.startShell(code, options, more) : this.executeScript(library.parse(`(\n${code}\n)`));
+    this.ctx.state.exportedVars = new Set([...(this.ctx.state.exportedVars ?? []), ...run.inheritedNames.splice(0)]);
+    this.ctx.execFn = (/** @type {string} */ code, /** @type {any} */ options, /** @type {unknown} */ more) => {
+      // For `$(...)` within arithmetic, which alone gives no folder, just-bash would start a shell with no variables.
+      if (!options?.cwd) return this.executeScript(library.parse(`(\n${code}\n)`));
+      const exported = options.replaceEnv ? {} : this.buildExportedEnv();
+      run.inheritedNames = Object.keys(exported);
+      return this.startShell(code, { ...options, env: { ...exported, ...options.env } }, more);
+    };
   }
   const { scriptRunner, traps } = run;
   run.scriptRunner = undefined;
@@ -212,7 +191,6 @@ prototype.executeScript = async function (script) {
 
   const { state } = this.ctx;
   state.sourceStack = [state.env.get("0") ?? "bash"];
-  state.startTime = Date.now();
   for (const [name, definition] of run.exportedFunctions) state.functions.set(name, definition);
   run.traps = new Map();
   try {
@@ -265,25 +243,6 @@ function missingCommandHint(name, commands) {
   if (/^(?:node|deno|bun|tsx)$/.test(name))
     return "Send JavaScript as a job of its own. In a session it has the same files.";
   return `Nothing can be installed. The commands are ${[...commands].sort().join(", ")}.`;
-}
-
-/**
- * `read` and `mapfile` store bytes, where every other variable holds text.
- * @param {any} state
- * @param {string[]} names
- */
-function decodeVariables(state, names) {
-  /** @type {(values: Map<string, string>, key: string) => void} */
-  const decode = (values, key) => {
-    const value = values.get(key) ?? "";
-    const text = /[\x80-\xff]/.test(value) && !/[\u0100-\uffff]/.test(value) && bytesToText(value);
-    if (text && text.isWellFormed()) values.set(key, text);
-  };
-  for (const name of names) {
-    decode(state.env, name);
-    const elements = state.arrays?.get(name)?.elements;
-    for (const key of elements?.keys() ?? []) decode(elements, key);
-  }
 }
 
 /** @type {(result: Result) => Result} with what the command wrote by name, as `tee /dev/stderr` does */

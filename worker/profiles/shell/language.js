@@ -133,6 +133,8 @@ async function run({ code: sent, dataJson, env, timeZone, tools, inSession }) {
   setVariables(timeZone ? { TZ: timeZone, ...env } : env);
   toolNames = tools;
   files.memory.clear();
+  // For $SECONDS.
+  bash.state.startTime = Date.now();
   const current = beginRun(new Run(runtime.write, files.memory));
   const result = await bash.exec(code, { stdin, stdinKind: "bytes", rawScript: true });
   if (runtime.wasRefusedMemory() && result.exitCode !== 0) return { fault: "memory" };

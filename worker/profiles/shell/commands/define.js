@@ -56,7 +56,6 @@ export const runProgram = (context, [name, ...args], cwd = context.cwd) =>
     .exec(`'${name.replaceAll("'", "'\\''")}'`, {
       args,
       cwd,
-      env: { ...context.exportedEnv },
     })
     .then(asText);
 
