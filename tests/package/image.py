@@ -171,7 +171,7 @@ def check_sidecar():
     member = f"{app}:{pod['securityContext']['fsGroup']}"
     with from_pod("sidecar", pod, pod["initContainers"][0]) as container:
         assert container.value("6 * 7", user=member) == "42\n"
-        assert "administ" in container.exec("sandboxctl", "drain", user=member, check=False).stderr
+        assert "FORBIDDEN" in container.exec("sandboxctl", "drain", user=member, check=False).stderr
 
 
 packages = Path(sys.argv[1])
