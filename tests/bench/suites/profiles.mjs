@@ -1,10 +1,12 @@
-// isolated-vm gets the very bundles that the profiles load, with V8's code cache, in a new isolate for each job.
+// isolated-vm gets the very bundle that the profile loads, or DuckDB's build for WebAssembly, with V8's code cache, in
+// a new isolate for each job.
 
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "../../../worker/profiles/node_modules/esbuild/lib/main.js";
 import ivm from "isolated-vm";
+import { duckdbWasmBundle, WASM_FILE } from "../lib/duckdb_wasm.mjs";
 import { checkAnswers, interleaved, latencies, median, summarize } from "../lib/measure.mjs";
 import { program } from "../lib/sandboxd.mjs";
 
@@ -15,7 +17,7 @@ const WORKLOADS = [
   {
     title: "a one-page PDF",
     profile: "documents",
-    scripts: ["pdf-lib"],
+    rivalSources: () => [profileBundle("documents", "pdf-lib")],
     code: `async (data) => {
       const { PDFDocument, StandardFonts } = require("pdf-lib");
       const pdf = await PDFDocument.create();
@@ -33,8 +35,8 @@ const WORKLOADS = [
   {
     title: "a DuckDB query over 100 rows",
     profile: "data",
-    scripts: ["papaparse", "duckdb"],
-    wasm: "duckdb.wasm",
+    rivalSources: () => [duckdbWasmBundle()],
+    wasm: WASM_FILE,
     code: `(data) => require("duckdb").query("SELECT k, sum(n) AS total FROM t GROUP BY k ORDER BY k", { t: data })`,
     data: Array.from({ length: 100 }, (_, n) => ({ k: n % 2 ? "odd" : "even", n })),
     read: (rows) => rows,
@@ -44,7 +46,7 @@ const WORKLOADS = [
     ],
     jobsInRound: 3,
     intervalMs: 200,
-    atLeast: 30,
+    atLeast: 300,
   },
 ];
 
@@ -67,14 +69,16 @@ const GLOBALS = buildSync({
   write: false,
 }).outputFiles[0].text;
 
-function loadingRunner({ profile, scripts, wasm, code, data }) {
-  const read = (file) => readFileSync(join(dirname(program), "../share/sandboxd/profiles", profile, file));
-  const asModule = (name) =>
-    `modules["${name}"] = ((module, exports = module.exports) => { ${read(`${name}.cjs`)}\n; return module.exports; })({ exports: {} });`;
-  const sources = [GLOBALS, ...scripts.map(asModule)];
+function profileBundle(profile, name) {
+  const source = readFileSync(join(dirname(program), "../share/sandboxd/profiles", profile, `${name}.cjs`));
+  return `modules["${name}"] = ((module, exports = module.exports) => { ${source}\n; return module.exports; })({ exports: {} });`;
+}
+
+function loadingRunner({ rivalSources, wasm, code, data }) {
+  const sources = [GLOBALS, ...rivalSources()];
   const compiler = new ivm.Isolate(ISOLATE);
   const caches = sources.map((source) => compiler.compileScriptSync(source, { produceCachedData: true }).cachedData);
-  const wasmBytes = wasm && new ivm.ExternalCopy(new Uint8Array(read(wasm)));
+  const wasmBytes = wasm && new ivm.ExternalCopy(new Uint8Array(readFileSync(wasm)));
 
   return async () => {
     const isolate = new ivm.Isolate(ISOLATE);
@@ -83,7 +87,7 @@ function loadingRunner({ profile, scripts, wasm, code, data }) {
       for (const [index, source] of sources.entries()) {
         await (await isolate.compileScript(source, { cachedData: caches[index] })).run(context);
         if (index > 0 || !wasm) continue;
-        await context.evalClosure(`modules["#${wasm}"] = new WebAssembly.Module($0)`, [wasmBytes.copyInto()]);
+        await context.evalClosure(`modules.wasm = new WebAssembly.Module($0)`, [wasmBytes.copyInto()]);
       }
       const options = { arguments: { copy: true }, result: { copy: true, promise: true }, timeout: 60_000 };
       return await context.evalClosure(`return (${code})($0)`, [data], options);
