@@ -33,7 +33,8 @@ Result<Enum> parse_word(std::string_view written, std::initializer_list<std::str
 
 }  // namespace
 
-Result<> choose(TableChoices& choices, const Source& source, std::string_view flag, std::string_view value) {
+Result<> choose(TableChoices& choices, const TextSource& source, std::string_view flag,
+                std::string_view value) {
   const auto set = [&](auto& choice, const auto& parsed) -> Result<> {
     if (!parsed) return failure("{}: {} is not {}", source.option(flag), in_quotes(value), parsed.error());
     choice = *parsed;

@@ -40,21 +40,46 @@ void remember(Column::Example& example, std::string_view cell, std::size_t line)
 
 void Column::read(Cell& cell, std::size_t line) {
   const std::string_view written = trim_cell(cell.text);
-  const bool is_text = format_.type == ColumnType::Text;
-  if (!is_text) cell.text = written;
-  cell.is_null = true;
-  if (!written.empty() && !read_plain_number(written, cell) && !read_word(written, line, cell)) {
-    ++filled_;
-    if (!read_any_date(written, line, cell)) {
-      remember(not_date_, written, line);
-      if (!read_any_number(written, line, cell)) read_other(written, line, cell);
-    }
+  if (format_.type == ColumnType::Text) {
+    if (!written.empty() && !read_plain_text(written)) read_in_full(written, line, cell);
+    cell.is_null = cell.text.empty();
+    return;
   }
-  if (is_text) cell.is_null = cell.text.empty();
+  cell.text = written;
+  cell.is_null = true;
+  if (written.empty()) return;
+  if (!(format_.type == ColumnType::Date ? read_plain_date(written, cell) : read_plain_number(written, cell)))
+    read_in_full(written, line, cell);
 }
 
-// A short cut for -12 and 12.5, once they have nothing new to show. With at most 15 digits, one division
-// rounds as a full parser would.
+[[gnu::noinline]] void Column::read_in_full(std::string_view written, std::size_t line, Cell& cell) {
+  if (read_plain_number(written, cell) || read_word(written, line, cell)) return;
+  ++filled_;
+  if (read_any_date(written, line, cell)) return;
+  remember(not_date_, written, line);
+  if (!read_any_number(written, line, cell)) read_other(written, line, cell);
+}
+
+// Words, in a column that has had nothing else for a long while.
+bool Column::read_plain_text(std::string_view written) {
+  constexpr std::size_t kLongWhile = 1000;
+  if (filled_ < kLongWhile || booleans_ + dates_ + numbers_ > 0 || !is_letter(written[0])) return false;
+  ++filled_;
+  return true;
+}
+
+// 2024-01-28
+bool Column::read_plain_date(std::string_view written, Cell& cell) {
+  const auto days = dates_ > 0 ? read_iso_date(written) : std::nullopt;
+  if (!days) return false;
+  ++filled_;
+  ++dates_;
+  cell.integer = *days;
+  cell.is_null = false;
+  return true;
+}
+
+// -12 and 12.5. With at most 15 digits, one division rounds as a full parser would.
 bool Column::read_plain_number(std::string_view written, Cell& cell) {
   const bool is_negative = written[0] == '-';
   written.remove_prefix(is_negative ? 1 : 0);

@@ -13,7 +13,7 @@ namespace sandboxd {
 
 // What the user and the rest of a table say about its numbers and dates.
 struct TableHabits {
-  const Source& source;
+  const TextSource& source;
   const TableChoices& choices;
   char delimiter = ',';
   // Whether some column can be read with that decimal mark alone, or in that DateOrder alone.
@@ -55,7 +55,11 @@ class Column {
   Verdict judge(const TableHabits& habits) const;
 
  private:
-  // Each says whether the cell is of its kind.
+  void read_in_full(std::string_view written, std::size_t line, Cell& cell);
+  // Each says whether the cell is of its kind. The plain ones are short cuts, which take only a cell that
+  // has nothing new to show.
+  bool read_plain_date(std::string_view written, Cell& cell);
+  bool read_plain_text(std::string_view written);
   bool read_plain_number(std::string_view written, Cell& cell);
   bool read_word(std::string_view written, std::size_t line, Cell& cell);
   bool read_any_date(std::string_view written, std::size_t line, Cell& cell);

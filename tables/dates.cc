@@ -153,6 +153,21 @@ class DateParser {
 
 }  // namespace
 
+std::optional<std::int32_t> read_iso_date(std::string_view cell) {
+  if (cell.size() != 10 || cell[4] != '-' || cell[7] != '-') return std::nullopt;
+  bool has_only_digits = true;
+  const auto pair_at = [&](std::size_t at) {
+    const int tens = cell[at] - '0';
+    const int ones = cell[at + 1] - '0';
+    has_only_digits &= tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9;
+    return tens * 10 + ones;
+  };
+  const Digits year{pair_at(0) * 100 + pair_at(2), 4};
+  const int month = pair_at(5);
+  const int day = pair_at(8);
+  return has_only_digits ? days_of(year, month, day) : std::nullopt;
+}
+
 [[gnu::flatten]] std::optional<WrittenDate> read_date(std::string_view cell) {
   std::optional<WrittenDate> date(std::in_place);
   if (!DateParser(cell).parse(*date)) date.reset();

@@ -27,4 +27,7 @@ struct WrittenDate {
 // For a trimmed cell. Nothing unless it is a date under some order, and fits a timestamp without loss.
 std::optional<WrittenDate> read_date(std::string_view cell);
 
+// The same, several times as fast, for YYYY-MM-DD alone.
+std::optional<std::int32_t> read_iso_date(std::string_view cell);
+
 }  // namespace sandboxd

@@ -55,7 +55,8 @@ const char* detect_unicode(std::string_view bytes) {
   return nullptr;
 }
 
-Result<> convert(const Source& source, const char* encoding, std::string_view remedy, std::string& decoded) {
+Result<> convert(const TextSource& source, const char* encoding, std::string_view remedy,
+                 std::string& decoded) {
   using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
   UErrorCode status = U_ZERO_ERROR;
   const Converter from(ucnv_open(encoding, &status), ucnv_close);
@@ -77,12 +78,15 @@ Result<> convert(const Source& source, const char* encoding, std::string_view re
     decoded.append(chunk.data(), output);
   } while (status == U_BUFFER_OVERFLOW_ERROR);
   if (U_SUCCESS(status)) return {};
+  // The last lines before the fault are still in the pivot.
+  for (const UChar unit : std::span(pivot_read, pivot_written))
+    decoded += unit < ' ' ? static_cast<char>(unit) : '?';
   return failure("{}: the text is not valid {}; {}", source.place(line_at(decoded, decoded.size())), encoding,
                  remedy);
 }
 
 // Shows the first word that is not ASCII, by which a reader can tell whether the encoding is right.
-void report_guess(const Source& source, std::string_view decoded, std::string_view remedy,
+void report_guess(const TextSource& source, std::string_view decoded, std::string_view remedy,
                   const Notify& notify) {
   constexpr std::string_view kBreaks = " \t\r\n,;\"'";
   const std::size_t at =
@@ -101,8 +105,8 @@ std::string_view without_marks(std::string_view text) {
 
 }  // namespace
 
-Result<std::string_view> decode_text(const Source& source, const EncodingChoice& choice, const Notify& notify,
-                                     std::string& storage) {
+Result<std::string_view> decode_text(const TextSource& source, const EncodingChoice& choice,
+                                     const Notify& notify, std::string& storage) {
   const std::string_view bytes = source.content;
   if (!choice.name) {
     for (const auto& [signature, format] : kBinaryFormats) {

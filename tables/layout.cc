@@ -79,7 +79,8 @@ void find_header(Reading& reading) {
   }
 }
 
-Reading read_with(const Source& source, char delimiter, std::size_t first_line, const TableChoices& choices) {
+Reading read_with(const TextSource& source, char delimiter, std::size_t first_line,
+                  const TableChoices& choices) {
   Reading reading{RecordReader(source, delimiter, choices.counts_rows)};
   reading.reader.skip_to_line(first_line);
   if (choices.last_line) reading.reader.stop_after_line(*choices.last_line);
@@ -112,7 +113,7 @@ std::optional<char> declared_delimiter(std::string_view content) {
   return only_padding ? std::optional(line[4]) : std::nullopt;
 }
 
-Result<Reading> choose_delimiter(const Source& source, char usual_delimiter, const TableChoices& choices,
+Result<Reading> choose_delimiter(const TextSource& source, char usual_delimiter, const TableChoices& choices,
                                  const Notify& notify) {
   const auto declared = declared_delimiter(source.content);
   const std::size_t first_line = choices.header_line.value_or(declared ? 2 : 1);
@@ -144,7 +145,7 @@ Result<Reading> choose_delimiter(const Source& source, char usual_delimiter, con
 }
 
 // A number among the names means that they are a row of data. A year may head a column of other things.
-Result<> check_header(const Source& source, const Reading& reading) {
+Result<> check_header(const TextSource& source, const Reading& reading) {
   const Record& header = reading.records[reading.header];
   if (reading.rival) {
     return failure("{}: this line or line {} could be the header; give {} with the right one",
@@ -167,7 +168,7 @@ Result<> check_header(const Source& source, const Reading& reading) {
 
 }  // namespace
 
-Result<RecordReader> find_table(const Source& source, char usual_delimiter, const TableChoices& choices,
+Result<RecordReader> find_table(const TextSource& source, char usual_delimiter, const TableChoices& choices,
                                 const Notify& notify) {
   auto reading = choose_delimiter(source, usual_delimiter, choices, notify);
   RETURN_IF_FAILED(reading);

@@ -1,6 +1,9 @@
 #include "tables/records.h"
 
+#include <emmintrin.h>
+
 #include <algorithm>
+#include <bit>
 
 #include <boost/spirit/home/x3/char.hpp>
 #include <boost/spirit/home/x3/core.hpp>
@@ -39,6 +42,21 @@ auto padding(char delimiter) {
   return {begin, at};
 }
 
+// What bare_cell matches, sixteen bytes at a time. A loop over bytes would mispredict the end of each cell.
+std::string_view take_bare_cell(const char*& at, const char* end, char delimiter) {
+  const char* begin = at;
+  for (; end - at >= std::ptrdiff_t{sizeof(__m128i)}; at += sizeof(__m128i)) {
+    // NOLINTBEGIN(portability-simd-intrinsics): the project is for x86-64 alone.
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
+    const auto are = [&](char wanted) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)); };
+    const auto ends = static_cast<unsigned>(_mm_movemask_epi8(are(delimiter) | are('\n') | are('\r')));
+    // NOLINTEND(portability-simd-intrinsics)
+    if (ends != 0) return {begin, at += std::countr_zero(ends)};
+  }
+  take(at, end, bare_cell(delimiter));
+  return {begin, at};
+}
+
 std::string_view unescape(std::string_view quoted, Record& record) {
   if (!quoted.contains('"')) return quoted;
   std::string cell;
@@ -52,9 +70,7 @@ bool is_filled(std::string_view cell) {
 
 }  // namespace
 
-std::string_view trim_cell(std::string_view cell) {
-  // As a signed char, every byte of a no-break space is below a space too.
-  if (cell.empty() || (cell.front() > ' ' && cell.back() > ' ')) return cell;
+std::string_view trim_spaces(std::string_view cell) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   for (cell = trim(cell);; cell = trim(cell)) {
     if (cell.starts_with(kNoBreakSpace)) {
@@ -87,7 +103,7 @@ Result<bool> RecordReader::next(Record& record) {
   for (record.follows_blank_row = false; !rest_.empty() && line_ <= last_line_;
        record.follows_blank_row = true) {
     RETURN_IF_FAILED(read_line(record));
-    if (record.span() > 0) return true;
+    if (std::ranges::any_of(record.cells, is_filled)) return true;
   }
   return false;
 }
@@ -100,14 +116,13 @@ Result<> RecordReader::read_line(Record& record) {
   record.cells.clear();
   record.unescaped.clear();
   const char* end = rest_.end();
-  const auto bare = bare_cell(delimiter_);
   for (const char* at = rest_.begin();; ++at) {
     if (record.cells.size() == kMostCells)
       return failure("{}: the row has more than {} cells", source_->place(line_), kMostCells);
     if (at != end && (*at == '"' || *at == ' ')) {
       RETURN_IF_FAILED(read_unusual_cell(at, record));
     } else {
-      const std::string_view cell = take(at, end, bare);
+      const std::string_view cell = take_bare_cell(at, end, delimiter_);
       record.cells.emplace_back(cell.data(), cell.size());
     }
     if (at != end && *at == delimiter_) continue;
@@ -140,7 +155,7 @@ Result<> RecordReader::read_unusual_cell(const char*& at, Record& record) {
                      source_->place(line_), in_quotes(quoted));
     }
   }
-  record.cells.push_back(take(at, end, bare_cell(delimiter_)));
+  record.cells.push_back(take_bare_cell(at, end, delimiter_));
   return {};
 }
 

@@ -9,8 +9,13 @@
 
 namespace sandboxd {
 
+std::string_view trim_spaces(std::string_view cell);
+
 // Without the spaces around it, no-break spaces too.
-std::string_view trim_cell(std::string_view cell);
+inline std::string_view trim_cell(std::string_view cell) {
+  // As a signed char, every byte of a no-break space is below a space too.
+  return cell.empty() || (cell.front() > ' ' && cell.back() > ' ') ? cell : trim_spaces(cell);
+}
 
 struct Record {
   // Where it starts. A quoted cell may go on over more lines.
@@ -30,7 +35,7 @@ struct Record {
 class RecordReader {
  public:
   // With `counts_rows`, a line break within a cell starts no new line, as in a spreadsheet.
-  RecordReader(const Source& source, char delimiter, bool counts_rows = false)
+  RecordReader(const TextSource& source, char delimiter, bool counts_rows = false)
       : source_(&source), rest_(source.content), delimiter_(delimiter), counts_rows_(counts_rows) {}
 
   // Passes over whole lines, whatever they hold, until `line` is next.
@@ -50,7 +55,7 @@ class RecordReader {
   Result<> read_unusual_cell(const char*& at, Record& record);
   void take_line_end();
 
-  const Source* source_;
+  const TextSource* source_;
   std::string_view rest_;
   char delimiter_;
   bool counts_rows_;

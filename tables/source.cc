@@ -6,11 +6,11 @@
 
 namespace sandboxd {
 
-std::string Source::place(std::size_t line) const {
+std::string TextSource::place(std::size_t line) const {
   return name.empty() ? text("line {}", line) : text("{}:{}", name, line);
 }
 
-std::string Source::option(std::string_view flag, std::string_view value) const {
+std::string TextSource::option(std::string_view flag, std::string_view value) const {
   if (consumer == Consumer::CommandLine) return text("--{}{}{}", flag, value.empty() ? "" : " ", value);
   if (flag == "no-header") return "{ header: false }";
   if (flag == "text-column") flag = "text-columns";

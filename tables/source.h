@@ -17,7 +17,7 @@ using Notify = std::function<void(std::string_view message)>;
 enum class Consumer : std::uint8_t { CommandLine, Sql };
 
 // A file's content, and the words for messages about it. It owns nothing.
-struct Source {
+struct TextSource {
   // May be empty.
   std::string_view name;
   std::string_view content;

@@ -47,7 +47,7 @@ struct RemarkableRows {
 
 class Table final : public TableReader {
  public:
-  Table(const Source& source, const TableChoices& choices, const Notify& notify, RecordReader rows)
+  Table(const TextSource& source, const TableChoices& choices, const Notify& notify, RecordReader rows)
       : source_(source), choices_(choices), notify_(notify), first_row_(rows), rows_(rows) {}
 
   Result<> guess() {
@@ -64,7 +64,7 @@ class Table final : public TableReader {
 
   std::span<const TableColumn> columns() const override { return layout_.columns; }
 
-  Result<std::span<const Cell>> next() override {
+  [[gnu::flatten]] Result<std::span<const Cell>> next() override {
     return read_row().transform([this](bool found) {
       return std::span<const Cell>(cells_).first(found ? layout_.columns.size() : 0);
     });
@@ -166,7 +166,7 @@ class Table final : public TableReader {
     }
   }
 
-  std::unexpected<std::string> misfit(const Record& row, std::string_view remedy) const {
+  [[gnu::noinline]] std::unexpected<std::string> misfit(const Record& row, std::string_view remedy) const {
     return failure("{}: the row has {} cell{}, but line {} has {}; {}", source_.place(row.line),
                    row.cells.size(), row.cells.size() == 1 ? "" : "s", header_.line, header_.cells.size(),
                    remedy);
@@ -251,7 +251,7 @@ class Table final : public TableReader {
     return soundness;
   }
 
-  const Source& source_;
+  const TextSource& source_;
   const TableChoices& choices_;
   const Notify& notify_;
   RecordReader first_row_;
@@ -272,7 +272,7 @@ class Table final : public TableReader {
 
 }  // namespace
 
-Result<std::unique_ptr<TableReader>> TableReader::open(const Source& source, char usual_delimiter,
+Result<std::unique_ptr<TableReader>> TableReader::open(const TextSource& source, char usual_delimiter,
                                                        const TableChoices& choices, const Notify& notify) {
   if (choices.header_line && !choices.has_header)
     return failure("give {} or {}, not both", source.option("header-line"), source.option("no-header"));

@@ -9,7 +9,7 @@
 
 #include "tables/source.h"
 
-// The one reader of CSV, for `sandboxctl run --data` and for `query`. docs/tables.md has its rules.
+// The one reader of CSV, for `sandboxctl run --data` and for `query`. docs/csv.md has its rules.
 namespace sandboxd {
 
 enum class DecimalMark : std::uint8_t { Point, Comma };
@@ -37,7 +37,8 @@ struct TableChoices {
 };
 
 // Takes an option that has a value, by its flag's name. A failure names the option as `source` spells it.
-Result<> choose(TableChoices& choices, const Source& source, std::string_view flag, std::string_view value);
+Result<> choose(TableChoices& choices, const TextSource& source, std::string_view flag,
+                std::string_view value);
 
 // An integer has up to 15 digits, a long one up to 18, and a huge one up to 38. An instant is a timestamp
 // with an offset from UTC.
@@ -87,7 +88,7 @@ class TableReader {
  public:
   // The source is UTF-8. `usual_delimiter` is the one that its name suggests; spreadsheets save others under
   // the same name. The arguments must outlive the reader.
-  static Result<std::unique_ptr<TableReader>> open(const Source& source, char usual_delimiter,
+  static Result<std::unique_ptr<TableReader>> open(const TextSource& source, char usual_delimiter,
                                                    const TableChoices& choices, const Notify& notify);
   virtual ~TableReader() = default;
 

@@ -52,7 +52,7 @@ ColumnFormat Column::number_format(DecimalMark mark) const {
 }
 
 Column::Verdict Column::judge_numbers(const TableHabits& habits) const {
-  const Source& source = habits.source;
+  const TextSource& source = habits.source;
   const ColumnFormat point = number_format(DecimalMark::Point);
   const auto other_mark = [](const Example& example) {
     return Verdict{.remark = "has another decimal mark, so the column stays text", .example = example};

@@ -10,7 +10,7 @@ import manifest from "./package.json" with { type: "json" };
 
 // In the order of the tables.
 const SUITES =
-  "latency neighbours stalls disk throughput tenants parts sessions json scripts short memory growth shapes builtins network remote profiles charts languages".split(
+  "latency neighbours stalls disk throughput tenants parts sessions json scripts short memory growth shapes builtins network remote profiles sql charts languages".split(
     " ",
   );
 

@@ -209,6 +209,22 @@ test("the job's time zone applies, to that job alone", async () => {
   deepEqual(value, [{ y: 1970, h: 7 }]);
 });
 
+test("a month is a date, and an instant has a time of day", async () => {
+  const t = [{ d: "2024-02-03", ts: "1969-12-31T23:30:00.5Z" }, {}];
+  const sql = `SELECT date_trunc('month', d) a, date_trunc(?, ts) b, date_trunc('hour', ts) c, ts::TIME e, d::DATE,
+    date_trunc('year', INTERVAL 14 MONTH).year() f, date_trunc('week', max(d)) g FROM t GROUP BY d, ts ORDER BY d`;
+  const [row, empty] = await query(sql, { t }, ["year"], { timeZone: "Asia/Kolkata" });
+  const hour = "1969-12-31T23:30:00.000Z";
+  const cast = { "CAST(d AS DATE)": "2024-02-03" };
+  deepEqual(row, { a: "2024-02-01", b: "1970-01-01", c: hour, e: "05:00:00.500", ...cast, f: 1, g: "2024-01-29" });
+  equal(empty.e, null);
+  deepEqual(await query("SET TimeZone = 'Etc/GMT+1'; SELECT to_timestamp(0)::TIME v"), [{ v: "23:00:00" }]);
+  match(
+    (await errorOf("SELECT date_trunc(p, now()) FROM t", { t: [{ p: "day" }] })).message,
+    /system\.main\.date_trunc/,
+  );
+});
+
 test("SQL that wants a file, an extension or a thread ends in an error or does without", async () => {
   const code = `const { query } = require("duckdb"), answers = [];
     for (const sql of data) answers.push(await query(sql).then(() => "done", String));

@@ -178,7 +178,9 @@ test("each guess, and each column that is nearly of another type, is a warning",
     ["a,b\nx,1\nTotal,1", /looks like totals, and is kept; { lastLine: 2 }/],
     [{ data: "a,b\nx,1\ny\nz", shortRows: "skip" }, /line 3: skipped this short row, and 1 more/],
     [bytes(Buffer.from("a\nCaf\xe9", "latin1")), /read as Windows-1252; if "Café" looks wrong/],
-    [[{ due: "28/01/2024" }], /"28\/01\/2024" in column "due" is text, and sorts as text/],
+    [[{ due: "28/01/2024" }], /"28\/01\/2024" in column "due" is text, so the column sorts as text/],
+    [[{ n: 9 }, { n: 10 }, { n: "n/a" }], /"n\/a" in column "n" is text.*try_cast/],
+    ['{"n":"9.5"}\n{"n":"10"}', /"9.5" in column "n" is text/],
   ]) {
     match((await read(t)).warnings, warning);
   }

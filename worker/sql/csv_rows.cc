@@ -1,7 +1,5 @@
 #include "worker/sql/csv_rows.h"
 
-#include <unicode/ucal.h>
-
 #include <charconv>
 
 namespace sandboxd {
@@ -26,7 +24,7 @@ Owned<Type> sql_type_of(ColumnType type) {
 
 class CsvRows : public RowSource {
  public:
-  explicit CsvRows(TableReader& reader) : reader_(reader) {}
+  CsvRows(TableReader& reader, std::string_view content) : reader_(reader), content_(content) {}
 
   bool was_guess_right() const { return was_guess_right_; }
 
@@ -75,13 +73,17 @@ class CsvRows : public RowSource {
     switch (target.type) {
       case ColumnType::Empty: return set_null(target.vector, row);
       case ColumnType::Text:
+        // A cell that had doubled quotation marks lies elsewhere, and not for long.
+        if (cell.text.begin() >= content_.begin() && cell.text.end() <= content_.end())
+          return put(refer_to(cell.text));
         return duckdb_unsafe_vector_assign_string_element_len(target.vector, row, cell.text.data(),
                                                               cell.text.size());
       case ColumnType::Boolean: return put(cell.integer != 0);
       case ColumnType::HugeInteger: return put(to_huge(huge_integer(cell)));
       case ColumnType::Number: return put(cell.number);
       case ColumnType::Date: return put(static_cast<std::int32_t>(cell.integer));
-      case ColumnType::Instant: return put(cell.is_local ? from_local_time(cell.integer) : cell.integer);
+      case ColumnType::Instant:
+        return put(cell.integer - (cell.is_local ? zone_.offset_at_local_time(cell.integer) : 0));
       default: return put(cell.integer);
     }
   }
@@ -92,34 +94,24 @@ class CsvRows : public RowSource {
     return value;
   }
 
-  // In the job's time zone, which is ICU's default.
-  std::int64_t from_local_time(std::int64_t microseconds) {
-    UErrorCode status = U_ZERO_ERROR;
-    if (!calendar_) calendar_.reset(ucal_open(nullptr, 0, "en", UCAL_GREGORIAN, &status));
-    std::int32_t standard_ms = 0;
-    std::int32_t summer_ms = 0;
-    ucal_setMillis(calendar_.get(), static_cast<double>(microseconds) / 1e3, &status);
-    ucal_getTimeZoneOffsetFromLocal(calendar_.get(), UCAL_TZ_LOCAL_FORMER, UCAL_TZ_LOCAL_FORMER, &standard_ms,
-                                    &summer_ms, &status);
-    return microseconds - std::int64_t{1000} * (standard_ms + summer_ms);
-  }
-
   TableReader& reader_;
+  std::string_view content_;
   std::vector<Target> targets_;
-  std::unique_ptr<UCalendar, void (*)(UCalendar*)> calendar_{nullptr, ucal_close};
+  TimeZone zone_{TimeZone::name_of_jobs()};
   bool has_ended_ = false;
   bool was_guess_right_ = false;
 };
 
 }  // namespace
 
-Result<> store_csv(Database& database, std::string_view quoted_name, TableReader& reader) {
-  CsvRows guessed(reader);
+Result<> store_csv(Database& database, std::string_view quoted_name, TableReader& reader,
+                   std::string_view content) {
+  CsvRows guessed(reader, content);
   RETURN_IF_FAILED(database.store(quoted_name, guessed));
   if (guessed.was_guess_right()) return {};
   // First, so that the two are never in memory together.
   RETURN_IF_FAILED(database.run(text("DROP TABLE {}", quoted_name), {}));
-  CsvRows known(reader);
+  CsvRows known(reader, content);
   return database.store(quoted_name, known);
 }
 

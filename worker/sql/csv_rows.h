@@ -6,6 +6,8 @@
 namespace sandboxd {
 
 // Replaces the table `quoted_name` with the rows of `reader`, which go straight into DuckDB's vectors.
-Result<> store_csv(Database& database, std::string_view quoted_name, TableReader& reader);
+// `content` is the text that it reads.
+Result<> store_csv(Database& database, std::string_view quoted_name, TableReader& reader,
+                   std::string_view content);
 
 }  // namespace sandboxd

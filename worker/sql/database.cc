@@ -1,9 +1,8 @@
 #include "worker/sql/database.h"
 
-#include <unicode/ucal.h>
-
 #include <array>
 
+#include "tables/dates.h"
 #include "worker/sql/system_calls.h"
 
 namespace sandboxd {
@@ -22,20 +21,36 @@ constexpr auto kSettings = std::to_array<std::pair<const char*, const char*>>({
     {"enable_external_file_cache", "false"},
 });
 
-// The calendar would follow the locale of whichever job opens the database. The macro keeps `current_time` a
-// TIME.
+// The calendar would follow the locale of whichever job opens the database.
 constexpr std::string_view kSetup = R"(
   SET GLOBAL TimeZone = 'UTC';
   SET GLOBAL Calendar = 'gregorian';
   SET allowed_directories = ['{}'];
-  SET enable_external_access = false;
-  CREATE MACRO get_current_time() AS current_localtime();)";
+  SET enable_external_access = false;)";
 
 constexpr const char* kSourceFunction = "rows_being_loaded";
 
 std::unexpected<std::string> failure_of(const char* message) {
   // DuckDB leaves no message only where it could not allocate one.
   return std::unexpected<std::string>(message != nullptr ? message : "Out of Memory Error");
+}
+
+bool cast_to_time(CallInfo* call, Index count, Vector* from, Vector* to) {
+  auto& zone = *static_cast<TimeZone*>(duckdb_cast_function_get_extra_info(call));
+  const auto* instants = static_cast<const std::int64_t*>(duckdb_vector_get_data(from));
+  auto* times = static_cast<std::int64_t*>(duckdb_vector_get_data(to));
+  for (Index row = 0; row < count; ++row) {
+    if (!duckdb_validity_row_is_valid(duckdb_vector_get_validity(from), row) ||
+        std::abs(instants[row]) == INT64_MAX) {
+      set_null(to, row);
+      continue;
+    }
+    // The first two terms may be negative.
+    times[row] = (instants[row] % kMicrosecondsInDay + zone.offset_at_instant(instants[row]) +
+                  2 * kMicrosecondsInDay) %
+                 kMicrosecondsInDay;
+  }
+  return true;
 }
 
 }  // namespace
@@ -54,11 +69,13 @@ Result<> Database::open() {
   if (opened != State::Success) return failure_of(error.get());
   RETURN_IF_FAILED(connect());
   RETURN_IF_FAILED(execute(text(kSetup, kLentFolder)));
+  RETURN_IF_FAILED(add_time_cast());
   return add_table_function();
 }
 
 Result<> Database::connect() {
-  time_zone_ = u"UTC";
+  job_zone_ = "UTC";
+  sql_zone_ = TimeZone(job_zone_);
   if (duckdb_connect(instance_.get(), std::out_ptr(connection_)) != State::Success)
     return failure_of(nullptr);
   return {};
@@ -72,14 +89,35 @@ Result<> Database::execute(const std::string& sql) {
 }
 
 Result<> Database::follow_time_zone() {
-  std::array<char16_t, 128> name{};
-  UErrorCode status = U_ZERO_ERROR;
-  ucal_getDefaultTimeZone(name.data(), name.size() - 1, &status);
-  if (time_zone_ == name.data()) return {};
-  const std::u16string zone = name.data();
-  RETURN_IF_FAILED(execute(text("SET TimeZone = '{}'", std::string(zone.begin(), zone.end()))));
-  time_zone_ = zone;
+  std::string zone = TimeZone::name_of_jobs();
+  if (zone == job_zone_) return {};
+  RETURN_IF_FAILED(execute(text("SET TimeZone = '{}'", zone)));
+  sql_zone_ = TimeZone(zone);
+  job_zone_ = std::move(zone);
   return {};
+}
+
+Result<> Database::read_time_zone() {
+  const auto rows = run("SELECT system.main.current_setting('TimeZone')", {});
+  RETURN_IF_FAILED(rows);
+  const Owned<Chunk> chunk(duckdb_fetch_chunk(**rows));
+  if (!chunk) return failure_of(nullptr);
+  auto* name = static_cast<String*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk.get(), 0)));
+  sql_zone_ = TimeZone({duckdb_string_t_data(name), name->length});
+  return {};
+}
+
+// DuckDB casts a TIMESTAMP to a TIME, but not a TIMESTAMPTZ, which is what a script's Dates become.
+Result<> Database::add_time_cast() {
+  const Owned<Cast> cast(duckdb_create_cast_function());
+  duckdb_cast_function_set_source_type(cast.get(),
+                                       Owned<Type>(duckdb_create_logical_type(TypeId::TimestampTz)).get());
+  duckdb_cast_function_set_target_type(cast.get(),
+                                       Owned<Type>(duckdb_create_logical_type(TypeId::Time)).get());
+  duckdb_cast_function_set_extra_info(cast.get(), &sql_zone_, nullptr);
+  duckdb_cast_function_set_function(cast.get(), cast_to_time);
+  if (duckdb_register_cast_function(connection_.get(), cast.get()) == State::Success) return {};
+  return failure_of(nullptr);
 }
 
 Result<Database::Rows> Database::run(const std::string& sql, std::span<const Owned<Value>> values) {
@@ -109,6 +147,7 @@ Result<Database::Rows> Database::run(const std::string& sql, std::span<const Own
     last.reset(new QueryResult{});
     if (duckdb_execute_prepared(prepared.get(), last.get()) != State::Success)
       return failure_of(duckdb_result_error(last.get()));
+    if (duckdb_result_statement_type(*last) == StatementType::Set) RETURN_IF_FAILED(read_time_zone());
   }
   return last;
 }

@@ -6,6 +6,7 @@
 
 #include "base/result.h"
 #include "worker/sql/duckdb_api.h"
+#include "worker/sql/time_zone.h"
 
 namespace sandboxd {
 
@@ -43,15 +44,18 @@ class Database {
  private:
   Result<> execute(const std::string& sql);
   Result<> add_table_function();
+  Result<> add_time_cast();
   Result<> follow_time_zone();
+  Result<> read_time_zone();
 
   static void describe_source(duck::BindInfo* bind);
   static void read_source(duck::CallInfo* call, duck::Chunk* chunk);
 
   duck::Owned<duck::Instance> instance_;
   duck::Owned<duck::Connection> connection_;
-  // The job's, when the connection was last told. A script may have set another since.
-  std::u16string time_zone_;
+  // The job's, when the connection was last told. SQL may have set another since.
+  std::string job_zone_;
+  TimeZone sql_zone_;
   RowSource* source_ = nullptr;
   Result<> source_state_;
 };

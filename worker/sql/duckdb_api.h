@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <string_view>
 
 // The part of DuckDB's stable C API that is used here, as of 1.5. conda-forge has the library without its
 // header.
@@ -21,6 +23,7 @@ struct Value;
 struct Chunk;
 struct Vector;
 struct Function;
+struct Cast;
 struct BindInfo;
 struct InitInfo;
 struct CallInfo;
@@ -67,6 +70,8 @@ enum class TypeId : int {
   Null,
   TimeNs = 39,
 };
+
+enum class StatementType : int { Set = 20 };
 // NOLINTEND(performance-enum-size)
 
 struct QueryResult {
@@ -83,9 +88,10 @@ struct ListEntry {
   Index length;
 };
 
+// Up to twelve bytes themselves, padded with zeros. Of more, the first four and then the address of all.
 struct String {
   std::uint32_t length;
-  std::array<std::uint32_t, 3> opaque;
+  std::array<char, 12> content;
 };
 
 // Days or microseconds since 1970, which the API wraps like this.
@@ -119,6 +125,7 @@ State duckdb_execute_prepared(Prepared*, QueryResult*);
 void duckdb_destroy_prepare(Prepared**);
 
 const char* duckdb_result_error(QueryResult*);
+StatementType duckdb_result_statement_type(QueryResult);
 Index duckdb_column_count(QueryResult*);
 const char* duckdb_column_name(QueryResult*, Index);
 Chunk* duckdb_fetch_chunk(QueryResult);
@@ -187,6 +194,15 @@ void duckdb_bind_add_result_column(BindInfo*, const char* name, Type*);
 void duckdb_bind_set_error(BindInfo*, const char*);
 void* duckdb_function_get_extra_info(CallInfo*);
 void duckdb_function_set_error(CallInfo*, const char*);
+
+Cast* duckdb_create_cast_function();
+void duckdb_cast_function_set_source_type(Cast*, Type*);
+void duckdb_cast_function_set_target_type(Cast*, Type*);
+void duckdb_cast_function_set_extra_info(Cast*, void*, void (*destroy)(void*));
+void duckdb_cast_function_set_function(Cast*, bool (*)(CallInfo*, Index count, Vector* from, Vector* to));
+State duckdb_register_cast_function(Connection*, Cast*);
+void duckdb_destroy_cast_function(Cast**);
+void* duckdb_cast_function_get_extra_info(CallInfo*);
 #pragma GCC visibility pop
 }
 
@@ -201,6 +217,7 @@ struct Destroy {
   void operator()(Value* value) const { duckdb_destroy_value(&value); }
   void operator()(Chunk* chunk) const { duckdb_destroy_data_chunk(&chunk); }
   void operator()(Function* function) const { duckdb_destroy_table_function(&function); }
+  void operator()(Cast* cast) const { duckdb_destroy_cast_function(&cast); }
   void operator()(QueryResult* result) const {
     duckdb_destroy_result(result);
     delete result;
@@ -213,6 +230,20 @@ using Owned = std::unique_ptr<Object, Destroy>;
 inline void set_null(Vector* vector, Index row) {
   duckdb_vector_ensure_validity_writable(vector);
   duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector), row);
+}
+
+// Without a copy, so the text must outlive the vector's rows.
+inline String refer_to(std::string_view text) {
+  constexpr std::size_t kPrefix = 4;
+  String string{static_cast<std::uint32_t>(text.size()), {}};
+  const char* address = text.data();
+  if (text.size() <= string.content.size()) {
+    std::memcpy(string.content.data(), address, text.size());
+  } else {
+    std::memcpy(string.content.data(), address, kPrefix);
+    std::memcpy(&string.content[kPrefix], static_cast<const void*>(&address), sizeof address);
+  }
+  return string;
 }
 
 inline HugeInt to_huge(__int128 value) {

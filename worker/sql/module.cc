@@ -2,11 +2,14 @@
 
 #include "worker/sql/module.h"
 
+#include <malloc.h>
+
 #include <array>
 
 #include <v8-exception.h>
 #include <v8-typed-array.h>
 
+#include "base/units.h"
 #include "tables/encoding.h"
 #include "worker/bindings/natives.h"
 #include "worker/engine/strings.h"
@@ -94,7 +97,7 @@ Result<> store_script_columns(const NativeCall& call) {
 }
 
 Result<> decode_bytes(const NativeCall& call) {
-  const Source source{"", content_of(call[0]), Consumer::Sql};
+  const TextSource source{"", content_of(call[0]), Consumer::Sql};
   EncodingChoice choice{.remedy = "name the encoding with { encoding }"};
   if (call[1]->IsString()) choice.name = text_of(call[1]);
   std::vector<std::string> notes;
@@ -122,7 +125,7 @@ Result<> decode_bytes(const NativeCall& call) {
 }
 
 Result<> store_csv_text(const NativeCall& call) {
-  const Source source{"", content_of(call[1]), Consumer::Sql};
+  const TextSource source{"", content_of(call[1]), Consumer::Sql};
   TableChoices choices;
   char usual_delimiter = ',';
   for (const auto given : elements_of(call[2])) {
@@ -142,7 +145,7 @@ Result<> store_csv_text(const NativeCall& call) {
   const Notify notify = [&](std::string_view note) { notes.emplace_back(note); };
   const auto reader = TableReader::open(source, usual_delimiter, choices, notify);
   RETURN_IF_FAILED(reader);
-  RETURN_IF_FAILED(store_csv(state().database, text_of(call[0]), **reader));
+  RETURN_IF_FAILED(store_csv(state().database, text_of(call[0]), **reader, source.content));
 
   std::vector<std::string> untyped;
   for (const TableColumn& column : (*reader)->columns()) {
@@ -163,6 +166,12 @@ constexpr auto kSqlNatives = std::to_array<Native>({
     {"storeCsv", without_scripts<store_csv_text>},
 });
 
+Result<> prepare() {
+  // Even a small query takes a few MB and frees them. Each next one would have to fault them in again.
+  ::mallopt(M_TRIM_THRESHOLD, 8 * kMiB);
+  return replace_system_calls_of_duckdb();
+}
+
 v8::Local<v8::Object> make_exports(v8::Isolate* isolate) {
   const v8::Local<v8::Object> exports = v8::Object::New(isolate);
   install_natives(isolate, exports, kSqlNatives);
@@ -171,7 +180,6 @@ v8::Local<v8::Object> make_exports(v8::Isolate* isolate) {
 
 }  // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] const SqlModule kSqlModule{replace_system_calls_of_duckdb, make_exports};
+extern "C" [[gnu::visibility("default")]] const SqlModule kSqlModule{prepare, make_exports};
 
 }  // namespace sandboxd

@@ -12,9 +12,11 @@
 #include <cstring>
 #include <optional>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "base/strings.h"
+#include "base/units.h"
 #include "worker/engine/native_memory.h"
 #include "worker/sql/duckdb_api.h"
 #include "worker/sql/imports.h"
@@ -92,9 +94,16 @@ void refuse_thread() {
   throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
 }
 
+// Every GROUP BY takes a block of this size, and clears it. malloc would map it afresh each time, and the
+// page faults would be half of a small query's time.
+constexpr std::size_t kFirstHashTableBytes = 2 * kMiB;
+void* spare_hash_table = nullptr;
+
 // In place of duckdb::Allocator's defaults, through which go its tables, vectors and hash tables. The little
 // that it takes from `new` comes out of the job's headroom.
 void* allocate_for_duckdb(void* /*state*/, std::size_t bytes) {
+  if (bytes == kFirstHashTableBytes && spare_hash_table != nullptr)
+    return std::exchange(spare_hash_table, nullptr);
   return try_allocate_native(bytes);
 }
 
@@ -102,8 +111,8 @@ void* reallocate_for_duckdb(void* /*state*/, void* memory, std::size_t /*old_byt
   return try_reallocate_native(memory, bytes);
 }
 
-void free_for_duckdb(void* /*state*/, void* memory) {
-  free_native(memory);
+void free_for_duckdb(void* /*state*/, void* memory, std::size_t bytes) {
+  free_native(bytes == kFirstHashTableBytes ? std::exchange(spare_hash_table, memory) : memory);
 }
 
 }  // namespace

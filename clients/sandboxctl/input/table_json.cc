@@ -66,7 +66,7 @@ Result<std::string> write_rows(TableReader& table, std::string_view file_name, b
 
 Result<std::string> table_as_json(const InputFile& file, char usual_delimiter, const TableChoices& choices,
                                   const Notify& notify) {
-  const Source source{file.name, file.content};
+  const TextSource source{file.name, file.content};
   const auto table = TableReader::open(source, usual_delimiter, choices, notify);
   RETURN_IF_FAILED(table);
   for (;;) {

@@ -55,7 +55,7 @@ void check_cells_are_read_back(std::string_view input) {
     for (const char byte : cell) file.content.append(byte == '"' ? 2 : 1, byte);
     file.content += '"';
   }
-  const Source source{file.name, file.content};
+  const TextSource source{file.name, file.content};
   RecordReader reader(source, ',');
   Record record;
   require(reader.next(record) == true && record.cells == cells && reader.next(record) == false);

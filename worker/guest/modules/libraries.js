@@ -7,6 +7,7 @@ import { apply, Error, indexOf, slice } from "../runtime/intrinsics.js";
  * @property {unknown} exports
  * @property {(path: string) => unknown} [findSubmodule] gives what `require("NAME/path")` does
  * @property {() => void} [onWorkerStart] called in each worker, before its job
+ * @property {() => void} [onWorkerIdle] called before that, in a worker that was forked with time to spare
  * @property {Language} [language] in which the profile's jobs are written
  * @typedef {{ module: Module, run?: Function, failure?: { thrown: unknown } }} Library
  */
@@ -37,6 +38,7 @@ export function defineLibrary(name, content, require) {
     exports: isScript ? {} : content,
     findSubmodule: undefined,
     onWorkerStart: undefined,
+    onWorkerIdle: undefined,
     language: undefined,
   };
   const run = isScript ? () => apply(content, module.exports, [module.exports, require, module]) : undefined;
@@ -74,6 +76,10 @@ export function loadLibrary(name) {
 
 /** @param {string} name of a library, which this loads */
 export const languageOf = (name) => moduleOf(/** @type {Library} */ (libraries[name])).language;
+
+export function warmUpLibrariesInWorker() {
+  for (const module of modules) module.onWorkerIdle?.();
+}
 
 export function startLibrariesInWorker() {
   for (const module of modules) module.onWorkerStart?.();

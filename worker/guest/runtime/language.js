@@ -3,7 +3,7 @@
 import * as Level from "tables:EntryLevel";
 import * as Fault from "tables:Fault";
 import { lifecycle } from "../globals/lifecycle.js";
-import { libraryNames } from "../modules/libraries.js";
+import { libraryNames, warmUpLibrariesInWorker } from "../modules/libraries.js";
 import { decode } from "./decode.js";
 import { finishWithJson } from "./ending.js";
 import { failWithThrown } from "./failures.js";
@@ -42,7 +42,10 @@ export async function warmUpLanguage(own, code) {
   if ("fault" in ending) throw new Error(`${ending.line ? `line ${ending.line}: ` : ""}${ending.message}`);
 }
 
-export const warmUpWorker = () => language?.warmUpWorker?.();
+export function warmUpWorker() {
+  warmUpLibrariesInWorker();
+  return language?.warmUpWorker?.();
+}
 
 /** @param {LanguageFailure} failure */
 function failWith({ fault, retires = false, ...details }) {

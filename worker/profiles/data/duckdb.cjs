@@ -1,4 +1,4 @@
-const { query, reset } = require("./duckdb/index.js");
+const { query, reset, warmUp } = require("./duckdb/index.js");
 
 module.exports = { query, reset };
 // The ways into DuckDB's own packages for Node, which a model tries first.
@@ -13,3 +13,4 @@ for (const name of ["AsyncDuckDB", "Database", "DuckDBInstance"]) {
 }
 // DuckDB seeds random() and uuid() for each connection.
 module.onWorkerStart = require("#duckdb").connect;
+module.onWorkerIdle = warmUp;

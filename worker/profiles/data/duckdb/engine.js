@@ -5,6 +5,24 @@ import { readRows } from "./results.js";
 
 /** @import { Shape } from "#duckdb" */
 
+// DuckDB truncates to a TIMESTAMP even where the part is a day or longer. This gives a DATE there, so that a month is
+// "2024-02-01" in any time zone. The choice of type is made while the query is bound.
+const TRUNCATED = `cast_to_type(system.main.date_trunc(part, value), struct_extract(
+  { day: NULL::DATE, finer: system.main.date_trunc(part, value) },
+  CASE WHEN typeof(value) <> 'INTERVAL' AND hour(system.main.date_trunc(part, TIMESTAMP '2001-02-03 04:05:06')) = 0
+    THEN 'day' ELSE 'finer' END))`;
+
+const MACROS = `
+  CREATE MACRO date_trunc(part, value) AS ${TRUNCATED};
+  CREATE MACRO datetrunc(part, value) AS ${TRUNCATED};
+  CREATE MACRO get_current_time() AS current_localtime();`;
+
+/** Starts over with an empty database. */
+export function open() {
+  native.open();
+  native.run(MACROS);
+}
+
 /**
  * @param {string} sql
  * @param {[Shape, unknown][]} [values]

@@ -1,5 +1,5 @@
-import { open } from "#duckdb";
-import { run } from "./engine.js";
+import { connect } from "#duckdb";
+import { open, run } from "./engine.js";
 import { explain } from "./errors.js";
 import { readInput } from "./inputs.js";
 import { toParameter } from "./rows.js";
@@ -64,6 +64,25 @@ export async function query(sql, tables, values) {
   } catch (error) {
     throw explain(error);
   }
+}
+
+/** Takes the page faults that are most of a worker's first query. It leaves nothing behind. */
+export function warmUp() {
+  // The template may have left a transaction open.
+  connect();
+  run("BEGIN");
+  storeTable(
+    "(warm-up)",
+    {
+      rows: [
+        { k: "a", n: 1, x: 0.5 },
+        { k: "b", n: 2, x: null },
+      ],
+    },
+    "",
+  );
+  run('SELECT k, sum(n), avg(x), count(*) FROM "(warm-up)" GROUP BY k ORDER BY k');
+  run("ROLLBACK");
 }
 
 /** Drops every table, and undoes every setting. */

@@ -12,6 +12,9 @@ const TYPE_NAMES = `BOOLEAN TINYINT SMALLINT INTEGER BIGINT UTINYINT USMALLINT U
   DATE TIME INTERVAL HUGEINT VARCHAR BLOB DECIMAL TIMESTAMP_S TIMESTAMP_MS TIMESTAMP_NS ENUM LIST STRUCT MAP UUID UNION
   BIT TIMETZ TIMESTAMPTZ UHUGEINT ARRAY ANY BIGNUM NULL STRING_LITERAL INTEGER_LITERAL TIME_NS`.split(/\s+/);
 
+// In the name that DuckDB gives a column such as `day::DATE`, which is to stay `CAST(day AS DATE)`.
+const QUOTED_TYPE = / AS "([A-Z]+)"\)/g;
+
 // A TIMETZ holds its microseconds above 24 bits, which hold this less its offset in seconds.
 const LARGEST_OFFSET = 16 * 3600 - 1;
 
@@ -77,7 +80,7 @@ export function distinct(names, fold = (name) => name) {
 function structReader(members) {
   const readers = members.map(reader);
   if (members.every(([name]) => !name)) return (index) => readers.map((read) => read(index));
-  const names = distinct(members.map(([name]) => name));
+  const names = distinct(members.map(([name]) => name.replace(QUOTED_TYPE, " AS $1)")));
   // A copy of this has every key as its own, even __proto__.
   const blank = Object.fromEntries(names.map((name) => [name, /** @type {unknown} */ (null)]));
   return (index) => {

@@ -3,11 +3,11 @@
 import * as native from "#duckdb";
 import { quote, run } from "./engine.js";
 import { toColumns } from "./rows.js";
+import { noteOnText } from "./text_columns.js";
 
 /** @import { Input } from "./inputs.js" */
 
 const PLACEHOLDER = "(no columns)";
-const WRITTEN_DATE = /^\d\d?([/.-])\d\d?\1\d{4}\b/;
 
 /** @type {Set<string>} the tables that came with no columns, as an empty array does */
 const emptyTables = new Set();
@@ -42,14 +42,9 @@ function storeRows(name, rows, sql) {
     name,
     shapes.filter(([kind]) => kind === "null").map(([, column]) => column),
   );
-
-  // Rows come back as they went in, so these stay text, which sorts wrong.
-  return shapes.flatMap(([kind, column], at) => {
-    const example = kind === "text" && columns[at].find(Boolean);
-    if (!example || !columns[at].every((value) => !value || WRITTEN_DATE.test(String(value)))) return [];
-    if (/strptime/i.test(sql)) return [];
-    return `${JSON.stringify(example)} in column ${JSON.stringify(column)} is text, and sorts as text; read it with strptime(), or pass the CSV itself`;
-  });
+  return shapes.flatMap(([kind, column], at) =>
+    kind === "text" ? noteOnText(column, /** @type {(string | null)[]} */ (columns[at]), sql) : [],
+  );
 }
 
 /**
