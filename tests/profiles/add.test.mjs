@@ -137,7 +137,7 @@ test("jsonwebtoken and axios work in a profile that extends another, after its w
 });
 
 test("what undici needs in order to load, and so cheerio, is there", async () => {
-  const code = `const marked = {}; require("worker_threads").markAsUncloneable(marked);
+  const code = `const marked = new (class {})(); require("worker_threads").markAsUncloneable(marked);
     [require("http2").constants.HTTP2_HEADER_PATH, await (async () => structuredClone(marked))().catch((error) => error.name)]`;
   deepEqual(await service.valueOf("default", code), [":path", "DataCloneError"]);
 });

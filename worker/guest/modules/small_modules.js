@@ -71,6 +71,7 @@ const PARTS = {
   worker_threads: () =>
     Object.assign(globalsNamed("MessageChannel MessagePort"), {
       isMainThread: true,
+      // It holds only for an instance of a class: V8 copies a plain object without asking.
       markAsUncloneable: (/** @type {any} */ value) => void (Object(value) === value && refuseClones(value)),
       parentPort: null,
       threadId: 0,

@@ -46,7 +46,10 @@ const CHARTS = [
   { mark: "bar", title: "Sales", encoding: { x: { field: "region" }, y: { ...amount, aggregate: "sum" } } },
   { mark: "line", encoding: { x: { field: "day", type: "temporal" }, y: amount, color: { field: "region" } } },
 ];
-for (const chart of [...CHARTS, CHARTS[0]]) await render({ data: { values: few }, ...chart }, { format: "png" });
+// Until V8 has optimised the rasteriser. With fewer rounds each job would, and that takes longer than its chart.
+for (let round = 0; round < 14; round++) {
+  await render({ data: { values: few }, width: 400, ...CHARTS[round % 3 === 1 ? 1 : 0] }, { format: "png" });
+}
 
 const book = new ExcelJS.Workbook();
 book.addWorksheet("Sales").addRows(few.map(Object.values));
