@@ -69,7 +69,7 @@ Result<JobRequest> parse_execute_params(const Members& members, const Config& co
   if (request.allows_reuse && (request.tenant.empty() || request.session))
     params.reject(R"(isolation "tenant" needs a tenant, and no session)");
   std::string language = params.language();
-  const auto form = params.one_of("form", {"auto", "body"});
+  const auto form = params.one_of("form", {"auto", "body", "repl"});
   Environment environment = read_environment(params);
   read_files(params, request);
   RETURN_IF_FAILED(params.finish());

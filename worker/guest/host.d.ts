@@ -4,7 +4,7 @@ type Site = [script: string, offset: number];
 /** The params of `execute` that say how to read the code. */
 type JobOptions = {
   language?: "javascript" | "typescript" | "python" | "shell";
-  form?: "auto" | "body";
+  form?: "auto" | "body" | "repl";
   tools: string[];
   env?: Record<string, string>;
   timeZone?: string;

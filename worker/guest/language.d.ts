@@ -28,7 +28,7 @@ interface LanguageJob {
   /** `Date` and `Intl` already follow it. */
   timeZone?: string;
   tools: string[];
-  form?: "auto" | "body";
+  form?: "auto" | "body" | "repl";
   inSession: boolean;
   /** It runs in the template, and must leave nothing behind but loaded libraries. */
   isWarmUp: boolean;

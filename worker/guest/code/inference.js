@@ -89,11 +89,11 @@ function declaredEntry({ statements, exported }, warnings) {
 /**
  * @param {ModuleSyntax} module
  * @param {number} end of the code
- * @param {{ inSession?: boolean }} options
+ * @param {Pick<JobOptions, "form" | "inSession">} options
  * @param {string[]} warnings
  * @returns {import("./mapped_text.js").Edit[]} that make the code return its value
  */
-export function returnValue(module, end, { inSession }, warnings) {
+export function returnValue(module, end, { form, inSession }, warnings) {
   const call = `(${HELPER}.data)`;
   const name = module.defaultExport;
   if (name) return [insert(end, `\n;return typeof ${name}=="function"?${name}${call}:${name}`)];
@@ -102,7 +102,7 @@ export function returnValue(module, end, { inSession }, warnings) {
   if (last.length > 0) {
     return last.flatMap(({ start, expression }) => [
       insert(start, "return(", start),
-      insert(expression.end, isFunction(expression) ? `)${call}` : ")"),
+      insert(expression.end, isFunction(expression) && form !== "repl" ? `)${call}` : ")"),
     ]);
   }
   const entry = !inSession && declaredEntry(module, warnings);

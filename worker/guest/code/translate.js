@@ -65,7 +65,7 @@ export function translate(code, { language, form, inSession }, warnings) {
     ...module.edits,
     ...tree.importMetas.map(({ start, end }) => ({ start, end, text: `${HELPER}.meta`, blame: start })),
     ...(persistent?.edits ?? []),
-    ...(form === "body" ? [] : returnValue(module, text.length, { inSession }, warnings)),
+    ...(form === "body" ? [] : returnValue(module, text.length, { form, inSession }, warnings)),
     insert(text.length, "\n})"),
   ]);
 }

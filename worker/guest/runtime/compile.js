@@ -76,7 +76,7 @@ function compileScript(code, options) {
 export function compile(code, options) {
   // Temporal extends Date and Intl.DateTimeFormat, which a script may reach before it reads the global.
   if (includes(code, "Temporal")) host.loadGlobal("Temporal");
-  const mayBeLoneFunction = options.form !== "body" && options.language !== "typescript";
+  const mayBeLoneFunction = options.form !== "body" && options.form !== "repl" && options.language !== "typescript";
   const lone = mayBeLoneFunction ? compileLoneFunction(code, options) : undefined;
   job.isLoneFunction = lone !== undefined;
   return lone ?? compileScript(code, options);

@@ -1,6 +1,7 @@
 // When a job ends well. One with a value ends at once. One without runs on until nothing is pending, as in Node.
 
 import * as Fault from "tables:Fault";
+import { inspect } from "../globals/inspect.js";
 import { lifecycle } from "../globals/lifecycle.js";
 import { hasTicks } from "../globals/ticks.js";
 import { hasCompletions, isTimerHandle, pendingTimers, runCompletion } from "../globals/timers.js";
@@ -106,6 +107,7 @@ export const finishWithJson = (json) => end(json, WITH_VALUE);
 /** @param {unknown} value what the script came to */
 export function finishWithValue(value) {
   if (isNoValue(value)) return void (isRunningOn = true);
+  if (job.showsValue) value = inspect(value);
   if (typeof value === "function") warn("The value is a function, which becomes null. Call it to get its result.");
   const maxDepth = host.limit("depth");
   const json = encode(value, { root: "result", maxBytes: host.limit("resultBytes"), maxDepth });

@@ -106,6 +106,7 @@ export function startJob(codeJson, optionsJson, globalsJson, globalsFacts, dataJ
   const main = compile(code, options);
   if (!main) return;
   resetEnding(code);
+  job.showsValue = options.form === "repl";
 
   let data;
   try {

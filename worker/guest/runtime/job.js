@@ -6,6 +6,8 @@ export const job = {
   scriptName: "script.js",
   /** Its code is one function, which is called with `data`. */
   isLoneFunction: false,
+  /** Its value is sent as the text that Node's REPL would print. */
+  showsValue: false,
   /** Until the code first returns or awaits. */
   isInMainCode: false,
   /** @type {string[]} */

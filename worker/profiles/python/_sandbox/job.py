@@ -96,12 +96,15 @@ def _attempt(options: dict[str, Any]) -> str | dict[str, Any]:
     except values.MalformedTag as error:
         return {"fault": "invalidData", "message": str(error)}
 
+    shows_value = options.get("form") == "repl"
     tools.declared[:] = options["tools"]
     names = _names_for(options, file, inputs)
     environment.enter(options, file, inputs.get("data"))
     try:
         try:
-            value = program.run(names)
+            value = program.run(names, calls_lambda=not shows_value)
+            if shows_value and value is not None:
+                value = repr(value)
             if options["isWarmUp"]:
                 return "null"
             return values.encode(value, "result", _host.limit("resultBytes"), _host.limit("depth"))

@@ -113,7 +113,7 @@ class Program:
             _wrap_in_function(tree, file)
             self.code = _compile(tree, file)
 
-    def run(self, names: dict[str, Any]) -> Any:
+    def run(self, names: dict[str, Any], *, calls_lambda: bool) -> Any:
         data = names.get("data")
         names.pop(_VALUE, None)
         _settled(eval(self.code, names))
@@ -121,6 +121,6 @@ class Program:
         value = names.pop(_VALUE, value)
         if self.entry_point:
             value = _call(names[self.entry_point], names.get("data"))
-        elif self.is_lambda and value:
+        elif self.is_lambda and calls_lambda and value:
             value = _call(value, data)
         return _settled(value)
