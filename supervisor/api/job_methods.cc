@@ -4,6 +4,7 @@
 
 #include "supervisor/api/execute_params.h"
 #include "supervisor/api/params.h"
+#include "supervisor/api/trials.h"
 
 namespace sandboxd {
 namespace {
@@ -63,7 +64,7 @@ const SessionTerms* terms_of(const Sessions& sessions, const Caller& caller, con
 
 // What a session fixed when it opened cannot be asked for again, differently.
 Result<> check_against_session(const SessionTerms& terms, const JobRequest& request) {
-  const std::int64_t memory_mb = terms.limits.values().memory_mb;
+  const std::int64_t memory_mb = terms.memory_mb_for(request.profile);
   if (request.limits.names(&Limits::memory_mb) && request.limits.values().memory_mb != memory_mb) {
     return failure("limits.memoryMb is fixed for this session, at {}", memory_mb);
   }
@@ -71,7 +72,7 @@ Result<> check_against_session(const SessionTerms& terms, const JobRequest& requ
 }
 
 void execute(Scheduler& scheduler, Workspaces& workspaces, const Config& config, const Call& call,
-             const Members& members) {
+             const Members& members, bool is_trial = false) {
   const SessionTerms* terms = nullptr;
   auto request = parse_execute_params(members, config, [&](const JobRequest& parsed) {
     terms = terms_of(scheduler.sessions(), call.caller(), parsed);
@@ -79,6 +80,7 @@ void execute(Scheduler& scheduler, Workspaces& workspaces, const Config& config,
   });
   if (call.rejects(request) || (terms != nullptr && call.rejects(check_against_session(*terms, *request))))
     return;
+  request->is_trial = is_trial;
   auto workspace =
       terms != nullptr ? terms->workspace : workspaces.make_temporary(call.caller(), request->tenant);
   const std::string job_id = scheduler.new_job_id();
@@ -87,6 +89,20 @@ void execute(Scheduler& scheduler, Workspaces& workspaces, const Config& config,
                        [&scheduler, job_id] { scheduler.resume(job_id); }});
   scheduler.submit(job_id, call.caller(), std::move(*request), std::make_unique<PeerJobClient>(call),
                    std::move(workspace));
+}
+
+void run_trial(Scheduler& scheduler, Workspaces& workspaces, const Config& config, const Call& call,
+               const Members& members) {
+  // Few, since the load that they make shows in no figures.
+  constexpr int kMostOpen = 4;
+  const auto params = execute_params_for_trial(members, config.ceilings);
+  if (call.rejects(params) || !call.id()) return;
+  const auto is_callers_trial = [&](const auto& entry) {
+    return entry.second->request.is_trial && entry.second->owner.name == call.caller().name;
+  };
+  if (std::ranges::count_if(scheduler.jobs(), is_callers_trial) >= kMostOpen)
+    return call.fail({ErrorCode::TenantLimit, text("A caller may have {} trials open.", kMostOpen)});
+  execute(scheduler, workspaces, config, call, *params, true);
 }
 
 void cancel(const Call& call, const Members& members) {
@@ -148,6 +164,9 @@ void add_job_methods(Methods& methods, Scheduler& scheduler, Workspaces& workspa
                           if (call.id()) return execute(scheduler, workspaces, config, call, members);
                           log.warning("an execute without an id was not run", {call.caller().log_field()});
                         }};
+  methods["trial"] = {Access::Anyone, [&](const Call& call, const Members& members) {
+                        run_trial(scheduler, workspaces, config, call, members);
+                      }};
   methods["jobs"] = without_params(Access::Anyone, [&](const Call& call) { list_jobs(scheduler, call); });
   methods["kill"] = {Access::Anyone,
                      [&](const Call& call, const Members& members) { kill_job(scheduler, call, members); }};

@@ -14,6 +14,10 @@ void admit_session(const SessionServices& services, const Call& call, SessionTer
     return call.fail({ErrorCode::Unavailable, *refusal});
   Pool* pool = services.pools.find(terms.profile);
   if (pool == nullptr) return call.fail(services.pools.trouble(terms.profile));
+  for (const auto& [name, profile] : services.config.profiles) {
+    if (profile.limits.names(&Limits::memory_mb) && !terms.limits.names(&Limits::memory_mb))
+      terms.memory_mb_by_profile[name] = profile.limits.values().memory_mb;
+  }
   terms.limits.values().memory_mb = services.config.limits_for(terms.profile, terms.limits).memory_mb;
   const auto session = services.sessions.open(std::move(terms));
   if (!session) return call.fail(session.error());

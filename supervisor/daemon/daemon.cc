@@ -137,8 +137,10 @@ class Daemon final : private Control {
 
   void on_outcome(const Job& job, const Outcome& outcome) {
     log_outcome(log_, job, outcome);
-    metrics_.count_outcome(outcome);
-    history_.record(job, outcome);
+    if (!job.request.is_trial) {
+      metrics_.count_outcome(outcome);
+      history_.record(job, outcome);
+    }
     heap_trimmer_.on_outcome();
     lifecycle_.on_outcome();
   }

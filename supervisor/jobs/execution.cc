@@ -34,7 +34,9 @@ Clock::duration longest_delay_for(const Job& job, const Config::Pool& pool) {
   return std::max<Clock::duration>(left, kLeastDelay);
 }
 
-DeathCause cause_for(ErrorCode verdict) {
+DeathCause cause_for(ErrorCode verdict, bool is_trial) {
+  // A trial is meant to be stopped, which must not look like a user's job that was.
+  if (is_trial && verdict != ErrorCode::SandboxViolation) return DeathCause::Retired;
   switch (verdict) {
     case ErrorCode::Timeout: return DeathCause::Timeout;
     case ErrorCode::Aborted: return DeathCause::Cancelled;
@@ -117,7 +119,7 @@ bool Execution::stop(Error error) {
     return stands;
   }
   if (verdict_ || has_ended_) return false;
-  worker_->kill(cause_for(error.code));
+  worker_->kill(cause_for(error.code, job_.request.is_trial));
   verdict_ = std::move(error);
   waits_.stop();
   timer_.set(kLongestWaitForDeath);

@@ -72,7 +72,7 @@ std::optional<Error> Scheduler::join_session(Job& job) {
   request.tenant = terms.tenant;
   if (request.profile.empty()) request.profile = terms.profile;
   request.limits.inherit(terms.limits);
-  request.limits.values().memory_mb = terms.limits.values().memory_mb;
+  request.limits.values().memory_mb = terms.memory_mb_for(request.profile);
   return std::nullopt;
 }
 

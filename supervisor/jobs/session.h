@@ -24,6 +24,13 @@ struct SessionTerms {
   std::chrono::milliseconds idle_timeout;
   std::shared_ptr<Workspace> workspace;
   Environment environment;
+  // Of the profiles that have their own, unless the session asked for an amount. A reload changes none.
+  std::map<std::string, std::int64_t> memory_mb_by_profile;
+
+  std::int64_t memory_mb_for(const std::string& job_profile) const {
+    const auto own = memory_mb_by_profile.find(job_profile);
+    return own != memory_mb_by_profile.end() ? own->second : limits.values().memory_mb;
+  }
 };
 
 // One conversation: jobs that run in order, on one worker for each profile. It takes a worker from the pool

@@ -36,6 +36,8 @@ struct JobRequest {
   std::optional<std::string> session;
   std::optional<std::string> network;
   bool names_tenant = false;
+  // One of the daemon's own scripts, which the history and the metrics leave out.
+  bool is_trial = false;
   // `isolation` is "tenant".
   bool allows_reuse = false;
   // A JSON object, or nothing. It is let go once it has been written.
