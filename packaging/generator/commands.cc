@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "clients/sandboxctl/commands/command_line.h"
 #include "clients/sandboxctl/commands/commands.h"
+#include "clients/sandboxctl/options/suggestions.h"
 #include "packaging/generator/markup.h"
 #include "policy/config/keys.h"
 
@@ -32,6 +33,7 @@ std::string argument_as_roff(const Argument& argument) {
 }  // namespace
 
 std::vector<std::string> Argument::suggestions() const {
+  if (value_name == "COMMAND") return cli::command_names(cli::all_commands());
   if (!value_name.starts_with("KEY")) return choices;
   std::vector<std::string> names;
   for (const ConfigKey& key : config_keys()) {

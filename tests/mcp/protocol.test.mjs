@@ -37,7 +37,7 @@ test("each bad line gets its error, and the server goes on", async () => {
     [`[${request(1, "ping")}]`, null, -32600],
     ['{"id":2,"method":"ping"}', 2, -32600],
     [request(null, "ping"), null, -32600],
-    [request("a", "resources/list"), "a", -32601],
+    [request("a", "prompts/list"), "a", -32601],
     [request(3, "ping", [1]), 3, -32602],
     [request(4, "tools/call", { name: "run_javascript", arguments: "1" }), 4, -32602],
     [request(5, "tools/list", { cursor: "x" }), 5, -32602],
@@ -55,6 +55,53 @@ test("each bad line gets its error, and the server goes on", async () => {
   assert.deepEqual(
     answers.map(({ id, error }) => [id, error?.code]),
     cases.map(([, id, code]) => [id, code]),
+  );
+});
+
+test("a request that names its version is checked and answered on its own", async () => {
+  const [VERSION, CAPABILITIES] = ["protocolVersion", "clientCapabilities"].map(
+    (key) => `io.modelcontextprotocol/${key}`,
+  );
+  const _meta = { [VERSION]: "2026-07-28", [CAPABILITIES]: {} };
+  const server = daemon.spawn("mcp");
+  server.stdin.end(
+    [
+      request(1, "server/discover", { _meta }),
+      request(2, "server/discover", { _meta: { ..._meta, [VERSION]: "2099-01-01" } }),
+      request(3, "server/discover"),
+      request(4, "resources/list", { _meta: { [VERSION]: "2026-07-28" } }),
+      request(5, "ping", { _meta }),
+      "{",
+      request(6, "ping"),
+      request(7, "subscriptions/listen", { _meta, notifications: {} }),
+    ].join("\n"),
+  );
+  const messages = (await server.ended).stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  assert.partialDeepStrictEqual(messages, [
+    {
+      id: 1,
+      result: { resultType: "complete", supportedVersions: ["2026-07-28"], cacheScope: "private", ttlMs: 3_600_000 },
+    },
+    { id: 2, error: { code: -32022, data: { supported: ["2026-07-28"], requested: "2099-01-01" } } },
+    { id: 3, error: { code: -32602 } },
+    { id: 4, error: { code: -32602 } },
+    { id: 5, error: { code: -32601 } },
+    { error: { code: -32700 } },
+    { id: 6 },
+    { method: "notifications/subscriptions/acknowledged" },
+    { id: 7, result: { resultType: "complete", _meta: { "io.modelcontextprotocol/subscriptionId": 7 } } },
+  ]);
+  assert.deepEqual(["id" in messages[5], messages[6].result], [false, {}]);
+});
+
+test("a version without links or structured content gets neither", async () => {
+  const [, { result }] = await exchange([initialize("2024-11-05"), call(1, "new Uint8Array(1_100_000)")], 2);
+  assert.deepEqual(
+    [Object.keys(result), result.content.at(-1).resource.blob.length],
+    [["content", "isError"], 1_466_668],
   );
 });
 

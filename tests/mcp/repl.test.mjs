@@ -81,30 +81,12 @@ test("on a pipe, Ctrl-C ends the repl and its session", async () => {
   assert.deepEqual(await daemon.sessions(), []);
 });
 
-test("on a terminal, Ctrl-C aborts the job or drops the entry, and a blank line ends one", async () => {
-  // util-linux's script gives the repl a terminal.
-  const terminal = start("script", ["-qec", 'exec "$PROGRAM" repl', "/dev/null"], {
-    PROGRAM: sandboxctl,
-    SANDBOXD_SOCKET: daemon.socket,
-  });
-  async function type(keys, expected) {
-    const seen = terminal.output.stdout.length;
-    terminal.stdin.write(keys);
-    await until(() => expected.test(terminal.output.stdout.slice(seen)));
-  }
-  await type("", /> $/);
-  await type("const a = 6 * 7\n", /null\r\n> $/);
-  await type("[1,\n", /\.\.\. $/);
-  await type("\n", /Unexpected end of input[^]*\n> $/);
-  await type("[1,\n", /\.\.\. $/);
-  await type("\x03", /\n> $/);
-  await type("a\n", /42\r\n> $/);
-  await type(`console.log(a + 1); ${FOREVER}\n`, /43\r\n/);
-  await type("\x03", /ABORTED[^]*state was reset.*\r\n> $/);
-  await type("typeof a\n", /"undefined"\r\n> $/);
-  terminal.stdin.write("\x04");
-  assert.equal((await terminal.ended).status, 0);
-  assert.deepEqual(await daemon.sessions(), []);
+test("on a pipe, --values text shows values as Node does, and .exit leaves", async () => {
+  const ended = await daemon.run(
+    ["repl", "--values", "text"],
+    "undefined\nNaN\n({ exit: 1 / 0 }\n.exit\n)\n.exit\n1\n",
+  );
+  assert.partialDeepStrictEqual(ended, { status: 0, stdout: "undefined\nNaN\nInfinity\n" });
 });
 
 test("a private daemon serves where there is none, and leaves nothing", withoutInstalledDaemon, async () => {

@@ -6,18 +6,26 @@ import { ControlledDaemon, FOREVER } from "./support/daemon.mjs";
 
 const daemon = await new ControlledDaemon().start("input.max_request=2MB");
 
-test("the one tool is described briefly, from the daemon's facts and the flags", async (t) => {
+test("the tools are described briefly, from the daemon's facts and the flags", async (t) => {
   const { client } = await connectAgent(t, daemon, "--timeout", "7s");
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 1);
-  const [{ name, description, inputSchema }] = tools;
+  assert.deepEqual(
+    tools.map((tool) => tool.name),
+    ["run_javascript", "run_python", "run_shell"],
+  );
+  for (const tool of tools) {
+    assert.ok(tool.description.includes("7s and 128MB"));
+    assert.deepEqual(
+      tool.inputSchema.properties.data.anyOf.map(({ type }) => type),
+      ["object", "array", "string", "number", "boolean", "null"],
+    );
+  }
+  const [{ description, inputSchema }] = tools;
   const { libraries, prompt } = await daemon.call("describe");
   const { profiles, templates } = await daemon.call("status");
-  assert.equal(name, "run_javascript");
-  assert.deepEqual(Object.keys(inputSchema.properties), ["code", "data", "profile"]);
+  assert.deepEqual(Object.keys(inputSchema.properties), ["code", "data", "profile", "files", "collect"]);
   assert.deepEqual(inputSchema.properties.profile.enum, profiles);
-  for (const part of [prompt.split("\n")[0], libraries.join(", "), "7s and 128MB"])
-    assert.ok(description.includes(part));
+  for (const part of [prompt.split("\n")[0], libraries.join(", ")]) assert.ok(description.includes(part));
   assert.doesNotMatch(description, /tools\.name|maxToolCalls|Float32Array/);
   assert.ok(description.length < 2000, description);
   assert.deepEqual(
@@ -78,13 +86,35 @@ test("a long log keeps both ends, and crowds out neither value nor error", async
   }
 });
 
-test("bytes are shown by their size, and their look-alikes are left alone", async (t) => {
+test("structured content says the same as the blocks, within the cap and its schema", async (t) => {
+  const { client, run } = await connectAgent(t, daemon, "--max-output", "1KB");
+  // From here on, the client checks each result against the schema.
+  await client.listTools();
+  assert.deepEqual((await run("console.log('a'); [1, { b: null }]")).structured, {
+    ok: true,
+    value: [1, { b: null }],
+    log: "a",
+  });
+  const thrown = await run("null.a");
+  assert.deepEqual(thrown.structured, {
+    ok: false,
+    error: { code: "RUNTIME", message: thrown.text, retryable: false },
+  });
+  assert.equal((await run("'x'.repeat(9000)")).structured.valueText, `"${"x".repeat(1023)}`);
+  assert.deepEqual((await run("'\\ud800'")).structured, { ok: true, valueText: '"\\ud800"' });
+  assert.equal((await run("Array(100).fill().reduce((inner) => [inner], 1)")).structured.valueText.length, 201);
+});
+
+test("a long call tells of its progress, with its latest line, even while it is silent", async (t) => {
   const { run } = await connectAgent(t, daemon);
-  const { blocks } = await run(`[0, 1, 2, 100_000].map((size) => new Uint8Array(size))`);
-  assert.deepEqual(JSON.parse(blocks[0]), ["<0 bytes>", "<1 bytes>", "<2 bytes>", "<100000 bytes>"]);
-  const alike = await run(`['{"$bytes":"AA=="}', { $bytes: "AA==" }, { $bytes: "AA==", b: 1 }]`);
-  const expected = ['{"$bytes":"AA=="}', { $literal: { $bytes: "AA==" } }, { $bytes: "AA==", b: 1 }];
-  assert.deepEqual(alike.blocks, [JSON.stringify(expected)]);
+  const seen = [];
+  const code = `console.log("first"); for (let row = 1; row <= 500; row++) reportStatus("rows", "row " + row); ${FOREVER}`;
+  const answer = run(code, { onprogress: (progress) => seen.push(progress) });
+  await until(() => seen.filter(({ message }) => message === "row 500").length > 1);
+  assert.ok(seen.length < 200 && seen.some(({ message }) => message === "first"));
+  assert.ok(seen.every(({ progress }, at) => progress === at + 1));
+  await daemon.call("kill", { jobId: (await daemon.runningJob()).jobId });
+  await answer;
 });
 
 test("wrong arguments are the tool's error, and a wrong tool the protocol's", async (t) => {

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "base/version.h"
 #include "clients/sandboxctl/daemon/remote.h"
+#include "clients/sandboxctl/options/suggestions.h"
 #include "clients/sandboxctl/terminal/messages.h"
 
 namespace sandboxd::cli {
@@ -35,6 +36,22 @@ void add_option(CLI::App& app, const Option& option) {
   });
 }
 
+// For a command line whose first word left over is a mistyped command or option.
+std::optional<std::string> suggest(const CLI::App& app, const Commands& commands) {
+  const auto extras = app.remaining(true);
+  if (extras.empty()) return std::nullopt;
+  const auto chosen = app.get_subcommands();
+  if (!extras.front().starts_with('-'))
+    return chosen.empty() ? std::optional(unknown_command(extras.front(), command_names(commands)))
+                          : std::nullopt;
+  if (chosen.empty() || !app.remaining().empty() || !extras.front().starts_with("--")) return std::nullopt;
+  std::vector<std::string> names;
+  for (const CLI::Option* option : chosen.front()->get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  return unknown_option(chosen.front()->get_name(), extras.front(), names);
+}
+
 ExitStatus finish(const Attempt<ExitStatus>& status) {
   if (status) return *status;
   print_fault(status.error().message);
@@ -55,7 +72,7 @@ ExitStatus run_command_line(const Commands& commands, int argc, const char* cons
   CommonOptions common;
   const std::vector<Option> shared = common_options(common);
 
-  CLI::App app("Runs JavaScript in sandboxd's confined workers.", "sandboxctl");
+  CLI::App app("Runs JavaScript, Python and shell scripts in sandboxd's confined workers.", "sandboxctl");
   app.set_version_flag("--version", text("sandboxctl {}", version()));
   app.get_formatter()->column_width(32);
   app.require_subcommand(0, 1);
@@ -76,6 +93,8 @@ ExitStatus run_command_line(const Commands& commands, int argc, const char* cons
     app.exit(request);
     return ExitStatus::Success;
   } catch (const CLI::ParseError& error) {
+    if (auto suggestion = error.get_name() == "ExtrasError" ? suggest(app, commands) : std::nullopt)
+      return finish(usage_fault(std::move(*suggestion)));
     std::string_view reason = error.what();
     if (reason.starts_with(app.get_name() + ": ")) reason.remove_prefix(app.get_name().size() + 2);
     return finish(usage_fault(text("{}; see --help", reason)));

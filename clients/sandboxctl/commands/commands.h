@@ -8,6 +8,7 @@ namespace sandboxd::cli {
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_repl_command();
 std::unique_ptr<Command> make_mcp_command();
+std::unique_ptr<Command> make_describe_command();
 std::unique_ptr<Command> make_stats_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_ps_command();
@@ -22,6 +23,7 @@ std::unique_ptr<Command> make_reload_command();
 std::unique_ptr<Command> make_restart_command();
 std::unique_ptr<Command> make_drain_command();
 std::unique_ptr<Command> make_doctor_command();
+std::unique_ptr<Command> make_help_command();
 
 // In the order in which --help lists them.
 inline Commands all_commands() {
@@ -29,6 +31,7 @@ inline Commands all_commands() {
   commands.push_back(make_run_command());
   commands.push_back(make_repl_command());
   commands.push_back(make_mcp_command());
+  commands.push_back(make_describe_command());
   commands.push_back(make_stats_command());
   commands.push_back(make_status_command());
   commands.push_back(make_ps_command());
@@ -43,6 +46,7 @@ inline Commands all_commands() {
   commands.push_back(make_restart_command());
   commands.push_back(make_drain_command());
   commands.push_back(make_doctor_command());
+  commands.push_back(make_help_command());
   return commands;
 }
 

@@ -5,6 +5,7 @@
 #include "clients/sandboxctl/config/configuration.h"
 #include "clients/sandboxctl/config/locked_file.h"
 #include "clients/sandboxctl/config/profile_trials.h"
+#include "clients/sandboxctl/config/toml_removal.h"
 #include "clients/sandboxctl/config/toml_values.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
@@ -53,23 +54,27 @@ class ConfigCommand : public Command {
   Usage usage() override {
     return {"config",
             "Show, change or check the configuration",
-            {{"action", &action_, "ACTION", "What to do", {"get", "set", "check"}},
+            {{"action", &action_, "ACTION", "What to do", {"get", "set", "unset", "check"}},
              {"words", &words_, "KEY...", "As below"},
              {"--config", &file_, "FILE", "This file, in place of the daemon's; no daemon is needed"},
              json_option(json_)},
-            "  config get [KEY | TABLE]\n  config set KEY VALUE\n  config set KEY=VALUE...\n  config check "
+            "  config get [KEY | TABLE]\n  config set KEY VALUE\n  config set KEY=VALUE...\n  config unset "
+            "KEY...\n  config check "
             "[FILE]"};
   }
 
   Attempt<ExitStatus> run(const CommonOptions& common) override {
-    if (!action_) return usage_fault("say what to do: config get, config set or config check");
-    if (*action_ != "set" && words_.size() > (*action_ == "check" && file_ ? 0 : 1))
+    if (!action_) return usage_fault("say what to do: config get, set, unset or check");
+    if (*action_ != "set" && *action_ != "unset" && words_.size() > (*action_ == "check" && file_ ? 0 : 1))
       return usage_fault(
           text("config {} takes one {} at most", *action_, *action_ == "get" ? "key" : "file"));
     if (*action_ == "check" && !words_.empty()) file_ = words_[0];
     if (*action_ != "get" && !file_ && find_url(common)) return usage_fault(std::string(kFileIsRemote));
     if (file_ == "") return usage_fault("the file's name is empty");
-    RETURN_IF_FAILED(*action_ == "get" ? get(common) : *action_ == "set" ? set(common) : check(common));
+    RETURN_IF_FAILED(*action_ == "get"     ? get(common)
+                     : *action_ == "set"   ? set(common)
+                     : *action_ == "unset" ? unset(common)
+                                           : check(common));
     return ExitStatus::Success;
   }
 
@@ -86,7 +91,7 @@ class ConfigCommand : public Command {
     JsonArray overridden;
     std::string shown;
     for (const auto& [name, value] : found->values) {
-      if (!key.empty() && name != key && !name.starts_with(key + '.')) continue;
+      if (!key.empty() && !is_within(name, key)) continue;
       values.add(name, value);
       const bool is_overridden = found->is_overridden(name);
       if (is_overridden) overridden.add(name);
@@ -141,23 +146,47 @@ class ConfigCommand : public Command {
   Attempt<> set(const CommonOptions& common) {
     const auto changes = read_changes(words_);
     if (!changes) return usage_fault(changes.error());
+    std::vector<std::string> names;
+    std::string shown;
+    for (const Setting& change : *changes) {
+      names.push_back(change.name);
+      shown += printable(text("{} = {}", change.name, show_value(change.name, change.value))) + '\n';
+    }
+    return edit(common, names, shown, [&](const std::string& content, const Configuration& target) {
+      return change_settings(content, target, *changes);
+    });
+  }
+
+  Attempt<> unset(const CommonOptions& common) {
+    if (words_.empty())
+      return usage_fault("write config unset KEY..., where a table's name stands for its keys");
+    std::string shown;
+    for (const std::string& name : words_) shown += printable(name) + " is not in the file now\n";
+    return edit(common, words_, shown, [&](const std::string& content, const Configuration& target) {
+      return remove_settings(content, target, words_);
+    });
+  }
+
+  using Editor = std::function<Attempt<std::string>(const std::string& content, const Configuration&)>;
+
+  // `names` are the keys and tables that `editor` changes.
+  Attempt<> edit(const CommonOptions& common, const std::vector<std::string>& names, const std::string& shown,
+                 const Editor& editor) {
     const auto target = Configuration::find(common, file_, daemon_);
     RETURN_IF_FAILED(target);
     if (target->file.empty()) return usage_fault(std::string(kNoFile));
     const auto file = LockedFile::open(target->file);
     if (!file) return usage_fault(file.error());
-    const auto content = change_settings(file->content(), *target, *changes);
+    const auto content = editor(file->content(), *target);
     RETURN_IF_FAILED(content);
     if (*content != file->content()) RETURN_IF_FAILED(file->replace(*content));
     const auto answer = daemon_ ? reload_or_restore(*file) : R"({"needRestart":[]})";
     RETURN_IF_FAILED(answer);
 
-    std::string shown;
-    for (const Setting& change : *changes) {
-      shown += printable(text("{} = {}", change.name, show_value(change.name, change.value))) + '\n';
-      if (target->is_overridden(change.name))
+    for (const Setting& forced : target->overrides) {
+      if (std::ranges::any_of(names, [&](const std::string& name) { return is_within(forced.name, name); }))
         print_warning(
-            text("{} is also set on the daemon's command line, which wins over the file", change.name));
+            text("{} is also set on the daemon's command line, which wins over the file", forced.name));
     }
     const JsonValue reloaded(*answer);
     if (!json_) {

@@ -7,6 +7,7 @@
 
 #include "clients/sandboxctl/config/locked_file.h"
 #include "clients/sandboxctl/config/toml_editor.h"
+#include "clients/sandboxctl/config/toml_removal.h"
 #include "clients/sandboxctl/daemon/daemon.h"
 #include "clients/sandboxctl/daemon/requests.h"
 #include "clients/sandboxctl/terminal/messages.h"
@@ -112,6 +113,27 @@ Attempt<std::string> change_settings(std::string content, const Configuration& t
     if (!edited) return invalid(edited.error());
     content = std::move(*edited);
   }
+  return content;
+}
+
+Attempt<std::string> remove_settings(std::string content, const Configuration& target,
+                                     const std::vector<std::string>& names) {
+  const auto before = parse_settings(content, target.file);
+  if (!before) return invalid(before.error());
+  std::vector<Setting> after = *before;
+  for (const std::string& name : names) {
+    const auto is_named = [&](const auto& setting) { return is_within(setting.name, name); };
+    if (std::ranges::none_of(*before, is_named) && std::ranges::none_of(config_keys(), is_named)) {
+      if (const auto known = find_config_key(name); !known) return invalid(known.error());
+    }
+    std::erase_if(after, is_named);
+    auto edited = without_settings(std::move(content), name);
+    if (!edited) return invalid(edited.error());
+    content = std::move(*edited);
+  }
+  auto checked = check_for_start(make_config(after, {target.file, target.overrides}, measure_host()));
+  if (!checked)
+    return invalid("nothing was changed, since the rest would not be valid: " + checked.error().message);
   return content;
 }
 

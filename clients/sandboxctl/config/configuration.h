@@ -45,4 +45,8 @@ Attempt<std::string> reload_after_change(Connection& daemon);
 Attempt<std::string> change_settings(std::string content, const Configuration& target,
                                      const std::vector<Setting>& changes);
 
+// The same without `names`, each a key or a table. A key that the daemon does not know can be removed too.
+Attempt<std::string> remove_settings(std::string content, const Configuration& target,
+                                     const std::vector<std::string>& names);
+
 }  // namespace sandboxd::cli

@@ -1,6 +1,5 @@
 #include "clients/sandboxctl/config/toml_editor.h"
 
-#include <map>
 #include <optional>
 #include <ranges>
 
@@ -11,18 +10,9 @@ namespace sandboxd::cli {
 namespace {
 
 using Edited = std::optional<std::string>;
-using Values = std::map<std::string, std::string>;
 
 // Each try costs a parse of the whole file.
 constexpr int kMostNeighbours = 8;
-
-std::optional<Values> values_in(std::string_view toml_text) {
-  const auto settings = parse_settings(toml_text, "");
-  if (!settings) return std::nullopt;
-  Values values;
-  for (const Setting& setting : *settings) values[setting.name] = setting.value;
-  return values;
-}
 
 std::vector<std::string> key_parts(std::string_view name, const std::string& entry) {
   const std::size_t at = entry.empty() ? std::string_view::npos : name.find('.' + entry + '.');
@@ -50,7 +40,7 @@ class Editor {
         parts_(key_parts(setting.name, entry)),
         value_(toml_value(setting.value, type)),
         nodes_(outline_toml(source)),
-        wanted_(values_in(source).value_or(Values())) {
+        wanted_(values_in(source).value_or(SettingValues())) {
     wanted_[setting.name] = setting.value;
   }
 
@@ -178,7 +168,7 @@ class Editor {
   std::vector<std::string> parts_;
   std::string value_;
   std::vector<TomlNode> nodes_;
-  Values wanted_;
+  SettingValues wanted_;
 };
 
 }  // namespace

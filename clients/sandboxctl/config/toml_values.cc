@@ -42,6 +42,14 @@ Comments comments_in(std::string_view gap) {
 
 }  // namespace
 
+std::optional<SettingValues> values_in(std::string_view toml_text) {
+  const auto settings = parse_settings(toml_text, "");
+  if (!settings) return std::nullopt;
+  SettingValues values;
+  for (const Setting& setting : *settings) values[setting.name] = setting.value;
+  return values;
+}
+
 std::string toml_key(std::span<const std::string> parts) {
   const auto is_bare = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-';

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +11,11 @@
 
 // How keys and values are spelt in TOML.
 namespace sandboxd::cli {
+
+using SettingValues = std::map<std::string, std::string>;
+
+// What the parser reads in a text, by which an edit is checked. Nothing if it is not valid.
+std::optional<SettingValues> values_in(std::string_view toml_text);
 
 // A dotted key.
 std::string toml_key(std::span<const std::string> parts);

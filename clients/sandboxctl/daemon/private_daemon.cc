@@ -1,15 +1,13 @@
 #include "clients/sandboxctl/daemon/private_daemon.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <vector>
 
 #include "base/os/files.h"
+#include "clients/sandboxctl/io/child.h"
 #include "clients/sandboxctl/io/interrupts.h"
 #include "ipc/unix_socket.h"
 
@@ -36,39 +34,6 @@ Result<std::string> make_folder() {
 std::string daemon_program() {
   const std::string beside = program_folder() + "/sandboxd";
   return ::access(beside.c_str(), X_OK) == 0 ? beside : "sandboxd";
-}
-
-Result<> make_pipe(Descriptor& reader, Descriptor& writer) {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure("pipe");
-  reader.reset(ends[0]);
-  writer.reset(ends[1]);
-  return {};
-}
-
-// The child has a session of its own: a Ctrl-C that reached the daemon would make it drain, not abort.
-Result<pid_t> spawn_detached(std::vector<std::string> arguments, int input, int output) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t pid = -1;
-  const int error = ::posix_spawnp(&pid, pointers[0], &actions, &attributes, pointers.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-
-  if (error == 0) return pid;
-  if (error == ENOENT) return failure("cannot find sandboxd, neither in {} nor on PATH", program_folder());
-  errno = error;
-  return system_failure("cannot start", arguments[0]);
 }
 
 }  // namespace
@@ -98,13 +63,14 @@ Result<> PrivateDaemon::spawn(std::span<const std::string> settings) {
   std::vector<std::string> arguments{daemon_program(), "--private",   "--socket", socket_path(),
                                      "--set",          "pool.warm=1", "--set",    "log.level=error"};
   for (const std::string& setting : settings) arguments.insert(arguments.end(), {"--set", setting});
-  Descriptor input;
-  Descriptor output;
-  RETURN_IF_FAILED(make_pipe(input, stdin_));
-  RETURN_IF_FAILED(make_pipe(stdout_, output));
-  const auto pid = spawn_detached(std::move(arguments), input.get(), output.get());
-  RETURN_IF_FAILED(pid);
-  pid_ = *pid;
+  // A Ctrl-C that reached the daemon would make it drain, not abort.
+  auto child = spawn_piped({std::move(arguments)});
+  if (!child && errno == ENOENT)
+    return failure("cannot find sandboxd, neither in {} nor on PATH", program_folder());
+  RETURN_IF_FAILED(child);
+  pid_ = child->pid;
+  stdin_ = std::move(child->input);
+  stdout_ = std::move(child->output);
   return {};
 }
 

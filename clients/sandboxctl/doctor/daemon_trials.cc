@@ -1,6 +1,5 @@
 #include "clients/sandboxctl/doctor/daemon_trials.h"
 
-#include <algorithm>
 #include <cerrno>
 
 #include "base/strings.h"
@@ -21,20 +20,7 @@ constexpr auto kJobPatience = 60s;
 // Each profile that hangs takes pool.start_timeout.
 constexpr auto kTrialPatience = 600s;
 
-// The defaults may be too short for a trial, on a slow host or by the operator's choice.
-constexpr std::int64_t kAmpleMs = 30'000;
-
-// Each is lowered to its ceiling.
-using WantedLimits = std::initializer_list<std::pair<std::string_view, std::int64_t>>;
-
 constexpr std::string_view kTenant = "sandboxctl-doctor";
-
-// Each is bounded, so that it does no harm where the limit fails.
-constexpr std::string_view kHog =
-    "() => { const held = []; while (held.length < 128) held.push(new Uint8Array(1 << 20).fill(1)); }";
-constexpr std::string_view kLoop = "() => { for (const end = Date.now() + 20000; Date.now() < end; ); }";
-constexpr std::string_view kSleeper =
-    "() => { console.log('ready'); return new Promise((wake) => setTimeout(wake, 20000)); }";
 
 std::string describe(const JsonValue& outcome) {
   return outcome["ok"].is_true() ? "it ran to its end" : refusal_in(outcome).message;
@@ -61,8 +47,7 @@ class Examination {
         {"socket", Verdict::Proved, text("sandboxd {} answers at {}", status["version"].string(), socket_)});
 
     connection_.set_patience(kJobPatience);
-    description_ = connection_.call("describe").value_or("{}");
-    const auto first = execute("() => 6 * 7", {{"timeoutMs", kAmpleMs}});
+    const auto first = run_trial("value");
     RETURN_IF_FAILED(first);
     if (const JsonValue outcome(*first, "value"); outcome.payload() != "42") {
       findings_.push_back(
@@ -71,10 +56,8 @@ class Examination {
       return {};
     }
     findings_.push_back({"job", Verdict::Proved, "a trivial job gave the right value"});
-    RETURN_IF_FAILED(expect_stopped("timeout", kLoop, {{"timeoutMs", 200}}, "TIMEOUT", "a busy loop"));
-    RETURN_IF_FAILED(expect_stopped("memory", kHog,
-                                    {{"memoryMb", 32}, {"timeoutMs", kAmpleMs}, {"cpuMs", kAmpleMs}},
-                                    "MEMORY", "a memory hog"));
+    RETURN_IF_FAILED(expect_stopped("timeout", "TIMEOUT", "a busy loop"));
+    RETURN_IF_FAILED(expect_stopped("memory", "MEMORY", "a memory hog"));
     judge_layers(inspect_worker(status), status);
     for (const std::string& warning : status["warnings"].strings()) {
       if (!warning.contains("not in force")) findings_.push_back({"warning", Verdict::Missing, warning});
@@ -97,20 +80,12 @@ class Examination {
     }
   }
 
-  Attempt<std::string> execute(std::string_view code, WantedLimits wanted,
-                               const Connection::NotificationHandler& on_log = {}) {
-    const JsonValue ceilings = JsonValue(description_)["ceilings"];
-    JsonObject limits;
-    for (const auto& [name, value] : wanted)
-      limits.add(name, std::min(value, ceilings[name].integer().value_or(value)));
-    JsonObject params;
-    params.add("code", code).add("tenant", tenant_).add("stream", true).add("limits", limits);
-    return connection_.call("execute", params.str(), on_log);
+  Attempt<std::string> run_trial(std::string_view name, const Connection::NotificationHandler& on_log = {}) {
+    return connection_.call("trial", JsonObject().add("name", name).add("tenant", tenant_).str(), on_log);
   }
 
-  Attempt<> expect_stopped(const char* check, std::string_view code, WantedLimits limits,
-                           std::string_view error, std::string_view what) {
-    const auto answer = execute(code, limits);
+  Attempt<> expect_stopped(const char* check, std::string_view error, std::string_view what) {
+    const auto answer = run_trial(check);
     RETURN_IF_FAILED(answer);
     const JsonValue outcome(*answer, "value");
     if (outcome["error"]["code"].string() == error) {
@@ -129,7 +104,7 @@ class Examination {
   Result<WorkerFacts> inspect_worker(const JsonValue& status) {
     if (connection_.is_remote()) return failure("a worker can be looked at only through the daemon's socket");
     Result<WorkerFacts> facts = failure("the job to look at ended too soon");
-    std::ignore = execute(kSleeper, {{"timeoutMs", kAmpleMs}}, [&](std::string_view, const JsonValue&) {
+    std::ignore = run_trial("wait", [&](std::string_view, const JsonValue&) {
       auto second = Connection::open(socket_);
       if (!second) return;
       second->set_patience(kStatusPatience);
@@ -173,7 +148,6 @@ class Examination {
   const HostFacts& host_;
   const std::string& socket_;
   Connection connection_;
-  std::string description_;
   // Tells our job from those of another doctor.
   std::string tenant_ = text("{}-{}", kTenant, ::getpid());
   Findings findings_;

@@ -68,7 +68,8 @@ HostFacts HostFacts::gather() {
   const auto memory = own_cgroup_layout().memory;
   return {
       .in_container = exists("/.dockerenv") || exists("/run/.containerenv") ||
-                      std::getenv("KUBERNETES_SERVICE_HOST") != nullptr,
+                      std::getenv("KUBERNETES_SERVICE_HOST") != nullptr ||
+                      std::getenv("container") != nullptr,
       .has_systemd = exists("/run/systemd/system"),
       .has_cgroup_v2 = memory && memory->version == CgroupVersion::V2,
       .apparmor_restricts_user_namespaces = sysctl_is("kernel/apparmor_restrict_unprivileged_userns", "1"),
@@ -79,12 +80,11 @@ HostFacts HostFacts::gather() {
 Fix fix_cgroups(const HostFacts& host, std::string_view reason) {
   if (reason.ends_with("confinement.cgroups is off")) return turn_on(host, "confinement.cgroups");
   if (host.in_container && !host.has_systemd) {
-    return {
-        "containers get read-only cgroups by default. Make sandboxd the container's only process, as root, "
-        "and",
-        "  Docker 28 or later: docker run --cgroupns=private --security-opt writable-cgroups=true ...",
-        "  Podman: podman run --cgroupns=private --security-opt unmask=/sys/fs/cgroup ...",
-        "or do without, and cap the container as a whole: --memory, --cpus, --pids-limit"};
+    return {"containers get read-only cgroups by default. Make sandboxd the container's only process,",
+            "run it with --user 0 --cap-add SETUID --cap-add SETGID --cap-add KILL, and",
+            "  Docker 28 or later: docker run --cgroupns=private --security-opt writable-cgroups=true ...",
+            "  Podman: podman run --cgroupns=private --security-opt unmask=/sys/fs/cgroup ...",
+            "or do without, and cap the container as a whole: --memory, --cpus, --pids-limit"};
   }
   if (reason.contains("not all mounted") || reason.contains("split between"))
     return {"boot with: systemd.unified_cgroup_hierarchy=1 cgroup_enable=memory"};
@@ -115,7 +115,8 @@ Fix fix_namespaces(const HostFacts& host, std::string_view reason) {
     return {
         "Docker's default seccomp and AppArmor profiles refuse namespaces and mounts. To trade them for "
         "sandboxd's:",
-        "docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined ...",
+        "docker run --security-opt seccomp=seccomp.json --security-opt apparmor=unconfined ...",
+        "seccomp.json is in /usr/share/doc/sandboxd/examples/containers;",
         "or do without: the worker's own seccomp filter still hides files and the network"};
   }
   if (host.apparmor_restricts_user_namespaces) {

@@ -12,23 +12,26 @@
 
 namespace sandboxd::cli {
 
-// The lines of stdin, for a loop that polls. The last needs no "\n", and a byte-order mark is dropped.
+// The lines of stdin or a pipe, for a loop that polls. The last needs no "\n", and a byte-order mark is
+// dropped.
 class LineInput {
  public:
   static constexpr std::size_t kLongestLine = 64 * kMiB;
 
-  pollfd interest() const { return {.fd = has_ended_ ? -1 : STDIN_FILENO, .events = POLLIN}; }
+  explicit LineInput(int descriptor = STDIN_FILENO) : descriptor_(descriptor) {}
+
+  pollfd interest() const { return {.fd = has_ended_ ? -1 : descriptor_, .events = POLLIN}; }
   bool has_ended() const { return has_ended_; }
 
   // Reads once. Call it when `take` has no line, and poll has found input.
   // A line that is too long fails at once, and the rest of it is skipped.
   Result<> read() {
     std::array<char, 64 * kKiB> chunk;
-    const ssize_t count = ::read(STDIN_FILENO, chunk.data(), chunk.size());
+    const ssize_t count = ::read(descriptor_, chunk.data(), chunk.size());
     if (count < 0 && (errno == EINTR || errno == EAGAIN)) return {};
     if (count <= 0) {
       has_ended_ = true;
-      if (count < 0) return system_failure("cannot read stdin");
+      if (count < 0) return system_failure("cannot read the input");
       if (lines_.size() > 0) lines_.append("\n");
       return {};
     }
@@ -55,6 +58,7 @@ class LineInput {
   }
 
  private:
+  int descriptor_;
   LineBuffer lines_;
   bool is_skipping_ = false;
   bool has_ended_ = false;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "clients/sandboxctl/mcp/tool.h"
+#include "clients/sandboxctl/io/json_members.h"
+#include "clients/sandboxctl/mcp/progress.h"
+#include "clients/sandboxctl/mcp/toolbox.h"
 
 namespace sandboxd::cli {
 
@@ -10,46 +12,65 @@ class McpServer {
  public:
   using Send = std::function<void(std::string_view message)>;
 
-  McpServer(Client& client, ToolOptions options, Send send)
-      : client_(client), tool_(client, std::move(options)), send_(std::move(send)) {}
+  McpServer(Client& client, Toolbox& toolbox, Send send)
+      : client_(client), toolbox_(toolbox), send_(std::move(send)) {}
 
   void receive(std::string_view line);
   // Answers a line that could not be read.
   void refuse(std::string_view reason);
 
+  // Call it after anything has happened.
+  void announce_changes();
+  // Call it every second or so, while `has_progress`. A client may give up on a call that is silent.
+  void send_progress();
+  bool has_progress() const;
+
   bool is_idle() const { return open_.empty(); }
+  // These would otherwise stay open for ever.
+  void end_subscriptions();
   // Aborts every job, and closes every session.
   void stop();
 
  private:
-  // Ids and `data` pass through as they were written, so a message is split and not parsed. A member that is
-  // missing reads as empty.
-  using Members = std::map<std::string, std::string_view>;
-
   // Where a request's response goes.
   using Route = std::shared_ptr<Send>;
 
+  enum class Subscription : std::uint8_t { None, Silent, ToolChanges };
+
   struct OpenRequest {
     Route route;
+    bool is_stateless = false;
     std::weak_ptr<Job> job;
+    std::optional<Progress> progress;
+    Subscription subscription = Subscription::None;
   };
 
   void receive_batch(const std::vector<std::string_view>& messages);
   void receive_message(std::string_view json, const Route& route);
-  void serve(const std::string& id, const std::string& method, Members& params);
-  void initialize(const std::string& id, Members& params);
-  void call_tool(const std::string& id, Members& params);
+  // The error for a request whose `_meta` names a version, if it cannot be served.
+  static std::optional<JsonObject> check_meta(JsonMembers& meta);
+  void serve(const std::string& id, const std::string& method, JsonMembers& params);
+  void initialize(const std::string& id, JsonMembers& params);
+  void subscribe(const std::string& id, JsonMembers& params);
+  void list(const std::string& id, const std::string& method, JsonMembers& params);
+  void read_resource(const std::string& id, JsonMembers& params);
+  void call_tool(const std::string& id, JsonMembers& params);
   void cancel(const std::string& id);
 
-  JavascriptTool::Respond responder(const std::string& id);
-  void respond(const std::string& id, std::string_view message);
+  std::string version_of(const std::string& id) const;
+  // Each does nothing for a request that has been cancelled. `ttl_ms` is for a result that may be cached.
+  void succeed(const std::string& id, JsonObject result, std::optional<std::int64_t> ttl_ms = {});
+  void fail(const std::string& id, const JsonObject& error);
   // An empty `id` is one that could not be read.
-  std::string error_message(std::string_view id, int code, std::string_view reason) const;
+  std::string error_message(std::string_view id, const JsonObject& error) const;
 
   Client& client_;
-  JavascriptTool tool_;
+  Toolbox& toolbox_;
   Send send_;
+  // What `initialize` agreed on.
   std::string version_;
+  bool has_stateless_client_ = false;
+  bool has_handshake_client_ = false;
   // By the id as JSON.
   std::map<std::string, OpenRequest> open_;
 };

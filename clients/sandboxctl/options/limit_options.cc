@@ -7,9 +7,11 @@
 namespace sandboxd::cli {
 namespace {
 
-bool has_option(const LimitKind& kind) {
-  return kind.field != &Limits::tool_wait_ms && kind.field != &Limits::max_tool_calls &&
-         kind.field != &Limits::approval_wait_ms;
+// No command asks for approval.
+bool has_option(const LimitKind& kind, LimitOptions::Tools tools) {
+  if (kind.field == &Limits::approval_wait_ms) return false;
+  return tools == LimitOptions::Tools::Included ||
+         (kind.field != &Limits::tool_wait_ms && kind.field != &Limits::max_tool_calls);
 }
 
 std::string option_name(const LimitKind& kind) {
@@ -34,13 +36,15 @@ Result<std::int64_t> parse_limit(const LimitKind& kind, std::string_view written
 
 void LimitOptions::add_to(std::vector<Option>& options) {
   for (const LimitKind& kind : limit_kinds()) {
-    if (!has_option(kind)) continue;
+    if (!has_option(kind, tools_)) continue;
     options.push_back({.names = option_name(kind),
                        .target = &written_[kind.key],
                        .value_name = kind.quantity == Quantity::Milliseconds ? "DURATION"
                                      : kind.quantity == Quantity::Count      ? "N"
                                                                              : "SIZE",
-                       .help = text("The {}, such as {}", kind.meaning, show(kind, Limits().*kind.field)),
+                       .help = Limits().*kind.field == 0 ? text("The {}", kind.meaning)
+                                                         : text("The {}, such as {}", kind.meaning,
+                                                                show(kind, Limits().*kind.field)),
                        .group = "Limits"});
   }
 }
@@ -60,10 +64,10 @@ Result<ChosenLimits> LimitOptions::parse() const {
   return chosen;
 }
 
-std::string with_limit_options(std::string message) {
+std::string with_limit_options(std::string message, LimitOptions::Tools tools) {
   for (const LimitKind& kind : limit_kinds()) {
     const std::size_t at = message.find(kind.name);
-    if (at == std::string::npos || !has_option(kind)) continue;
+    if (at == std::string::npos || !has_option(kind, tools)) continue;
     const std::size_t end = at + kind.name.size();
     message.insert(message[end] == '`' ? end + 1 : end, " / " + option_name(kind));
   }

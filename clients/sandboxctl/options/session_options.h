@@ -19,9 +19,12 @@ struct SessionTerms {
 // --workspace, --idle-timeout, the environment and the limits.
 class SessionOptions {
  public:
+  explicit SessionOptions(LimitOptions::Tools tools = LimitOptions::Tools::Excluded) : limits_(tools) {}
+
   void add_to(std::vector<Option>& options);
   Result<SessionTerms> parse() const;
 
+  LimitOptions& limits() { return limits_; }
   bool has_workspace() const { return workspace_.has_value(); }
   bool needs_session() const { return workspace_ || idle_timeout_; }
 

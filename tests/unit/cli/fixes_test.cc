@@ -14,7 +14,7 @@ TEST_CASE("the doctor's fix follows the host") {
       .in_container = true, .has_cgroup_v2 = true, .apparmor_restricts_user_namespaces = true};
   const HostFacts ubuntu{
       .has_systemd = true, .has_cgroup_v2 = true, .apparmor_restricts_user_namespaces = true};
-  CHECK_CONTAINS(join(fix_namespaces(docker, ""), " "), "--security-opt seccomp=unconfined");
+  CHECK_CONTAINS(join(fix_namespaces(docker, ""), " "), "--security-opt seccomp=seccomp.json");
   CHECK_CONTAINS(join(fix_namespaces(ubuntu, ""), " "), "/etc/apparmor.d/sandboxd-worker");
   CHECK_CONTAINS(join(fix_namespaces({.user_namespace_limit_is_zero = true}, ""), " "),
                  "user.max_user_namespaces=");
