@@ -1,9 +1,8 @@
 #include "tables/records.h"
 
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <boost/spirit/home/x3/char.hpp>
 #include <boost/spirit/home/x3/core.hpp>
@@ -45,12 +44,11 @@ auto padding(char delimiter) {
 // What bare_cell matches, sixteen bytes at a time. A loop over bytes would mispredict the end of each cell.
 std::string_view take_bare_cell(const char*& at, const char* end, char delimiter) {
   const char* begin = at;
-  for (; end - at >= std::ptrdiff_t{sizeof(__m128i)}; at += sizeof(__m128i)) {
-    // NOLINTBEGIN(portability-simd-intrinsics): the project is for x86-64 alone.
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
-    const auto are = [&](char wanted) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)); };
-    const auto ends = static_cast<unsigned>(_mm_movemask_epi8(are(delimiter) | are('\n') | are('\r')));
-    // NOLINTEND(portability-simd-intrinsics)
+  using Sixteen [[gnu::vector_size(16)]] = char;
+  for (Sixteen bytes; end - at >= std::ptrdiff_t{sizeof bytes}; at += sizeof bytes) {
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto marks = reinterpret_cast<Sixteen>((bytes == delimiter) | (bytes == '\n') | (bytes == '\r'));
+    const auto ends = static_cast<unsigned>(__builtin_ia32_pmovmskb128(marks));
     if (ends != 0) return {begin, at += std::countr_zero(ends)};
   }
   take(at, end, bare_cell(delimiter));
