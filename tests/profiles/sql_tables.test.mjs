@@ -268,3 +268,12 @@ test("a workbook's sheet is read as its CSV would be", async () => {
     /first of the sheets.*D6 has no saved result.*line 3: took this line/,
   );
 });
+
+// openpyxl wrote it.
+test("a workbook's chart, table and comment do not keep its cells from being read", async () => {
+  const book = bytes(readFileSync(new URL("support/charted.xlsx", import.meta.url)));
+  deepEqual(await query("SELECT item, day, t.at, t.t AS time, n FROM t", { t: book }), [
+    { item: "é", day: "2024-01-28", at: "2024-01-28T13:05:07.000Z", time: "09:05:00", n: 0.3 },
+    { item: "b", day: "2024-11-03", at: "2024-11-03T00:00:00.000Z", time: "00:00:00", n: 1e-7 },
+  ]);
+});

@@ -8,6 +8,21 @@
 // They hold no cells, and exceljs fails on some that other programs write.
 const IGNORED_PARTS = ["drawing", "picture", "dataValidations", "conditionalFormatting", "tableParts", "extLst"];
 
+/**
+ * `ignoreNodes` does not reach the parts that are files of their own, such as charts and comments.
+ * @param {any} xlsx a workbook's reader
+ */
+function ignoreAttachments(xlsx) {
+  const { reconcile } = xlsx;
+  xlsx.reconcile = (/** @type {any} */ model, /** @type {unknown} */ options) => {
+    model.drawings = model.tables = {};
+    model.worksheetRels = model.worksheetRels.map((/** @type {{ Type: string }[]} */ links) =>
+      links?.filter(({ Type }) => Type.endsWith("/hyperlink")),
+    );
+    return reconcile.call(xlsx, model, options);
+  };
+}
+
 /** @param {Date} date a spreadsheet's time, which has no zone, as if it were in UTC */
 function dateText(date) {
   const [day, time] = date.toISOString().slice(0, -1).split("T");
@@ -74,6 +89,7 @@ function chooseSheet(sheets, wanted, table, notify) {
  */
 export async function sheetAsCsv(bytes, wanted, table, notify) {
   const book = new (require("exceljs").Workbook)();
+  ignoreAttachments(book.xlsx);
   await book.xlsx
     .load(/** @type {any} */ (bytes), { ignoreNodes: IGNORED_PARTS })
     .catch((/** @type {Error} */ error) => {
