@@ -127,7 +127,10 @@ test("the built-in profiles add no global, and the default one names the profile
   for (const profile of ["documents", "data"]) {
     deepEqual(await daemon.profile(profile).valueOf(globals), await plain.valueOf(globals));
     const own = (await daemon.call("describe", { profile })).libraries.filter((name) => !common.includes(name));
-    equal(own.length, 4);
-    for (const name of own) match((await plain.execute(`import "${name}"`)).error.hint, RegExp(`profile "${profile}"`));
+    equal(own.length, 7);
+    for (const name of own) {
+      const owner = ["exceljs", "charts", "fonts"].includes(name) ? "data" : profile;
+      match((await plain.execute(`import "${name}"`)).error.hint, RegExp(`profile "${owner}"`));
+    }
   }
 });
