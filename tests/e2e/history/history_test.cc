@@ -145,7 +145,7 @@ TEST_CASE("the history is bounded by rows, by age and by size") {
           "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) "
           "INSERT INTO jobs SELECT NULL, i, unixepoch() * 1000, 0, '', '', 0, NULL, 0, NULL, 1, 1, 1, 1, 1, "
           "1, 1, "
-          "randomblob(32) FROM n");
+          "randomblob(32), NULL FROM n");
   CHECK(kept_with("history.max_size=256KB") == "20000 19999 19998 19997 19996");
   CHECK(status_of(file).st_size <= 256 * kKiB);
   CHECK(status_of(file).st_size > 200 * kKiB);
