@@ -12,14 +12,14 @@ namespace {
 constexpr std::int64_t kAmpleTrialMs = 30'000;
 constexpr std::int64_t kTrialMemoryMb = 32;
 
-struct Trial {
+struct DoctorTrial {
   std::string_view name;
   // Each is bounded, so that it does no harm where the limit fails.
   std::string_view code;
   std::int64_t timeout_ms = kAmpleTrialMs;
 };
 
-constexpr auto kTrials = std::to_array<Trial>({
+constexpr auto kTrials = std::to_array<DoctorTrial>({
     {"value", "() => 6 * 7"},
     {"timeout", "() => { for (const end = Date.now() + 20000; Date.now() < end; ); }", 200},
     {"memory",
@@ -31,7 +31,7 @@ constexpr auto kTrials = std::to_array<Trial>({
 
 Result<Members> execute_params_for_trial(const Members& members, const Limits& ceilings) {
   Params params(members);
-  const auto* trial = std::ranges::find(kTrials, params.required_string("name"), &Trial::name);
+  const auto* trial = std::ranges::find(kTrials, params.required_string("name"), &DoctorTrial::name);
   if (trial == kTrials.end()) params.reject("name must be value, timeout, memory or wait");
   const std::string tenant = params.string("tenant").value_or("");
   RETURN_IF_FAILED(params.finish());
