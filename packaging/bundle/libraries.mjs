@@ -5,30 +5,16 @@ import fs from "node:fs";
 import path from "node:path";
 
 /**
- * The paths of all the libraries that `file` is linked to, directly or not.
+ * The libraries that a program or a module loads from the toolchain, directly or not. The rest are glibc's.
  * @param {string} file
- */
-export function linkedLibraries(file) {
-  const listing = execFileSync("ldd", [file], { encoding: "utf8" });
-  if (listing.includes("not found")) throw new Error(`${file} lacks a library:\n${listing}`);
-  return [...listing.matchAll(/=> (.+) \(0x/g)].map((match) => path.normalize(match[1]));
-}
-
-/**
- * The toolchain's libraries that `program` needs. One that it loads with dlopen is known by its name alone, so every
- * name of a library among the program's strings counts.
- * @param {string} program
  * @param {string} toolchain
  */
-export function librariesOf(program, toolchain) {
-  const linked = linkedLibraries(program);
-  const names = fs.readFileSync(program, "latin1").match(/(?<=\0)lib[\w+-]+\.so[.\d]*(?=\0)/g) ?? [];
-  const loaded = names
-    .map((name) => path.join(toolchain, "lib", name))
-    .filter((library) => fs.existsSync(library) && !linked.includes(library));
-  return [...linked, ...loaded, ...loaded.flatMap(linkedLibraries)].filter((library) =>
-    library.startsWith(toolchain + path.sep),
-  );
+export function librariesOf(file, toolchain) {
+  const listing = execFileSync("ldd", [file], { encoding: "utf8" });
+  if (listing.includes("not found")) throw new Error(`${file} lacks a library:\n${listing}`);
+  return [...listing.matchAll(/=> (.+) \(0x/g)]
+    .map((match) => path.normalize(match[1]))
+    .filter((library) => library.startsWith(toolchain + path.sep));
 }
 
 /**

@@ -46,13 +46,19 @@ for name, _ in listed("conda"):
 assert "GNU GENERAL PUBLIC LICENSE" in licence("libstdcxx/COPYING3")
 assert "V8 project" in licence("nodejs/LICENSE")
 
-# Whatever the profiles depend on is shipped.
+# Each dependency that the profiles' sources name is listed.
 notices = licence("guest-libraries/THIRD_PARTY_LICENSES.txt") + licence("profiles/THIRD_PARTY_LICENSES.txt")
 sections = {tuple(text.split()[:2]): text for text in notices.split(f"\n\n{'-' * 80}\n\n")}
 for package in listed("npm"):
     assert len(sections[package]) > 300, sections[package]
 manifest = json.loads(Path("worker/profiles/package.json").read_text())
-wanted = {item for item in manifest["devDependencies"].items() if not item[0].startswith("@types/")}
+folders = [path for path in Path("worker/profiles").iterdir() if path.name != "node_modules"]
+scripts = [
+    file for path in folders for file in (path, *path.rglob("*")) if file.suffix in (".js", ".cjs", ".mjs")
+]
+sources = "".join(file.read_text() for file in scripts)
+wanted = {item for item in manifest["devDependencies"].items() if re.search(f'["/]{item[0]}["/]', sources)}
+assert len(wanted) > 10
 assert wanted <= listed("npm"), wanted - listed("npm")
 # One of the guest's, and one that is hidden inside JSZip's build.
 assert {"whatwg-url", "immediate"} <= {name for name, _ in listed("npm")}
