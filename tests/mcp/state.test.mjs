@@ -52,7 +52,10 @@ test("mcp and repl work in the persistent workspace that they name", async (t) =
 test("a reset by a cancelled call is told by the next, and a cancelled call that waits never runs", async (t) => {
   const { run } = await connectAgent(t, daemon, "--session");
   const [first, second] = [new AbortController(), new AbortController()];
-  const cancelled = Promise.allSettled([run(FOREVER, first), run("var ran = true", second)]);
+  const cancelled = Promise.allSettled([
+    run(FOREVER, { signal: first.signal }),
+    run("var ran = true", { signal: second.signal }),
+  ]);
   await daemon.runningJob();
   second.abort();
   first.abort();

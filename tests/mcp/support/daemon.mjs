@@ -15,19 +15,16 @@ export const CALLER = IS_REMOTE ? "@test" : `${process.getuid()}`;
 
 /** A daemon that sandboxctl is aimed at, and whose jobs never time out unless they ask to. */
 export class ControlledDaemon extends Daemon {
-  /** What aims sandboxctl at it: its socket, or its URL where SANDBOXD_TEST_TRANSPORT is "url". */
+  /** What aims sandboxctl at it: its socket, or once it has started its URL, where SANDBOXD_TEST_TRANSPORT is "url". */
   flags = ["--socket", this.socket];
-  #address = "127.0.0.1:0";
 
   async start(...settings) {
     if (!IS_REMOTE) return super.start({ settings: ["limits.timeout=10m", ...settings] });
     const tokenFile = `${this.socket}.token`;
     writeFileSync(tokenFile, "test-token");
-    const remote = [`http.listen=${this.#address}`, `clients.test.token_file=${tokenFile}`, "clients.test.admin=true"];
+    const remote = ["http.listen=127.0.0.1:0", `clients.test.token_file=${tokenFile}`, "clients.test.admin=true"];
     await super.start({ settings: ["limits.timeout=10m", ...remote, ...settings] });
-    // It comes back on the same port.
-    this.#address = (await this.call("status")).http;
-    this.flags = ["--url", `http://${this.#address}`, "--token-file", tokenFile];
+    this.flags = ["--url", (await this.call("status")).url, "--token-file", tokenFile];
     return this;
   }
 
