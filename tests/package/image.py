@@ -52,7 +52,7 @@ class Container:
         self.name = name
 
     def exec(self, *command, user=None, check=True):
-        return run(*runtime, "exec", *([f"--user={user}"] if user else []), self.name, *command, check=check)
+        return run(*runtime, "exec", f"--user={user or image['User']}", self.name, *command, check=check)
 
     def value(self, code, *options, user=None):
         return self.exec("sandboxctl", "run", "--timeout=2m", *options, "-e", code, user=user).stdout

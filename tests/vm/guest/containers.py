@@ -65,7 +65,7 @@ def container(user, capabilities):
         return json.loads(run(*CRUN, "state", name).stdout)
 
     def sandboxctl(*arguments, check=True):
-        return run(*CRUN, "exec", name, "sandboxctl", *arguments, check=check)
+        return run(*CRUN, "exec", f"--user={user}:{user}", name, "sandboxctl", *arguments, check=check)
 
     try:
         with log.open("w") as output:
