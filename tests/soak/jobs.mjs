@@ -16,6 +16,7 @@ export const WEIGHTS = {
   sleeps: 4,
   blocks: 1,
   tool: 10,
+  approval: 2,
   cancelled: 3,
   loop: 1,
   hog: 1,
@@ -26,6 +27,7 @@ export const WEIGHTS = {
   differential: 2,
   // Rare, since their templates start anew after every restart.
   languages: 0.05,
+  sql: 0.03,
 };
 
 export const KINDS = {
@@ -64,6 +66,12 @@ export const KINDS = {
   async tool({ client, ledger, token }) {
     const code = "(data) => Promise.all([tools.echo(data), tools.echo(1, data)])";
     ledger.judge("tool", await execute(client, code, token, { tools: ["echo"] }), { value: [[token], [1, token]] });
+  },
+
+  async approval({ client, ledger, token }) {
+    const code = "(data) => Promise.all([tools.echo(data), tools.echo('no').catch((error) => error.code)])";
+    const tools = [{ name: "echo", inputSchema: { type: "string" }, needsApproval: true }];
+    ledger.judge("approval", await execute(client, code, token, { tools }), { value: [[token], "NOT_APPROVED"] });
   },
 
   async cancelled({ client, ledger, token, random }) {
@@ -128,6 +136,12 @@ export const KINDS = {
     ][random.below(2)];
     const options = { language, tenant: "mixed", isolation: random.below(2) ? "tenant" : "process" };
     ledger.judge("languages", await execute(client, code, token, options), { value });
+  },
+
+  async sql({ client, ledger, token, random }) {
+    const code = `require("duckdb").query("select name from t where n = ?", { t: "name,n\\nx,1\\n" + data + ",2" }, [2])`;
+    const options = { profile: "data", tenant: "mixed", isolation: random.below(2) ? "tenant" : "process" };
+    ledger.judge("sql", await execute(client, code, token, options), { value: [{ name: token }] });
   },
 
   async session({ client, ledger, token }) {

@@ -79,8 +79,8 @@ function runJobs(phase, isDone) {
 
 try {
   // The first jobs start templates, open the history and make the workspaces' folder. A reload retires tenants' workers.
-  for (const language of ["python", "shell"]) {
-    const isStarted = async () => (await daemon.client.call("execute", { code: "1", language })).ok;
+  for (const profile of [{ language: "python" }, { language: "shell" }, { profile: "data" }]) {
+    const isStarted = async () => (await daemon.client.call("execute", { code: "1", ...profile })).ok;
     for (let tries = 0; tries < 20 && !(await isStarted());) tries++;
   }
   await runJobs("warm", () => ledger.jobs >= 300);

@@ -34,7 +34,7 @@ export class Client {
   #pending = new Map();
   #lastId = 0;
   #unfinished = "";
-  /** Answers the daemon's `tool` requests. */
+  /** Answers the daemon's `tool` requests. Every call is approved, unless its first argument is "no". */
   onTool = ({ args }) => args;
 
   constructor(socket) {
@@ -85,6 +85,7 @@ export class Client {
 
   async #receive({ id, method, params, result, error }) {
     if (method === "tool") return this.#send({ id, result: await this.onTool(params) });
+    if (method === "tool.approve") return this.#send({ id, result: { approved: params.args[0] !== "no" } });
     if (method) return;
     const { resolve, reject } = this.#pending.get(id);
     this.#pending.delete(id);
