@@ -2,10 +2,10 @@
 
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <memory>
 #include <span>
 
@@ -24,16 +24,9 @@ constexpr auto kBinaryFormats = std::to_array<std::pair<std::string_view, std::s
 
 // Nearly every file is, and then needs no detector and no copy.
 bool is_utf8_text(std::string_view bytes) {
-  if (bytes.contains('\0')) return false;
-  while (!bytes.empty()) {
-    std::uint64_t eight = ~std::uint64_t{0};
-    if (bytes.size() >= sizeof eight) std::memcpy(&eight, bytes.data(), sizeof eight);
-    const bool is_ascii = (eight & 0x8080'8080'8080'8080) == 0;
-    const std::size_t length = is_ascii ? sizeof eight : utf8_character_length(bytes);
-    if (length == 0) return false;
-    bytes.remove_prefix(length);
-  }
-  return true;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<int>(bytes.size()), &status);
+  return status != U_INVALID_CHAR_FOUND && !bytes.contains('\0');
 }
 
 // Null if there is none. ICU's guesses among the single-byte encodings are too often wrong for a short file.
