@@ -219,10 +219,11 @@ test("a month is a date, and an instant has a time of day", async () => {
   deepEqual(row, { a: "2024-02-01", b: "1970-01-01", c: hour, e: "05:00:00.500", ...cast, f: 1, g: "2024-01-29" });
   equal(empty.e, null);
   deepEqual(await query("SET TimeZone = 'Etc/GMT+1'; SELECT to_timestamp(0)::TIME v"), [{ v: "23:00:00" }]);
-  match(
-    (await errorOf("SELECT date_trunc(p, now()) FROM t", { t: [{ p: "day" }] })).message,
-    /system\.main\.date_trunc/,
-  );
+  const parts = [{ p: "month" }, { p: "hour" }];
+  deepEqual(await query("SELECT date_trunc(p, TIMESTAMP '2024-02-03 04:05:06') v FROM parts", { parts }), [
+    { v: "2024-02-01T00:00:00.000Z" },
+    { v: "2024-02-03T04:00:00.000Z" },
+  ]);
 });
 
 test("SQL that wants a file, an extension or a thread ends in an error or does without", async () => {

@@ -5,7 +5,6 @@ import { run } from "./engine.js";
 const TABLES_ADVICE =
   'Pass data as a table: query("SELECT * FROM sales", { sales: rowsOrTextOrBytes }), or { sales: { file: "sales.csv" } }.';
 const DATE_ADVICE = "That column is a date already. To keep it as text, give its table { textColumns: [name] }.";
-const TRUNC_ADVICE = "For date_trunc with a part that is no constant, write system.main.date_trunc(part, value).";
 const MOST_CANDIDATES = 8;
 
 function listTables() {
@@ -34,7 +33,6 @@ function reword(message) {
   if (/^Permission Error/.test(cause)) return `SQL cannot reach files or the network here. ${TABLES_ADVICE}`;
   if (/std::bad_alloc|Out of Memory Error|Failed to allocate block/i.test(headline))
     return `DuckDB is out of memory: ${headline}`;
-  if (/Key name for struct_extract/.test(headline)) return `${headline}\n${TRUNC_ADVICE}`;
   if (/^Catalog Error: Table with name/.test(cause)) return `${headline} ${listTables()}`;
   if (/'(?:try_)?strptime\((?:DATE|TIMESTAMP)/.test(headline)) return `${headline}\n${DATE_ADVICE}`;
   return message.replace(new RegExp(`((?:\\n\\t.*){${MOST_CANDIDATES}})(?:\\n\\t.*)+`), "$1\n\t...");
