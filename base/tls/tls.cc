@@ -53,6 +53,18 @@ Result<std::vector<Owned<X509>>> parse_certificates(std::string_view pem) {
   return certificates;
 }
 
+// One read can hold thousands of key updates, or of requests to renegotiate, and OpenSSL would work through
+// them all. `count` is of the handshake messages in the present call to `decrypt`, and null outside one.
+void stop_handshake_flood(int is_sent, int /*version*/, int type, const void* message, std::size_t size,
+                          SSL* handle, void* count) {
+  constexpr int kMostHandshakeMessages = 16;
+  const bool is_refusal = is_sent != 0 && type == SSL3_RT_ALERT && size == 2 &&
+                          static_cast<const unsigned char*>(message)[1] == SSL_AD_NO_RENEGOTIATION;
+  const bool is_counted = is_sent == 0 && type == SSL3_RT_HANDSHAKE && count != nullptr;
+  if (is_refusal || (is_counted && ++*static_cast<int*>(count) > kMostHandshakeMessages))
+    ::SSL_set_shutdown(handle, ::SSL_get_shutdown(handle) | SSL_RECEIVED_SHUTDOWN);
+}
+
 }  // namespace
 
 TlsContext::TlsContext() : handle_(allocated(::SSL_CTX_new(::TLS_method())), ::SSL_CTX_free) {
@@ -116,6 +128,7 @@ Tls::Tls(const TlsContext& context)
 Tls Tls::server(const TlsContext& context) {
   Tls tls(context);
   ::SSL_set_accept_state(tls.handle_.get());
+  ::SSL_set_msg_callback(tls.handle_.get(), stop_handshake_flood);
   return tls;
 }
 
@@ -136,12 +149,15 @@ Tls Tls::client(const TlsContext& context, const std::string& host) {
 Result<std::string> Tls::decrypt(std::string_view bytes) {
   std::string text;
   std::array<char, kRecordBytes> record;
+  int handshake_messages = 0;
   for (;;) {
     ::ERR_clear_error();
     std::size_t count = 0;
     if (!bytes.empty() && ::BIO_write_ex(wire_.get(), bytes.data(), bytes.size(), &count) == 1)
       bytes.remove_prefix(count);
+    SSL_set_msg_callback_arg(handle_.get(), &handshake_messages);
     const int status = ::SSL_read_ex(handle_.get(), record.data(), record.size(), &count);
+    SSL_set_msg_callback_arg(handle_.get(), nullptr);
     const int error = ::SSL_get_error(handle_.get(), status);
     collect_output();
     switch (error) {
