@@ -277,3 +277,16 @@ test("a workbook's chart, table and comment do not keep its cells from being rea
     { item: "b", day: "2024-11-03", at: "2024-11-03T00:00:00.000Z", time: "00:00:00", n: 1e-7 },
   ]);
 });
+
+test("a workbook's elapsed time keeps its whole days", async () => {
+  const code = `const book = new (require("exceljs").Workbook)();
+    book.properties.date1904 = data;
+    const sheet = book.addWorksheet("t");
+    sheet.addRows([["worked"], [0.25], [1.5], [{ formula: "A3+1", result: 2.5 }]]);
+    sheet.getColumn(1).numFmt = "[h]:mm";
+    require("duckdb").query("SELECT list(worked) v, sum(epoch(worked::INTERVAL)) / 3600 AS hours FROM t",
+      { t: await book.xlsx.writeBuffer() })`;
+  for (const data of [false, true]) {
+    deepEqual(await valueOf(code, { data }), [{ v: ["06:00:00", "36:00:00", "60:00:00"], hours: 102 }]);
+  }
+});

@@ -44,12 +44,28 @@ function valueText(value) {
   return valueText(value.error ?? value.text);
 }
 
+/**
+ * Elapsed time, such as 36:00:00, which exceljs takes for a date.
+ * @param {Date} date
+ * @param {boolean} is1904 whether the workbook counts its days from that year
+ */
+function durationText(date, is1904) {
+  const HOUR = 3_600_000;
+  const elapsed = date.getTime() - (is1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30));
+  const hours = String(Math.floor(Math.abs(elapsed) / HOUR)).padStart(2, "0");
+  const rest = new Date(Math.abs(elapsed) % HOUR).toISOString().slice(13, -1).replace(".000", "");
+  return `${elapsed < 0 ? "-" : ""}${hours}${rest}`;
+}
+
 /** @param {Cell} cell */
 function cellText(cell) {
   // A title that is merged across the sheet would otherwise pass for a header.
   if (cell.isMerged && cell.master.col !== cell.col) return "";
   // `value` leaves out a result of 0 or false.
-  const text = valueText(cell.formula && cell.result !== undefined ? cell.result : cell.value);
+  const value = cell.formula && cell.result !== undefined ? cell.result : cell.value;
+  if (value instanceof Date && /\[(?:h+|m+|s+)\]/i.test(cell.numFmt))
+    return durationText(value, cell.workbook.properties.date1904);
+  const text = valueText(value);
   // A code such as 01234 is often a number whose format adds the zeros.
   return /^0{2,}$/.test(cell.numFmt) && text && /^\d+$/.test(text) ? text.padStart(cell.numFmt.length, "0") : text;
 }
