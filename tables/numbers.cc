@@ -70,6 +70,8 @@ std::optional<std::string> read_number(std::string_view cell, DecimalMark mark) 
   std::string_view rest = cell;
   const bool negative = take_minus(rest);
   const bool has_plus = !negative && take(rest, "+");
+  // "5." may be an ordinal, so it is the same with either mark, and is evidence for neither.
+  if (rest.ends_with('.') && is_digits(rest.substr(0, rest.size() - 1))) rest.remove_suffix(1);
   const auto whole = take_whole_part(rest, mark);
   if (!whole || whole->size() > kMostWholeDigits || (whole->size() > 1 && whole->starts_with('0'))) {
     return std::nullopt;
@@ -87,10 +89,11 @@ std::optional<std::string> read_number(std::string_view cell, DecimalMark mark) 
   if (rest.empty()) return json;
 
   json += rest;
+  const bool is_short_and_lower = rest.starts_with('e') && rest.size() <= 3;
   if (!take(rest, "e") && !take(rest, "E")) return std::nullopt;
   const bool has_sign = take(rest, "+") || take(rest, "-");
-  // Programs write 1e+05 or 1.0E5, whereas 12E3 is more likely a code.
-  if (!is_digits(rest) || !(has_sign || has_fraction)) return std::nullopt;
+  // Programs write 1e5, 1e+05 or 1.0E5, whereas 12E3 and 7e301 are more likely codes.
+  if (!is_digits(rest) || !(has_sign || has_fraction || is_short_and_lower)) return std::nullopt;
   double value = 0;
   const bool is_in_range = std::from_chars(json.data(), json.data() + json.size(), value).ec == std::errc();
   return is_in_range ? std::optional(json) : std::nullopt;
@@ -105,6 +108,10 @@ bool is_digits(std::string_view cell) {
 }
 
 bool is_amount(std::string_view cell) {
+  // 12E3 stays text, but may have been meant as a number.
+  const std::size_t exponent = cell.find_first_of("eE");
+  if (exponent != std::string_view::npos && is_digits(cell.substr(0, exponent)))
+    return is_digits(cell.substr(exponent + 1));
   // Bytes, not characters: near enough for deciding on a note.
   constexpr std::string_view kDressing = "$\u20AC\u00A3\u00A5%()- \u00A0";
   const std::size_t first = cell.find_first_not_of(kDressing);

@@ -29,6 +29,12 @@ TEST_CASE("a column of numbers keeps their digits") {
   CHECK(read_column(',', {"999999999999999"}).json == "[999999999999999]");
 }
 
+TEST_CASE("a short exponent needs no sign, and a point no decimals") {
+  CHECK(read_column(',', {"1e5", "2.5", "5.", "-7."}).json == "[1e5,2.5,5,-7]");
+  CHECK_CONTAINS(read_column(',', {"1E5", "2E3", "7"}).notes, "is not a plain number");
+  CHECK_CONTAINS(read_csv("rank;sum\n1.;1.234\n").error, "could have decimals");
+}
+
 TEST_CASE("one code, long id or phone number keeps its whole column as text") {
   for (const std::string cell : {"007", "4111111111111111", "+4915112345678", "12E3", "192.168.100.200",
                                  "1e+999", "612 345 678", "2024-01-31", "0x10"}) {
