@@ -144,6 +144,14 @@ Result<Reading> choose_delimiter(const TextSource& source, char usual_delimiter,
   return best;
 }
 
+// "name" above "Smith, John" and "Doe, Jane", which also reads as a title above a table of two columns.
+bool may_be_one_column(const Reading& reading) {
+  if (reading.header != 1 || reading.reader.delimiter() != ',') return false;
+  const Record& second = reading.records[1];
+  return reading.records[0].cells.size() == 1 && !second.follows_blank_row && second.cells.size() > 1 &&
+         second.cells[1].starts_with(' ') && std::ranges::none_of(reading.records, has_number);
+}
+
 // A number among the names means that they are a row of data. A year may head a column of other things.
 Result<> check_header(const TextSource& source, const Reading& reading) {
   const Record& header = reading.records[reading.header];
@@ -174,6 +182,13 @@ Result<RecordReader> find_table(const TextSource& source, char usual_delimiter, 
   RETURN_IF_FAILED(reading);
   if (reading->records.empty() || !choices.has_header || choices.header_line) return reading->reader;
   RETURN_IF_FAILED(check_header(source, *reading));
+  if (may_be_one_column(*reading)) {
+    return failure(
+        "{}: this line could be a title, or the name of the only column; give {}, or {} for one column",
+        source.place(reading->records[0].line),
+        source.option("header-line", std::to_string(reading->records[1].line)),
+        source.option("delimiter", "tab"));
+  }
   if (reading->header > 0) {
     const std::size_t line = reading->records[reading->header].line;
     notify(text("{}: took this line as the header, and what is above as a title; {} changes that",

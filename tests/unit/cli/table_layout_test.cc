@@ -44,6 +44,15 @@ TEST_CASE("where two lines could be the header, the user says which") {
   CHECK_CONTAINS(read_csv(saved, {.header_line = 9}).error, "t.csv:9: there is no header");
 }
 
+TEST_CASE("one column whose cells have commas does not lose its name as a title") {
+  const std::string saved = "name\nSmith, John\nDoe, Jane\n";
+  CHECK_CONTAINS(read_csv(saved).error,
+                 "t.csv:1: this line could be a title, or the name of the only column");
+  CHECK(read_csv(saved, {.delimiter = '\t'}).json == R"([{"name":"Smith, John"},{"name":"Doe, Jane"}])");
+  CHECK(read_csv(saved, {.header_line = 2}).json == R"([{"Smith":"Doe","John":"Jane"}])");
+  CHECK(read_csv("Sales\nname, sum\nAnn, 1\n").json == R"([{"name":"Ann","sum":1}])");
+}
+
 TEST_CASE("a first row of data is never taken for names") {
   CHECK_CONTAINS(read_csv("Ann,1\nBob,2\n").error, "t.csv:1: \"1\" looks like data");
   CHECK_CONTAINS(read_csv("Ann,2019\nBob,2020\n").error, "--no-header");
