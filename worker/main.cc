@@ -69,7 +69,7 @@ Result<> run_template(const TemplateArguments& arguments) {
   RETURN_IF_FAILED(runner.warm_up_as_worker());
   put_heap_on_huge_pages(space);
   RETURN_IF_FAILED(report(TemplateEvent::Ready, facts.str()));
-  return serve_forks(*confinement, runner, space, seed, std::move(*memory_status));
+  return serve_forks(*confinement, runner, space, seed, std::move(*memory_status), *sql != nullptr);
 }
 
 }  // namespace

@@ -250,6 +250,16 @@ test("SQL that wants a file, an extension or a thread ends in an error or does w
   deepEqual(rows, [{ n: 44999850000 }]);
 });
 
+test("a query that overflows the stack is the script's error", async () => {
+  const sql = "SELECT length(json_structure(repeat('[', 100000) || repeat(']', 100000)))";
+  for (const params of [{}, { isolation: "tenant", tenant: "deep" }]) {
+    const { error } = await outcomeOf(sql, {}, [], params);
+    equal(error.code, "RUNTIME");
+    match(error.message, /run out of stack/);
+    deepEqual(await query("SELECT 1 n", {}, [], params), [{ n: 1 }]);
+  }
+});
+
 test("a long query ends on time", async () => {
   const { code } = await errorOf(
     "SELECT count(*) FROM range(1e15::BIGINT) WHERE hash(range) = 1",

@@ -3,13 +3,16 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstring>
 #include <exception>
 
 #include <v8-initialization.h>
 
 #include "base/strings.h"
+#include "base/units.h"
 #include "ipc/json/writer.h"
+#include "policy/confinement/rlimits.h"
 #include "policy/confinement/seccomp.h"
 #include "worker/memory/allocation_watch.h"
 #include "worker/memory/lazy_mappings.h"
@@ -27,6 +30,8 @@ const Channel* reporting_channel = nullptr;
 const bool* is_between_jobs = nullptr;
 int failure_report_socket = -1;
 std::string_view failure_report;
+// Roughly where the stack can grow no further.
+std::uintptr_t stack_end = 0;
 
 [[noreturn]] void die_of(int signal) {
   ::signal(signal, SIG_DFL);
@@ -80,6 +85,16 @@ constexpr std::string_view kStoppedAtBreakpoint =
     R"({"message":"The script made V8 stop at one of its internal limits.",)"
     R"("hint":"Look for a split or a match that would give over a hundred million elements."})";
 
+constexpr std::string_view kStackOverflowed =
+    R"({"message":"The script made native code run out of stack.",)"
+    R"("hint":"Look for JSON or SQL that is nested thousands of levels deep."})";
+
+bool is_at_stack_end(const void* address) {
+  constexpr std::uintptr_t kMargin = kMiB;
+  const auto place = reinterpret_cast<std::uintptr_t>(address);
+  return place > stack_end - kMargin && place < stack_end + kMargin;
+}
+
 void on_fatal_signal(int signal, siginfo_t* details, void* context) {
   const bool is_own_fault = details->si_code > 0;
   if (signal == SIGSEGV && is_own_fault && restore_lazy_mapping(details->si_addr)) return;
@@ -88,6 +103,8 @@ void on_fatal_signal(int signal, siginfo_t* details, void* context) {
   if (is_own_fault && allocation_was_refused()) report_out_of_memory();
   if (is_own_fault && signal == SIGTRAP && is_script_running())
     fail_for_good(Fault::Runtime, kStoppedAtBreakpoint);
+  if (is_own_fault && signal == SIGSEGV && is_script_running() && is_at_stack_end(details->si_addr))
+    fail_for_good(Fault::Runtime, kStackOverflowed);
   die_of(signal);
 }
 
@@ -105,6 +122,8 @@ void set_failure_report(int socket, std::string_view packet) {
 void report_fatal_errors(v8::Isolate* isolate, const Channel& channel, const bool& job_has_ended) {
   reporting_channel = &channel;
   is_between_jobs = &job_has_ended;
+  stack_end =
+      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - static_cast<std::uintptr_t>(kStackBytes);
   report_forbidden_call(on_forbidden_call);
   isolate->SetOOMErrorHandler(on_out_of_memory);
   v8::V8::SetFatalMemoryErrorCallback(on_out_of_memory);

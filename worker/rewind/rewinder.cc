@@ -33,6 +33,15 @@ Rewinder::Seed::Seed()
   if (place_ != MAP_FAILED && ::sigaltstack(&stack, nullptr) != 0) place_ = MAP_FAILED;
 }
 
+void Rewinder::Seed::lend_signal_stack() const {
+  struct sigaction action{};
+  if (place_ == MAP_FAILED || ::sigaction(SIGSEGV, nullptr, &action) != 0 ||
+      ::mprotect(place_, sizeof(Rewinder::signal_stack_), PROT_READ | PROT_WRITE) != 0)
+    return;
+  action.sa_flags |= SA_ONSTACK;
+  ::sigaction(SIGSEGV, &action, nullptr);
+}
+
 void Rewinder::Seed::record(const AddressSpace& space) {
   recorded_baseline.record(space);
 }

@@ -30,6 +30,9 @@ class Rewinder {
    public:
     // Before confinement.
     Seed();
+    // For a worker that is not rewound: it too handles SIGSEGV on the signal stack, and so can report that
+    // its own stack is full.
+    void lend_signal_stack() const;
 
     // Right before the fork.
     static void record(const AddressSpace& space);

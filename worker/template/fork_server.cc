@@ -38,7 +38,7 @@ Result<std::int64_t> data_bytes(const Descriptor& memory_status) {
 }  // namespace
 
 Result<> serve_forks(const Confinement& confinement, Runner& runner, const AddressSpace& space,
-                     const Rewinder::Seed& seed, Descriptor memory_status) {
+                     const Rewinder::Seed& seed, Descriptor memory_status, bool has_sql) {
   const auto inherited_bytes = data_bytes(memory_status);
   RETURN_IF_FAILED(inherited_bytes);
   memory_status.reset();
@@ -55,6 +55,8 @@ Result<> serve_forks(const Confinement& confinement, Runner& runner, const Addre
     const pid_t pid = Confinement::fork_worker();
     if (pid == 0) {
       const auto rewinder = kind == ForkRequest::Rewindable ? seed.grow() : nullptr;
+      // V8 checks how deep its stack is, but DuckDB does not.
+      if (has_sql && kind != ForkRequest::Rewindable) seed.lend_signal_stack();
       for (const int inherited :
            {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, kTemplateSocket, space.descriptor()}) {
         ::close(inherited);
