@@ -22,3 +22,9 @@ test("lodash, papaparse and dayjs work as their READMEs show", async () => {
       dayjs("2018-05-05").locale("es").format("Q MMMM")]`;
   deepEqual(await valueOf(code), [3, [[1], [2]], [2], [5], "1", [{ a: "1" }], "2 mayo"]);
 });
+
+test("Papa.unparse writes no formula, unless the script says so", async () => {
+  const code = `const { unparse } = require("papaparse"), rows = [["=1+1", "-5", -5, "a=b"]];
+    [unparse(rows), unparse(rows, { delimiter: ";" }), unparse(rows, { escapeFormulae: false })]`;
+  deepEqual(await valueOf(code), [`"'=1+1",-5,-5,a=b`, `"'=1+1";-5;-5;a=b`, "=1+1,-5,-5,a=b"]);
+});
