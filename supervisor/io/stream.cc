@@ -99,7 +99,9 @@ class Stream::State : public std::enable_shared_from_this<State> {
 
   static Task await_hangup(std::shared_ptr<State> self) {
     // Asio can pass on an event that was meant for a descriptor which has just been closed.
-    for (pollfd seen{.fd = self->socket_.native_handle()}; self->socket_.is_open() && seen.revents == 0;) {
+    // Out-of-band data ends the wait too, at once for as long as it is unread, so it counts as a hangup.
+    pollfd seen{.fd = self->socket_.native_handle(), .events = POLLPRI};
+    while (self->socket_.is_open() && seen.revents == 0) {
       co_await self->socket_.async_wait(Wait::wait_error, kAsTuple);
       ::poll(&seen, 1, 0);
     }

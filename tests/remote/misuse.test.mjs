@@ -8,7 +8,7 @@ import net from "node:net";
 import { Duplex } from "node:stream";
 import { test } from "node:test";
 import tls from "node:tls";
-import { until } from "../support/processes.mjs";
+import { start, until } from "../support/processes.mjs";
 import { startRemoteDaemon } from "./support/scene.mjs";
 
 const daemon = await startRemoteDaemon({ tls: true, settings: ["http.header_timeout=10m"] });
@@ -76,4 +76,28 @@ test("a peer may update its keys, and one that does nothing else is closed", asy
 
   socket.write(Buffer.concat(Array.from({ length: 200 }, () => recordThenUpdate()).flat()));
   await until(() => socket.destroyed);
+});
+
+// Node cannot send such data.
+const SEND_OUT_OF_BAND = `
+import json, select, socket, sys
+peer = socket.socket(socket.AF_UNIX)
+peer.connect(sys.argv[1])
+# While this answer lies unread, the daemon reads nothing, and so the byte stays pending.
+job = {"code": "'x'.repeat(3e6)", "limits": {"maxResultBytes": 4000000}}
+peer.sendall(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "execute", "params": job}).encode() + b"\\n")
+start = peer.recv(200)
+assert b"xxx" in start, start
+try:
+    peer.send(b"!", socket.MSG_OOB)
+except OSError:
+    sys.exit(77)
+watch = select.poll()
+watch.register(peer, select.POLLHUP)
+assert watch.poll(30_000), "the connection stayed open"`;
+
+test("out-of-band data closes a connection to the socket, where it would make the loop spin", async (t) => {
+  const { status, stderr } = await start("python3", ["-c", SEND_OUT_OF_BAND, daemon.socket]).ended;
+  if (status === 77) return t.skip("this kernel has no out-of-band data on Unix sockets");
+  assert.equal(status, 0, stderr);
 });
