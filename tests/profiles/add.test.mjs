@@ -121,6 +121,14 @@ test("a module that someone left in the temporary folder is not bundled", async 
   );
 });
 
+test("a package cannot take one of the host's files into its bundle", async () => {
+  const secret = join(tree(newFolder(), { "keys.json": '"secret"' }), "keys.json");
+  const files = { "index.js": `module.exports = require(${JSON.stringify(secret)})` };
+  for (const path of [tarball("nosy", files), source("nosy", files)]) {
+    await isRefused(["add", "nosy", path], /keys\.json would be bundled/);
+  }
+});
+
 test("it says so when npm is missing", async () => {
   const { status, said } = await service.ctl(["profile", "add", "other", "zod"], { ...ENV, PATH: newFolder() });
   equal(status, 3);

@@ -2,7 +2,8 @@
 // package is then a small library that reads from it.
 
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { refuseNativeCode } from "./native.mjs";
 import { Refusal } from "./requests.mjs";
@@ -11,6 +12,12 @@ import { Refusal } from "./requests.mjs";
 
 const BUNDLE = "_packages.cjs";
 const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
+
+/** @type {(path: string, folder: string) => boolean} */
+const isWithin = (path, folder) => `${path}/`.startsWith(`${folder}/`);
+
+/** @type {(folder: string) => string[]} where Node looks for the dependencies of the package in `folder` */
+const moduleFoldersAbove = (folder) => createRequire(join(folder, "package.json")).resolve.paths("name") ?? [];
 
 /**
  * The package itself and the code that its `exports` names, without patterns.
@@ -103,16 +110,20 @@ async function write(folder, specifiers, absent = []) {
 }
 
 /**
- * Node's search for a module goes up through the temporary folder, where any user can leave one.
- * @param {string} found the folder of a package that was bundled
+ * An import can name any of the host's files, and Node's search for a module goes up through the temporary folder,
+ * where any user can leave one.
+ * @param {string[]} inputs the files that were bundled
  * @param {string} folder
  * @param {Package[]} packages
  */
-function refuseStray(found, folder, packages) {
-  const owner = `${found.slice(0, found.indexOf("/node_modules/"))}/`;
-  const isAbove = `${dirname(folder)}/`.startsWith(owner);
-  if (isAbove && !packages.some((item) => !item.folder.startsWith(folder) && item.folder.startsWith(owner))) {
-    throw new Refusal(`${found} would be bundled, though npm did not install it. Set TMPDIR to another folder`);
+function refuseOutsiders(inputs, folder, packages) {
+  const local = packages.map((item) => realpathSync(item.folder)).filter((path) => !isWithin(path, folder));
+  const allowed = [folder, ...local, ...local.flatMap(moduleFoldersAbove)];
+  const outsider = inputs.find((file) => !allowed.some((place) => isWithin(file, place)));
+  if (outsider) {
+    throw new Refusal(
+      `${outsider} would be bundled, though npm did not install it, and it is in no folder that you named`,
+    );
   }
 }
 
@@ -148,8 +159,8 @@ export async function bundle(profile, scratch, packages) {
   });
   const lost = named.find((specifier) => unresolved.has(specifier));
   if (lost) throw new Refusal(`there is no module ${lost}. If its package has only subpaths, name one of those`);
+  refuseOutsiders(inputs, folder, packages);
   for (const found of new Set(inputs.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []))) {
-    refuseStray(found, folder, packages);
     if (existsSync(join(found, "package.json"))) refuseNativeCode(found);
   }
 

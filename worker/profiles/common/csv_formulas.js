@@ -1,10 +1,11 @@
 // An xlsx cell has a type, so text stays text. A CSV cell has none, and a spreadsheet runs one that looks like a formula.
 
-// A signed number is none.
-export const FORMULA = /^(?![+-][\d.,]*(?:e[+-]?\d+)?%?$)(?:\s*[=+\-@]|[\t\r])/i;
+const FORMULA = /^(?:\s*[=+\-@]|[\t\r])/;
+const SIGNED_NUMBER = /^[+-][\d.,]*(?:e[+-]?\d+)?%?$/i;
 
 /** @param {unknown} cell */
-const asText = (cell) => (typeof cell === "string" && FORMULA.test(cell) ? `'${cell}` : cell);
+const asText = (cell) =>
+  typeof cell === "string" && FORMULA.test(cell) && !SIGNED_NUMBER.test(cell) ? `'${cell}` : cell;
 
 /** @param {{ prototype: { write(stream: unknown, options?: any): Promise<void> } }} CSV ExcelJS's class */
 export function escapeFormulasIn({ prototype }) {
