@@ -38,7 +38,7 @@ for (const kind of ["handshake", "stateless"]) {
     const prices = "Promise.all(['a', 'abc'].map((sku) => tools.my_shop.get_price({ sku })))";
     assert.deepEqual(await value(prices), [{ cents: 100 }, { cents: 300 }]);
     const first = await value("JSON.parse(await tools.my_shop.whoami())");
-    assert.partialDeepStrictEqual(first, { key: "k", folder });
+    assert.partialDeepStrictEqual(first, { key: "k", token: null, folder });
     assert.deepEqual(await value("tools.my_shop.photo()"), [{ type: "image", mimeType: "image/png", data: "AA==" }]);
     assert.deepEqual(await value(failureOf("tools.my_shop.refuse()")), ["ToolError", null, "Sold out."]);
     assert.match((await value(failureOf("tools.my_shop.get_price({ sku: 1 })")))[2], /sku.*string/);

@@ -32,6 +32,8 @@ void inherit_variables(std::vector<std::string>& variables) {
   for (char** own = environ; *own != nullptr; ++own) {
     const std::string_view variable = *own;
     const std::string_view start = variable.substr(0, variable.find('=') + 1);
+    // With it, another program could act as this caller.
+    if (start == "SANDBOXD_TOKEN=") continue;
     if (std::ranges::none_of(variables, [&](const std::string& given) { return given.starts_with(start); }))
       variables.emplace_back(variable);
   }

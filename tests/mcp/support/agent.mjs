@@ -10,7 +10,8 @@ async function connect(t, client, Transport, daemon, flags, callTool) {
   const faults = [];
   client.onerror = (error) => faults.push(error);
   const args = ["mcp", ...daemon.flags, ...flags];
-  const transport = new Transport({ command: sandboxctl, args, stderr: "pipe" });
+  const env = { SANDBOXD_TOKEN: "for-sandboxctl-alone" };
+  const transport = new Transport({ command: sandboxctl, args, env, stderr: "pipe" });
   const output = { stderr: "" };
   transport.stderr.on("data", (text) => (output.stderr += text));
   await client.connect(transport);

@@ -14,7 +14,8 @@ function createServer() {
     inputSchema: objectOf({ sku: { type: "string" } }),
     outputSchema: objectOf({ cents: { type: "number" } }),
   });
-  add("whoami", () => text(JSON.stringify({ pid: process.pid, key: process.env.SHOP_KEY, folder: process.cwd() })));
+  const { SHOP_KEY: key, SANDBOXD_TOKEN: token = null } = process.env;
+  add("whoami", () => text(JSON.stringify({ pid: process.pid, key, token, folder: process.cwd() })));
   add("photo", () => ({ content: [{ type: "image", mimeType: "image/png", data: "AA==" }] }));
   add("refuse", () => ({ ...text("Sold out."), isError: true }));
   add("crash", () => process.exit(7));
