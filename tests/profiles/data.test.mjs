@@ -1,4 +1,4 @@
-import { deepEqual } from "node:assert/strict";
+import { deepEqual, equal } from "node:assert/strict";
 import { test } from "node:test";
 import { startDaemon } from "../support/daemon.mjs";
 import { example, runJob } from "./support/harness.mjs";
@@ -27,4 +27,6 @@ test("Papa.unparse writes no formula, unless the script says so", async () => {
   const code = `const { unparse } = require("papaparse"), rows = [["=1+1", "-5", -5, "a=b"]];
     [unparse(rows), unparse(rows, { delimiter: ";" }), unparse(rows, { escapeFormulae: false })]`;
   deepEqual(await valueOf(code), [`"'=1+1",-5,-5,a=b`, `"'=1+1";-5;-5;a=b`, "=1+1,-5,-5,a=b"]);
+  const others = `require("papaparse").unparse([["+1 (555) 0100", "@ann", "- milk", "@SUM(A1)", "-2+cmd|x"]])`;
+  equal(await valueOf(others), `+1 (555) 0100,@ann,- milk,"'@SUM(A1)","'-2+cmd|x"`);
 });

@@ -1,5 +1,7 @@
 const Papa = require("papaparse/papaparse.min.js");
-const { FORMULA } = require("../common/csv_formulas.js");
+
+// Narrower than Papa's own rule, so that a phone number, a list item or a handle is written as it is.
+const FORMULA = /^\s*(?:=|[+\-@].*(?:[a-z]\(|\|))/is;
 
 const { unparse } = Papa;
 Papa.unparse = (/** @type {unknown} */ rows, /** @type {{ escapeFormulae?: unknown } | undefined} */ config) =>
