@@ -110,3 +110,17 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The daemon has been draining for an hour.
+
+      - alert: SandboxdBrokerDown
+        expr: sandboxd_broker_up == 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The egress broker cannot start, so scripts' requests fail.
+
+      - alert: SandboxdCertificateExpiring
+        expr: (sandboxd_tls_expiry_timestamp_seconds > 0) - time() < 7 * 86400
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The TLS certificate expires within a week. Renew it, and reload.

@@ -209,3 +209,19 @@ tests:
         eval_time: 20m
         exp_samples:
           - {labels: '{alertname="SandboxdConfinementMissing",severity="ticket"}', value: 1}
+
+  - name: a broker that stays down is a ticket, and so is a certificate's last week
+    interval: 1m
+    input_series:
+      - {series: 'sandboxd_broker_up', values: 1 0x5 1x20 0x60}
+      - {series: 'sandboxd_tls_expiry_timestamp_seconds{instance="tls"}', values: 606600x90}
+      - {series: 'sandboxd_tls_expiry_timestamp_seconds{instance="plain"}', values: 0x90}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 25m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{alertname="SandboxdBrokerDown",severity="ticket"}', value: 1}
+          - {labels: '{alertname="SandboxdCertificateExpiring",severity="ticket"}', value: 1}
