@@ -33,8 +33,8 @@ async function startBackend() {
   // Without cgroups, a daemon that is killed leaves nothing behind.
   const settings = ["http.listen=127.0.0.1:0", `clients.app.token_file=${folder}/token`, "confinement.cgroups=off"];
   const daemon = await startDaemon({ settings });
-  const { pid, http } = await daemon.call("status");
-  return Object.assign(daemon, { pid, http });
+  const { http } = await daemon.call("status");
+  return Object.assign(daemon, { http });
 }
 
 async function startProxy() {

@@ -46,12 +46,12 @@ TEST_CASE("the Node client declares every error code, and no other") {
 }
 
 TEST_CASE("each error code that a client makes or looks for is in the table") {
-  for (const char* path :
-       {"node/src/failures.js", "node/src/job.js", "node/src/daemon/client.js",
-        "node/src/daemon/connection.js", "python/src/sandboxd/_client.py", "python/src/sandboxd/_outcome.py",
-        "python/src/sandboxd/_session.py", "sandboxctl/daemon/notebook.cc", "sandboxctl/mcp/report.cc"}) {
-    // The names of errno values and of environment variables are the only other words in capitals.
-    const Names used = captures(client_source(path), "\"(?!E|SANDBOXD_)([A-Z_]{4,})\"");
+  for (const char* path : {"node/src/failures.js", "node/src/job.js", "node/src/daemon/client.js",
+                           "node/src/daemon/connection.js", "python/src/sandboxd/_client.py",
+                           "python/src/sandboxd/_outcome.py", "python/src/sandboxd/_session.py",
+                           "sandboxctl/daemon/notebook.cc", "sandboxctl/mcp/explanation.cc"}) {
+    // The only other words in capitals are errno values, environment variables and a ToolError's code.
+    const Names used = captures(client_source(path), "\"(?!E|SANDBOXD_|INVALID_ARGUMENTS)([A-Z_]{4,})\"");
     CAPTURE(path);
     CHECK_FALSE(used.empty());
     for (const std::string& code : used) CHECK_MESSAGE(error_codes().contains(code), code);
