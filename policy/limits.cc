@@ -15,7 +15,7 @@ constexpr std::int64_t kLargestText = 500 * kMiB;
 
 constexpr auto kLimitKinds = std::to_array<LimitKind>({
     {"timeoutMs", "timeout", &Limits::timeout_ms, Quantity::Milliseconds, 1, 7 * kDayMs,
-     "wall time from dispatch"},
+     "the script's own time, without waits for the host"},
     {"toolWaitMs", "tool_wait", &Limits::tool_wait_ms, Quantity::Milliseconds, 0, 7 * kDayMs,
      "time spent waiting on tools and requests; 0 counts it against the timeout"},
     {"cpuMs", "cpu", &Limits::cpu_ms, Quantity::Milliseconds, 1, 7 * kDayMs, "CPU time"},

@@ -12,7 +12,7 @@ namespace {
 constexpr std::array kFeatures{"execute",  "cancel",     "status",    "describe", "tools",      "stream",
                                "tenants",  "history",    "profiles",  "sessions", "workspaces", "environment",
                                "files",    "node",       "isolation", "networks", "languages",  "typedTools",
-                               "approval", "toolSearch", "remote"};
+                               "approval", "toolSearch", "remote",    "repl",     "trial"};
 
 JsonObject describe_child(const Keeper& keeper) {
   const Child* process = keeper.ready() != nullptr ? keeper.ready() : keeper.starting();

@@ -104,7 +104,7 @@ export interface JobOptions extends CallOptions, Environment, Runtime {
   /** Files and folders of the workspace, for the outcome's `files`. `run` gives only the value, so use `execute`. */
   collect?: readonly string[] | undefined;
   globals?: OrInterface<Record<string, unknown>> | undefined;
-  form?: "auto" | "body" | undefined;
+  form?: "auto" | "body" | "repl" | undefined;
   tools?: OrInterface<Tools> | undefined;
   /** Decides on each call of a tool that needs approval. The wait does not count against `timeoutMs`. */
   approve?: Approve | undefined;

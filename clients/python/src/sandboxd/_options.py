@@ -73,7 +73,7 @@ class JobOptions(Limits, Environment, Runtime, total=False):
     tools: Tools | None
     approve: Approve | None
     on_event: Callable[[LogEntry], object] | None
-    form: Literal["auto", "body"] | None
+    form: Literal["auto", "body", "repl"] | None
 
 
 class ExecuteOptions(JobOptions, total=False):
