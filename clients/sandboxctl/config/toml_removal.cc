@@ -24,7 +24,8 @@ Span lines_around(std::string_view source, Span span) {
 std::vector<Span> members_around(std::string_view source, Span span) {
   std::vector<Span> members;
   const std::size_t next = source.find_first_not_of(" \t", span.end);
-  for (std::size_t at = span.begin; at-- > 0 && source[at] != '\n';) {
+  for (std::size_t after = span.begin; after > 0 && source[after - 1] != '\n'; --after) {
+    const std::size_t at = after - 1;
     if (source[at] == ',') members.push_back({at, span.end});
     if (source[at] == '{')
       members.push_back({at + 1, next < source.size() && source[next] == ',' ? next + 1 : span.end});

@@ -89,8 +89,7 @@ std::string describe_wrapped(const Runner& runner, const SandboxFacts& facts) {
   const std::string_view call = runner.language == "python"  ? "await tools.server.name(key=value)"
                                 : runner.language == "shell" ? R"(tools server.name '{"key":1}')"
                                                              : "await tools.server.name({key: value})";
-  const std::string words =
-      text("\n{} Call one as `{}`; {} gives their types.", facts.wrapped, call, kSearchTool);
+  std::string words = text("\n{} Call one as `{}`; {} gives their types.", facts.wrapped, call, kSearchTool);
   const std::string declarations = facts.with_tools["declarations"].string();
   if (!runner.language.empty() || declarations.empty() || facts.with_tools["needsSearch"].is_true())
     return words;

@@ -93,7 +93,8 @@ void WrappedServer::on_ready() {
   }
 }
 
-void WrappedServer::list_tools(std::optional<std::string> cursor, std::vector<WrappedTool> found, int page) {
+void WrappedServer::list_tools(const std::optional<std::string>& cursor, std::vector<WrappedTool> found,
+                               int page) {
   requests_.erase(listing_id_);
   ask("tools/list", JsonObject().add_present("cursor", cursor),
       [this, found = std::move(found), page](const Response& response) mutable {
@@ -108,7 +109,7 @@ void WrappedServer::list_tools(std::optional<std::string> cursor, std::vector<Wr
         }
         if (auto next = json_string(result["nextCursor"]); next && !next->empty()) {
           if (page == kMostPages) return give_up(text("its list of tools has over {} pages", kMostPages));
-          return list_tools(std::move(next), std::move(found), page + 1);
+          return list_tools(next, std::move(found), page + 1);
         }
         for (const std::string& wanted : entry_.tools.value_or(std::vector<std::string>())) {
           if (!std::ranges::contains(found, wanted, &WrappedTool::name))

@@ -53,7 +53,7 @@ class WrappedServer {
   void send(std::int64_t id, std::string_view method, JsonObject params);
   void on_initialized(const Response& response);
   void on_ready();
-  void list_tools(std::optional<std::string> cursor, std::vector<WrappedTool> found, int page);
+  void list_tools(const std::optional<std::string>& cursor, std::vector<WrappedTool> found, int page);
   void receive(std::string_view line);
   void give_up(const std::string& reason);
 
