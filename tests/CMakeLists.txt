@@ -32,16 +32,18 @@ function(add_node_suites prefix)
   endforeach()
 endfunction()
 
-# Installs what the folder's package-lock.json lists.
+# Installs what package-lock.json lists, in the current folder or in one that is named last.
 function(add_npm_packages target comment)
   find_program(NPM npm REQUIRED)
-  set(installed ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.installed)
+  set(folders ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR})
+  list(GET folders 0 folder)
+  set(installed ${folder}/node_modules/.installed)
   add_custom_command(
     OUTPUT ${installed}
     COMMAND ${NPM} ci --no-audit --no-fund --loglevel=error
     COMMAND ${CMAKE_COMMAND} -E copy package-lock.json ${installed}
-    DEPENDS package-lock.json
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    DEPENDS ${folder}/package-lock.json
+    WORKING_DIRECTORY ${folder}
     COMMENT ${comment})
   add_custom_target(${target} ALL DEPENDS ${installed})
 endfunction()

@@ -182,7 +182,8 @@ test("a job stays retryable until a request has left", async () => {
     const outcome = scene.execute(script, url);
     const { jobId, pid } = await until(async () => (await scene.daemon.call("jobs")).jobs.find((job) => job.pid));
     await until(() => scene.records().some((record) => record.jobId === jobId && record.message === "request"));
-    process.kill(pid, "SIGKILL");
+    // Without a cgroup, SIGKILL is never retryable: it may have been the OOM killer's.
+    process.kill(pid, "SIGTERM");
     return (await outcome).error.retryable;
   }
   for (const url of ["http://unknown.test", `http://inner.test:${plain.port}`, closed.origin, secure.origin])
