@@ -97,7 +97,9 @@ TEST_CASE("the alert rules pass their promtool tests") {
 }
 
 TEST_CASE("the alert rules use only metrics and labels that the daemon has") {
-  const std::string metrics = HttpDaemon({"networks.web.allow=https://example.test"}).metrics();
+  const std::vector<std::string> network = {"networks.web.allow=https://example.test",
+                                            "networks.web.users=0"};
+  const std::string metrics = HttpDaemon(network).metrics();
   const std::string rules = must(read_file(packaged("prometheus/alerts.yml")));
   int seen = 0;
   for (const std::string_view word : split(rules, " \n()[]{},")) {
