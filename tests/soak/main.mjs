@@ -49,13 +49,17 @@ async function watched(name, work) {
   clearTimeout(watchdog);
 }
 
+const runJob = (kind, client, random, token) =>
+  watched(`job ${token}`, jobs.KINDS[kind]({ client, ledger, random, token, origin }));
+
 async function runLane(client, name, isDone) {
   const random = seeded(values.seed, name);
   for (let serial = 0; !isDone(); serial++) {
-    const token = `${name}-${serial}`;
-    await watched(`job ${token}`, jobs.KINDS[random.choose(jobs.WEIGHTS)]({ client, ledger, random, token, origin }));
+    await runJob(random.choose(jobs.WEIGHTS), client, random, `${name}-${serial}`);
   }
 }
+
+const missingKinds = () => Object.keys(jobs.KINDS).filter((kind) => !ledger.kinds[kind]);
 
 // However short a run is, it goes on until each has been done.
 const missingFaults = () => Object.keys(faults.WEIGHTS).filter((kind) => !ledger.faults[kind]);
@@ -92,6 +96,8 @@ try {
     (ledger.jobs >= 300 + Number(values.jobs) && missingFaults().length === 0) || ledger.problems.length > 20;
   const run = Promise.all([runJobs("lane", isDone), causeFaults(isDone)]);
   await faults.noteStoppedJobs({ daemon, ledger }, run);
+  // In a short run, a rare kind may not be drawn, or a fault may hit each of its few jobs.
+  for (const kind of missingKinds()) await runJob(kind, clients[0], seeded(values.seed, kind), kind);
   writeFileSync(configFile, "");
   await daemon.client.call("reload");
   const seconds = (performance.now() - start) / 1000;
@@ -100,7 +106,7 @@ try {
   if (after.counts !== before.counts) ledger.problems.push("the supervisor does not hold what it began with");
   if (after.memoryMb > before.memoryMb + MEMORY_TOLERANCE_MB) ledger.problems.push("the supervisor's memory grew");
   console.log(`seed ${values.seed}: ${ledger.jobs} jobs in ${seconds.toFixed(0)} s`);
-  for (const kind of Object.keys(jobs.KINDS)) if (!ledger.kinds[kind]) ledger.problems.push(`no ${kind} job went well`);
+  for (const kind of missingKinds()) ledger.problems.push(`no ${kind} job went well`);
   console.log("outcomes:", JSON.stringify(ledger.outcomes));
   console.log("faults:  ", JSON.stringify(ledger.faults));
   for (const [when, { counts, memoryMb }] of Object.entries({ before, after })) {

@@ -144,8 +144,9 @@ TEST_CASE("a worker has namespaces of its own, an empty root and no network") {
 TEST_CASE("a worker is alone in a cgroup that caps its memory, processes and CPU") {
   SKIP_UNLESS(host_offers_cgroups(), kNoCgroups);
   const Daemon daemon({.settings = {"confinement.cgroups=required", "confinement.cpu_percent=20"}});
-  const RunningJob running =
-      start_job(daemon, {sleeping_job().code, "", {{"memoryMb", 200}, {"timeoutMs", 300'000}}});
+  // It computes, since the cap of a job that waits is lowered to what it holds.
+  const RunningJob running = start_job(
+      daemon, {spinning_job().code, "", {{"memoryMb", 200}, {"timeoutMs", 300'000}, {"cpuMs", 300'000}}});
   const CgroupLayout layout = cgroups_of(running.worker);
   const bool legacy = layout.memory->version == CgroupVersion::V1;
   CHECK(daemon.status()["confinement"]["cgroup"] == (legacy ? "v1" : "v2"));

@@ -98,7 +98,7 @@ TEST_CASE("a large job that waits for its own tenant's memory holds nobody else 
 }
 
 TEST_CASE("a queued job keeps no more of its request than it is counted for") {
-  const Daemon daemon({.settings = {"pool.max_active=1"}});
+  const Daemon daemon({.settings = {"pool.max_active=1", "pool.queue_timeout=5m"}});
   const RunningJob blocker = start_job(daemon, sleeping_job());
   Client client = daemon.connect();
   const std::string padding(4 << 20, ' ');
