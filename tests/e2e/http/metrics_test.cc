@@ -97,9 +97,8 @@ TEST_CASE("the alert rules pass their promtool tests") {
 }
 
 TEST_CASE("the alert rules use only metrics and labels that the daemon has") {
-  const std::vector<std::string> network = {"networks.web.allow=https://example.test",
-                                            "networks.web.users=0"};
-  const std::string metrics = HttpDaemon(network).metrics();
+  const HttpDaemon http({"networks.web.allow=https://example.test", "networks.web.users=0"});
+  const std::string metrics = http.metrics();
   const std::string rules = must(read_file(packaged("prometheus/alerts.yml")));
   int seen = 0;
   for (const std::string_view word : split(rules, " \n()[]{},")) {
